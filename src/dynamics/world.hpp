@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/phase_clock.hpp"
+#include "dynamics/ledger.hpp"
+#include "parallel/communicator.hpp"
+#include "scene/packing.hpp"
+#include "scene/scene.hpp"
+#include "tiles/body.hpp"
+
+namespace scree {
+
+/// A stored state. The ledger is whole on every rank; the rest may be shared out in any way.
+struct Snapshot {
+  Ledger ledger;
+  std::vector<Body> bodies;
+  std::vector<StoredImpulse> impulses;
+};
+
+/// A [[body]] with `track = true`, after the last step.
+struct TrackedBody {
+  GroupId group = 0;
+  bool present = false;  ///< If not, the rest means nothing.
+  Pose pose;
+  Vec3 velocity;
+  Vec3 angular_velocity;
+  Vec3 force;   ///< Net contact force over the last step; zero before the first step of this process.
+  Vec3 torque;  ///< About its position.
+};
+
+/// The simulated system, spread over ranks. Constructors, advance() and tracked_bodies() are collective.
+class World {
+ public:
+  /// Step 0 of a scene: places fills and imports, and relaxes overlaps. Throws InputError.
+  World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing);
+
+  /// Continues from a stored state. `scene` may differ from the stored one as staged_changes() allows.
+  World(Scene scene, const Communicator& ranks, Snapshot snapshot);
+
+  ~World();
+  World(World&& other) noexcept;
+  World& operator=(World&& other) noexcept;
+
+  /// Takes one step. If it throws Error, the state is no longer fit to store.
+  const StepReport& advance();
+
+  [[nodiscard]] const Scene& scene() const;
+  [[nodiscard]] const Communicator& ranks() const;
+  [[nodiscard]] const Ledger& ledger() const;
+  [[nodiscard]] PhaseClock& phase_clock();
+  [[nodiscard]] std::vector<TrackedBody> tracked_bodies() const;
+
+  /// What the user should know about the set-up. The same on every rank.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+  /// The tiles on this rank.
+  [[nodiscard]] std::size_t tile_count() const;
+
+  /// Visit what this rank owns, fixed bodies in tiles too. Joined in rank order, the visits give one
+  /// sequence whatever the rank count.
+  void for_each_body(const std::function<void(const Body&)>& visit) const;
+  void for_each_impulse(const std::function<void(const StoredImpulse&)>& visit) const;
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace scree

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "core/vec3.hpp"
+
+namespace scree {
+
+/// A number, or a formula in the time t.
+class Expression {
+ public:
+  Expression() = default;
+  explicit Expression(double constant) : constant_(constant) {}
+
+  /// `where` starts every error, as in `silo.toml:14: velocity of "lid"`. Throws InputError.
+  static Expression parse(const std::string& formula, const std::string& where);
+
+  /// Throws Error if the value is not finite.
+  [[nodiscard]] double at(double time) const;
+  [[nodiscard]] bool is_constant() const { return formula_ == nullptr; }
+
+ private:
+  struct Formula;
+  double constant_ = 0;
+  std::shared_ptr<Formula> formula_;
+};
+
+struct VectorExpression {
+  std::array<Expression, 3> components;
+
+  [[nodiscard]] Vec3 at(double time) const {
+    return {components[0].at(time), components[1].at(time), components[2].at(time)};
+  }
+};
+
+}  // namespace scree

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/ids.hpp"
+#include "core/quaternion.hpp"
+#include "geometry/region.hpp"
+#include "geometry/shape.hpp"
+#include "scene/expression.hpp"
+#include "scene/size_distribution.hpp"
+
+// What the user asked for, validated, as plain data. docs/scenes.md describes each key.
+
+namespace scree {
+
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+struct TimeSettings {
+  double step = 0;
+  double end = 0;
+};
+
+enum class FrictionLaw { coulomb, cone };
+enum class Method { accelerated, gauss_seidel, jacobi };
+enum class Precision { mixed, full };  ///< `full` is spelled "double" in a scene.
+
+struct SolverSettings {
+  FrictionLaw friction_law = FrictionLaw::coulomb;
+  Method method = Method::accelerated;
+  Precision precision = Precision::mixed;
+  double tolerance = 0.05;
+  int max_sweeps = 500;
+  int inner_sweeps = 1;
+  std::optional<double> tile_size;
+  double omega = 1;        ///< Only for gauss-seidel and jacobi.
+  double lambda = 1;       ///< Only for gauss-seidel and jacobi.
+  bool symmetric = false;  ///< Only for gauss-seidel.
+};
+
+struct ParallelSettings {
+  bool balance = true;
+  std::map<std::string, std::string> io_hints;
+};
+
+enum class Escape { error, remove };
+
+struct Domain {
+  Vec3 min = all_axes(-never);
+  Vec3 max = all_axes(never);
+  std::array<bool, 3> periodic{};
+  Escape escape = Escape::error;
+  std::string where;  ///< File and line, to start an error with.
+};
+
+struct Material {
+  std::string name;
+  std::optional<double> density;  ///< Present wherever a mass has to be worked out from it.
+  double friction = 0;
+};
+
+/// What holds between two materials.
+struct ContactProperties {
+  double friction = 0;
+};
+
+/// What every [[body]], [[fill]] and [[import]] has.
+struct Group {
+  std::string name;   ///< Unique; made up, as in "fill2", where the scene gives none.
+  std::string where;  ///< File and line, to start an error with.
+  std::uint32_t material = 0;
+};
+
+/// A fixed one is a wall, known to every rank.
+struct BodySpec {
+  GroupId group = 0;
+  Shape shape;
+  Pose pose;
+  VectorExpression velocity;          ///< Constant unless fixed.
+  VectorExpression angular_velocity;  ///< Constant unless fixed. World axes.
+  VectorExpression surface_velocity;  ///< Zero unless fixed. World axes.
+  double mass = 0;                    ///< Given, or from the density; 0 if fixed.
+  Vec3 inertia;                       ///< Principal moments, given or from the shape; 0 if fixed.
+  bool fixed = false;
+  bool track = false;
+  double from = 0;
+  double until = never;
+};
+
+enum class Packing { random, cubic, hexagonal };
+
+struct FillSpec {
+  GroupId group = 0;
+  SizeDistribution radius;
+  std::optional<std::uint64_t> count;  ///< Exactly one of count and mass is set.
+  std::optional<double> mass;
+  Region region;
+  Packing packing = Packing::random;
+  std::optional<double> spacing;  ///< Between lattice neighbours; at least the largest diameter.
+  std::optional<double> rate;     ///< At most one of rate and mass_rate is set.
+  std::optional<double> mass_rate;
+  Vec3 velocity;
+  double from = 0;
+};
+
+struct ImportSpec {
+  GroupId group = 0;
+  std::filesystem::path file;  ///< Ready to open: the scene's folder is already in front.
+  double scale = 1;
+  std::vector<int> fixed_types;
+};
+
+struct SinkSpec {
+  std::string name;
+  Region region;
+  std::optional<std::size_t> recycle;  ///< An index into Scene::fills.
+};
+
+struct OutputSettings {
+  std::optional<double> every;
+  std::optional<double> series_every;
+};
+
+struct CheckpointSettings {
+  std::optional<double> every;
+  std::optional<double> wall_minutes;
+  int keep = 2;
+};
+
+struct Scene {
+  std::string file;  ///< As errors name it.
+  std::string
+      text;  ///< TOML with every override applied. Parsing it gives this scene again, groups in order.
+
+  Vec3 gravity{0, 0, -9.81};
+  std::uint64_t seed = 1;
+  TimeSettings time;
+  SolverSettings solver;
+  ParallelSettings parallel;
+  Domain domain;
+  std::vector<Material> materials;
+  std::vector<ContactProperties> contacts;  ///< materials x materials, symmetric.
+  std::vector<Group> groups;                ///< In the order of the file.
+  std::vector<BodySpec> bodies;
+  std::vector<FillSpec> fills;
+  std::vector<ImportSpec> imports;
+  std::vector<SinkSpec> sinks;
+  OutputSettings output;
+  CheckpointSettings checkpoint;
+
+  [[nodiscard]] const ContactProperties& contact(GroupId a, GroupId b) const {
+    return contacts[groups[a].material * materials.size() + groups[b].material];
+  }
+};
+
+}  // namespace scree

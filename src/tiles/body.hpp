@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/ids.hpp"
+#include "core/quaternion.hpp"
+#include "tiles/lattice.hpp"
+
+namespace scree {
+
+/// A body that lives in tiles. All of it is state: a checkpoint holds every field.
+struct Body {
+  Vec3 position;  ///< May lie a little outside a periodic box; Lattice::wrap brings it back.
+  double radius = 0;
+  Vec3 velocity;
+  double mass = 0;
+  Vec3 angular_velocity;  ///< World axes.
+  double inertia = 0;
+  /// The bounds: a ball about `anchor` that the body stays inside until the tiles are next sorted.
+  Vec3 anchor;
+  double reach = 0;
+  Quaternion orientation;
+  BodyId id = 0;
+  GroupId group = 0;
+  bool fixed = false;  ///< Part of a rough base: it never moves.
+};
+
+/// A contact's impulse, kept for the next step's warm start.
+struct StoredImpulse {
+  BodyId first = 0;  ///< A wall if `second_touches_wall`; otherwise the lower id.
+  BodyId second = 0;
+  std::array<float, 3> impulse{};  ///< On `second`, in world axes.
+  TileIndex tile{};                ///< The contact's owner.
+  std::uint32_t feature = 0;
+  Image first_image{};  ///< As the owner sees them.
+  Image second_image{};
+  bool second_touches_wall = false;
+};
+
+}  // namespace scree
