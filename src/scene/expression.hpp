@@ -21,6 +21,9 @@ class Expression {
   [[nodiscard]] double at(double time) const;
   [[nodiscard]] bool is_constant() const { return formula_ == nullptr; }
 
+  /// The number, or the formula in quotes.
+  [[nodiscard]] std::string text() const;
+
  private:
   struct Formula;
   double constant_ = 0;

@@ -61,7 +61,7 @@ struct Domain {
 
 struct Material {
   std::string name;
-  std::optional<double> density;  ///< Present wherever a mass has to be worked out from it.
+  std::optional<double> density;  ///< Present if a body or fill needs it. An import may find it absent.
   double friction = 0;
 };
 
@@ -112,6 +112,7 @@ struct FillSpec {
 struct ImportSpec {
   GroupId group = 0;
   std::filesystem::path file;  ///< Ready to open: the scene's folder is already in front.
+  std::string file_as_written;
   double scale = 1;
   std::vector<int> fixed_types;
 };
@@ -135,8 +136,7 @@ struct CheckpointSettings {
 
 struct Scene {
   std::string file;  ///< As errors name it.
-  std::string
-      text;  ///< TOML with every override applied. Parsing it gives this scene again, groups in order.
+  std::string text;  ///< TOML with every override applied. Parses to this scene again, groups in order.
 
   Vec3 gravity{0, 0, -9.81};
   std::uint64_t seed = 1;

@@ -29,7 +29,7 @@ using SizeDistribution = std::variant<UniformSizes, LogNormalSizes, SieveSizes>;
 double draw_size(const SizeDistribution& sizes, Random& random);
 double largest_size(const SizeDistribution& sizes);
 
-/// The mean by number of the size raised to `power`.
+/// The mean by number of the size raised to `power`, which is not negative.
 double size_moment(const SizeDistribution& sizes, int power);
 
 }  // namespace scree

@@ -1,0 +1,89 @@
+#include "scene/expression.hpp"
+
+#include <fmt/core.h>
+#include <muParser.h>
+
+#include <cmath>
+#include <numbers>
+#include <string_view>
+
+#include "scree/error.hpp"
+
+namespace scree {
+namespace {
+
+/// muParser would let "t = 1" write to the time.
+bool has_assignment(std::string_view formula) {
+  for (std::size_t i = 0; i < formula.size(); ++i) {
+    const std::string_view pair = formula.substr(i, 2);
+    if (pair == "==" || pair == "<=" || pair == ">=" || pair == "!=") {
+      ++i;
+    } else if (formula[i] == '=') {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+/// Stays at one address, as the parser points to `time`.
+struct Expression::Formula {
+  std::string text;
+  std::string where;
+  double time = 0;
+  mu::Parser parser;
+};
+
+Expression Expression::parse(const std::string& formula, const std::string& where) {
+  const auto refusal = [&](std::string_view cause) {
+    return InputError(fmt::format("{}: the formula \"{}\" {}", where, formula, cause));
+  };
+  if (has_assignment(formula)) {
+    throw refusal("assigns a value; write only the right-hand side, and compare with ==");
+  }
+  auto parsed = std::make_shared<Formula>();
+  parsed->text = formula;
+  parsed->where = where;
+  Expression result;
+  try {
+    mu::Parser& parser = parsed->parser;
+    parser.ClearConst();
+    parser.DefineConst("pi", std::numbers::pi);
+    parser.DefineVar("t", &parsed->time);
+    parser.SetExpr(formula);
+    result.constant_ = parser.Eval();
+    if (parser.GetNumResults() != 1) {
+      throw refusal("is a list; give one value, with a point for decimals");
+    }
+    if (!parser.GetUsedVar().empty()) {
+      result.formula_ = parsed;
+    }
+  } catch (const mu::Parser::exception_type& error) {
+    throw refusal(fmt::format("cannot be read ({}); it may use t, pi and functions such as sin and sqrt",
+                              error.GetMsg()));
+  }
+  if (result.is_constant() && !std::isfinite(result.constant_)) {
+    throw refusal("has no finite value");
+  }
+  return result;
+}
+
+double Expression::at(double time) const {
+  if (is_constant()) {
+    return constant_;
+  }
+  formula_->time = time;
+  const double value = formula_->parser.Eval();
+  if (!std::isfinite(value)) {
+    throw Error(
+        fmt::format("{}: the formula {} has no finite value at t = {:g}", formula_->where, text(), time));
+  }
+  return value;
+}
+
+std::string Expression::text() const {
+  return is_constant() ? fmt::format("{}", constant_ + 0.0) : '"' + formula_->text + '"';
+}
+
+}  // namespace scree

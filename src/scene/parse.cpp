@@ -1,0 +1,132 @@
+#include "scene/parse.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "scene/overrides.hpp"
+#include "scene/sections.hpp"
+
+namespace scree {
+namespace {
+
+/// The [[entries]] of the given kinds, in the order written.
+std::vector<Field> entries_of(const Field& root, const Words& kinds) {
+  std::vector<Field> fields;
+  for (const Entry& entry : entries_in_order(root.node())) {
+    if (std::ranges::count(kinds, entry.array->key) > 0) {
+      fields.emplace_back(*entry.table, entry.array->key + '.' + entry.table->key);
+    }
+  }
+  return fields;
+}
+
+void check_entry_headings(const Field& root) {
+  for (const char* kind : {"pair", "body", "fill", "import", "sink"}) {
+    const auto field = root.find(kind);
+    if (!field) {
+      continue;
+    }
+    const Node& node = field->node();
+    if (from_override(node) && !node.is<Node::Array>()) {
+      field->fail(fmt::format("cannot be reached, as the scene has no [[{}]]; add one to the file", kind));
+    }
+    if (!node.is<Node::Array>() || !std::ranges::all_of(node.children, &Node::is<Node::Table>)) {
+      field->fail(fmt::format("is a list of entries; head each with [[{}]], in double brackets", kind));
+    }
+  }
+}
+
+void check_names(const Field& root) {
+  std::map<std::string, std::string> first_use;
+  for (const Field& entry : entries_of(root, {"body", "fill", "import", "sink"})) {
+    const auto name = entry.find("name");
+    if (!name) {
+      continue;
+    }
+    const std::string& text = name->text();
+    if (text.empty() || std::ranges::any_of(text, [](unsigned char letter) { return letter < ' '; })) {
+      name->must_be("one line of text that is not empty");
+    }
+    if (const auto [first, fresh] = first_use.emplace(text, name->node().where); !fresh) {
+      name->fail(fmt::format("repeats the name given at {}; every body, fill, import and sink needs its own",
+                             first->second));
+    }
+  }
+}
+
+void read_groups(const Field& root, Scene& scene) {
+  for (const auto& [array, table] : entries_in_order(root.node())) {
+    const Field entry(*table, array->key + '.' + table->key);
+    if (array->key == "body") {
+      scene.bodies.push_back(read_body(entry, scene));
+    } else if (array->key == "fill") {
+      scene.fills.push_back(read_fill(entry, scene));
+    } else if (array->key == "import") {
+      scene.imports.push_back(read_import(entry, scene));
+    }
+  }
+}
+
+void check_empty_fills(const Field& root, const Scene& scene) {
+  const std::vector<Field> entries = entries_of(root, {"fill"});
+  for (std::size_t i = 0; i < scene.fills.size(); ++i) {
+    const auto recycles_here = [&](const SinkSpec& sink) { return sink.recycle == i; };
+    if (scene.fills[i].count == 0U && std::ranges::none_of(scene.sinks, recycles_here)) {
+      entries[i].require("count").must_be("positive unless a sink recycles into this fill");
+    }
+  }
+}
+
+/// A misspelt name in --set materials.NAME.friction would otherwise make a material, and change nothing.
+void check_added_materials(const Field& root, const Scene& scene) {
+  const auto materials = root.find("materials");
+  if (!materials || scene.groups.empty()) {
+    return;
+  }
+  Words used;
+  for (const Group& group : scene.groups) {
+    if (const std::string& name = scene.materials[group.material].name; std::ranges::count(used, name) == 0) {
+      used.push_back(name);
+    }
+  }
+  for (const Field& material : materials->members()) {
+    const std::string& name = material.node().key;
+    if (from_override(material.node()) && std::ranges::count(used, name) == 0) {
+      material.fail("is a new material that nothing uses; " + suggest(name, used));
+    }
+  }
+}
+
+}  // namespace
+
+Scene parse_scene(const std::string& text, const std::string& file,
+                  const std::vector<std::string>& overrides) {
+  Node document = parse_document(text, file);
+  apply_overrides(document, overrides);
+  name_entries(document);
+
+  const Field root(document, "");
+  root.expect_keys({"gravity", "seed", "time", "solver", "parallel", "domain", "materials", "pair", "body",
+                    "fill", "import", "sink", "output", "checkpoint"},
+                   {"joint", "spring", "load", "probe", "lcp"});
+  check_entry_headings(root);
+  check_names(root);
+
+  Scene scene;
+  scene.file = file;
+  scene.text = overrides.empty() ? text : write_document(document);
+  read_settings(root, scene);
+  read_materials(root, scene);
+  read_pairs(entries_of(root, {"pair"}), scene);
+  read_groups(root, scene);
+  for (const Field& entry : entries_of(root, {"sink"})) {
+    scene.sinks.push_back(read_sink(entry, scene));
+  }
+  check_empty_fills(root, scene);
+  check_added_materials(root, scene);
+  return scene;
+}
+
+}  // namespace scree
