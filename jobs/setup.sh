@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # What the project's scripts share. Source it from the top of the checkout.
 
+scree_top=$PWD
+
 # shellcheck disable=SC2034  # Read by the scripts that source this one.
 scree_packages=(
   g++ cmake ninja-build ccache pkg-config git
@@ -56,7 +58,7 @@ run_python() {
   if is_debian_like; then
     python=/usr/bin/python3
   fi
-  PYTHONPATH="$PWD/python:$PWD/drivers${PYTHONPATH:+:$PYTHONPATH}" "${SCREE_PYTHON:-$python}" "$@"
+  PYTHONPATH="$scree_top/python:$scree_top/drivers${PYTHONPATH:+:$PYTHONPATH}" "${SCREE_PYTHON:-$python}" "$@"
 }
 
 if is_root; then

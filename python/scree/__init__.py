@@ -1,0 +1,1 @@
+"""Reads and draws the results of scree runs."""

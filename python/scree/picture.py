@@ -1,0 +1,140 @@
+"""Draws a frame: its spheres at true size, coloured by speed, in a view and in a cut."""
+
+import argparse
+import itertools
+import sys
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from scree.arrays import Indices, Reals
+from scree.raster import Canvas, paint_discs, sphere_brightness
+from scree.results import Frame, InputError, read_frame
+from scree.walls import Wall, join
+
+PANEL_PIXELS = 1200
+WALL_COLOUR = "#c2410c"
+FIXED_COLOUR = (0.7, 0.7, 0.7, 1.0)
+
+
+def draw_frame(frame: Frame) -> Figure:
+    figure = Figure(figsize=(13, 7), dpi=120, layout="constrained")
+    figure.suptitle(f"{len(frame.radius):,} spheres at t = {frame.time:g}")
+    # A failed run may hold a body that is not finite.
+    shown = np.isfinite(frame.position).all(axis=1) & np.isfinite(frame.velocity).all(axis=1)
+    position, radius = frame.position[shown], frame.radius[shown]
+    speed = np.linalg.norm(frame.velocity[shown], axis=1)
+
+    # A few fast spheres must not flatten the colours of the rest.
+    fastest = float(np.quantile(speed, 0.99)) if len(speed) else 0
+    scale = ScalarMappable(Normalize(0, fastest or speed.max(initial=0) or 1), colormaps["viridis"])
+    colours = scale.to_rgba(speed)
+    colours[frame.fixed[shown]] = FIXED_COLOUR
+
+    points = np.concatenate([position - radius[:, None], position + radius[:, None],
+                             *(wall.extent() for wall in frame.walls)])
+    if len(points) == 0:
+        points = np.array([[-1.0] * 3, [1.0] * 3])
+    margin = 0.02 * np.ptp(points, axis=0).max()
+    bounds = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+
+    view, cut = figure.subplots(1, 2)
+    _draw_view(view, frame.walls, bounds, position, radius, colours)
+    _draw_cut(cut, frame.walls, bounds, position, radius, colours)
+    figure.colorbar(scale, ax=[view, cut], label="speed", shrink=0.7, extend="max")
+    return figure
+
+
+def _camera(azimuth: float, elevation: float) -> Reals:
+    """Columns: to the right, upward, toward the eye. Angles are in degrees."""
+    around, above = np.radians([azimuth, elevation])
+    toward_eye = np.array([np.cos(around) * np.cos(above), np.sin(around) * np.cos(above), np.sin(above)])
+    right = np.array([-np.sin(around), np.cos(around), 0])
+    return np.column_stack([right, np.cross(toward_eye, right), toward_eye])
+
+
+def _draw_view(axes: Axes, walls: list[Wall], bounds: Reals, position: Reals, radius: Reals,
+               colours: Reals) -> None:
+    camera = _camera(azimuth=-65, elevation=18)
+    seen = position @ camera
+    far_to_near = np.argsort(seen[:, 2])
+    seen, radius = seen[far_to_near], radius[far_to_near]
+    canvas = Canvas.around(np.array(list(itertools.product(*bounds.T))) @ camera[:, :2], PANEL_PIXELS)
+    owner = paint_discs(canvas, seen[:, :2], radius)
+    image = _coloured(owner, colours[far_to_near])
+    image[owner >= 0, :3] *= sphere_brightness(canvas, owner, seen[:, :2], radius)[:, None]
+    axes.imshow(image, extent=canvas.extent, origin="lower")
+
+    # The extra entry is what an owner of -1 picks.
+    depth = np.append(seen[:, 2], -np.inf)[owner]
+    for wall in walls:
+        pieces = _subdivided(wall.outline(bounds, camera[:, 2]) @ camera, 4 * canvas.pixel)
+        middles = pieces.mean(axis=1)
+        column, row = np.rint(canvas.to_pixels(middles[:, :2])).astype(int).T
+        in_front = middles[:, 2] >= depth[row.clip(0, canvas.rows - 1), column.clip(0, canvas.columns - 1)]
+        _draw_lines(axes, pieces[in_front, :, :2])
+    axes.set_axis_off()
+    axes.set_title("View")
+
+
+def _draw_cut(axes: Axes, walls: list[Wall], bounds: Reals, position: Reals, radius: Reals,
+              colours: Reals) -> None:
+    point = bounds.mean(axis=0)
+    if len(position):
+        # Through a sphere's centre, or the cut could pass between two layers of a lattice.
+        point = position[np.argsort(position[:, 1])[len(position) // 2]]
+    offset = position[:, 1] - point[1]
+    met = np.abs(offset) < radius
+    centres, radii = position[met][:, ::2], np.sqrt(radius[met]**2 - offset[met]**2)
+    canvas = Canvas.around(bounds[:, ::2], PANEL_PIXELS)
+    axes.imshow(_coloured(paint_discs(canvas, centres, radii), colours[met]), extent=canvas.extent,
+                origin="lower")
+    for wall in walls:
+        _draw_lines(axes, wall.section(bounds, point, np.array([0.0, 1.0, 0.0]))[:, :, ::2])
+    axes.set(title=f"Cut at y = {point[1]:.3g}", xlabel="x", ylabel="z")
+
+
+def _coloured(owner: Indices, colours: Reals) -> Reals:
+    white = [1.0, 1.0, 1.0, 1.0]  # What an owner of -1 picks.
+    return np.vstack([colours, white])[owner]
+
+
+def _subdivided(segments: Reals, longest: float) -> Reals:
+    pieces = [np.empty((0, 2, 3))]
+    for start, end in segments:
+        points = np.linspace(start, end, int(np.linalg.norm(end - start) / longest) + 2)
+        pieces.append(join(points))
+    return np.concatenate(pieces)
+
+
+def _draw_lines(axes: Axes, segments: Reals) -> None:
+    lines = LineCollection(segments, colors=WALL_COLOUR, linewidths=1.1, capstyle="round")
+    axes.add_collection(lines, autolim=False)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="python -m scree.picture", description=__doc__)
+    parser.add_argument("frame", type=Path, metavar="FRAME.h5")
+    parser.add_argument("out", type=Path, metavar="OUT.png", help="the extension picks the format")
+    options = parser.parse_args(arguments)
+    try:
+        figure = draw_frame(read_frame(options.frame))
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    try:
+        figure.savefig(options.out)
+    except (OSError, ValueError) as error:
+        print(f"{options.out}: cannot write the picture: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
