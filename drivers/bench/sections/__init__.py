@@ -1,0 +1,1 @@
+"""Each function here measures one section of the output and returns its Findings."""
