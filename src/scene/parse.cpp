@@ -80,21 +80,25 @@ void check_empty_fills(const Field& root, const Scene& scene) {
 }
 
 /// A misspelt name in --set materials.NAME.friction would otherwise make a material, and change nothing.
-void check_added_materials(const Field& root, const Scene& scene) {
+void check_added_materials(const Field& root) {
   const auto materials = root.find("materials");
-  if (!materials || scene.groups.empty()) {
+  if (!materials || materials->members().size() < 2) {
     return;
   }
-  Words used;
-  for (const Group& group : scene.groups) {
-    if (const std::string& name = scene.materials[group.material].name; std::ranges::count(used, name) == 0) {
-      used.push_back(name);
+  Words known;
+  for (const Field& material : materials->members()) {
+    if (!from_override(material.node())) {
+      known.push_back(material.node().key);
+    }
+  }
+  for (const Field& entry : entries_of(root, {"body", "fill", "import"})) {
+    if (const auto name = entry.find("material"); name && std::ranges::count(known, name->text()) == 0) {
+      known.push_back(name->text());
     }
   }
   for (const Field& material : materials->members()) {
-    const std::string& name = material.node().key;
-    if (from_override(material.node()) && std::ranges::count(used, name) == 0) {
-      material.fail("is a new material that nothing uses; " + suggest(name, used));
+    if (const std::string& name = material.node().key; std::ranges::count(known, name) == 0) {
+      material.fail("is a new material that nothing uses; " + suggest(name, known));
     }
   }
 }
@@ -119,13 +123,13 @@ Scene parse_scene(const std::string& text, const std::string& file,
   scene.text = overrides.empty() ? text : write_document(document);
   read_settings(root, scene);
   read_materials(root, scene);
+  check_added_materials(root);
   read_pairs(entries_of(root, {"pair"}), scene);
   read_groups(root, scene);
   for (const Field& entry : entries_of(root, {"sink"})) {
     scene.sinks.push_back(read_sink(entry, scene));
   }
   check_empty_fills(root, scene);
-  check_added_materials(root, scene);
   return scene;
 }
 

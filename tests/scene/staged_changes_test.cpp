@@ -1,0 +1,51 @@
+#include "scene_samples.hpp"
+
+namespace scree {
+namespace {
+
+using testing::IsEmpty;
+
+std::vector<std::string> changes(const Overrides& overrides) {
+  return staged_changes(silo(), silo(overrides));
+}
+
+TEST(StagedChanges, ListsWhatMayChange) {
+  EXPECT_THAT(
+      changes({"time.end=5", "gravity=[1,0,0]", "solver.method=jacobi", "materials.graphite.friction=0.3",
+               "body.floor.velocity=[0,0,'sin(t)']", "body.floor.until=3", "body.ball.track=true",
+               "output.every=0.1", "checkpoint.keep=3", "parallel.io_hints.striping_factor=4"}),
+      testing::UnorderedElementsAre(
+          "time.end: 2 -> 5", "gravity: [0, 0, -9.81] -> [1, 0, 0]",
+          R"(solver.method: "accelerated" -> "jacobi")", "materials.graphite.friction: 0.6 -> 0.3",
+          R"-(body.floor.velocity: [0, 0, 0] -> [0, 0, "sin(t)"])-", "body.floor.until: inf -> 3",
+          "body.ball.track: false -> true", "output.every: none -> 0.1", "checkpoint.keep: 2 -> 3",
+          R"(parallel.io_hints.striping_factor: none -> "4")"));
+  EXPECT_THAT(changes({"pair=[{materials=['graphite','graphite'], friction=0.1}]"}),
+              testing::ElementsAre("pair.graphite.graphite.friction: 0.6 -> 0.1"));
+}
+
+TEST(StagedChanges, IgnoresSpelling) {
+  EXPECT_THAT(changes({"time.end=2.0", "seed=1", "solver.tolerance=0.05", "fill.pebbles.radius=[0.03,0.03]",
+                       "fill.pebbles.material=graphite", "body.ball.position=[-0.0,0,5]",
+                       "body.floor.normal=[0,0,2]", "import.import1.file=./bed.data"}),
+              IsEmpty());
+}
+
+TEST(StagedChanges, AllowsAMovedSceneFile) {
+  EXPECT_THAT(staged_changes(silo(), parse_scene(silo_text, "elsewhere/renamed.toml")), IsEmpty());
+}
+
+TEST(StagedChanges, RefusesTheRestByName) {
+  for (const std::string change :
+       {"seed=2", "solver.tile_size=1", "materials.graphite.density=1", "fill.pebbles.count=5",
+        "body.ball.velocity=[1,0,0]", "body.floor.position=[0,0,1]", "import.import1.scale=2",
+        "sink.outlet.recycle=pebbles", "domain.min=[-9,-9,-9]"}) {
+    EXPECT_THAT([&] { changes({change}); },
+                refused_with(change.substr(0, change.find('=')) + " cannot change"));
+  }
+  const Scene more = parse_scene(silo_text + "[[body]]\nname = 'lid'\nshape = 'plane'", "s.toml");
+  EXPECT_THAT([&] { staged_changes(silo(), more); }, refused_with(R"(none -> "lid")"));
+}
+
+}  // namespace
+}  // namespace scree
