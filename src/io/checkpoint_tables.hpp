@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "dynamics/ledger.hpp"
+#include "io/table.hpp"
+#include "tiles/body.hpp"
+
+// The names and types of everything in a checkpoint. docs/outputs.md lists them.
+
+namespace scree {
+
+/// The part of a checkpoint that every rank holds whole.
+struct CheckpointHeader {
+  std::string scene_text;
+  std::string scene_file;
+  Ledger ledger;
+};
+
+Table<Body> body_table();
+Table<StoredImpulse> impulse_table();
+
+/// On one rank. These throw Hdf5Error.
+void write_header(const Hdf5File& file, const CheckpointHeader& header);
+CheckpointHeader read_header(const Hdf5File& file);
+
+}  // namespace scree

@@ -1,0 +1,102 @@
+#include "io/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "scree/error.hpp"
+
+namespace scree {
+namespace {
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& file) {
+  throw Error(fmt::format("{}: cannot write: {}", file.string(), std::strerror(errno)));
+}
+
+// Some file systems cannot sync a folder, and the file itself is safe by now, so failure is let pass.
+void flush_folder_of(const std::filesystem::path& file) {
+  const int folder = ::open(std::filesystem::absolute(file).parent_path().c_str(), O_RDONLY | O_DIRECTORY);
+  if (folder >= 0) {
+    ::fsync(folder);
+    ::close(folder);
+  }
+}
+
+}  // namespace
+
+std::filesystem::path partial_path(const std::filesystem::path& file) {
+  return file.string().append(partial_suffix);
+}
+
+void publish(const std::filesystem::path& file) {
+  OutputFile(partial_path(file), OutputFile::Mode::append).flush_to_disk();
+  if (std::rename(partial_path(file).c_str(), file.c_str()) != 0) {
+    fail_to_write(file);
+  }
+  flush_folder_of(file);
+}
+
+void replace_file(const std::filesystem::path& file, std::string_view content) {
+  OutputFile output(partial_path(file), OutputFile::Mode::replace);
+  output.write(content);
+  output.flush();
+  publish(file);
+}
+
+std::string read_file_start(const std::filesystem::path& file, std::size_t limit) {
+  std::ifstream input(file, std::ios::binary);
+  std::string text;
+  std::array<char, 4096> piece{};
+  while (input && text.size() < limit) {
+    input.read(piece.data(), static_cast<std::streamsize>(std::min(piece.size(), limit - text.size())));
+    text.append(piece.data(), input.gcount());
+  }
+  if (!input.is_open() || input.bad()) {
+    throw InputError(fmt::format("{}: cannot read: {}", file.string(), std::strerror(errno)));
+  }
+  return text;
+}
+
+std::string extension_of(const std::filesystem::path& file) {
+  std::string extension = file.extension().string();
+  for (char& letter : extension) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return extension;
+}
+
+OutputFile::OutputFile(std::filesystem::path file, Mode mode)
+    : file_(std::move(file)), stream_(std::fopen(file_.c_str(), mode == Mode::append ? "ab" : "wb")) {
+  if (!stream_) {
+    fail_to_write(file_);
+  }
+}
+
+void OutputFile::write(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream_.get()) != text.size()) {
+    fail_to_write(file_);
+  }
+}
+
+void OutputFile::flush() {
+  if (std::fflush(stream_.get()) != 0) {
+    fail_to_write(file_);
+  }
+}
+
+void OutputFile::flush_to_disk() {
+  flush();
+  // EINVAL means that this kind of file has nothing to sync.
+  if (::fsync(fileno(stream_.get())) != 0 && errno != EINVAL) {
+    fail_to_write(file_);
+  }
+}
+
+}  // namespace scree

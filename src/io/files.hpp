@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+// Plain files, on one rank. Failures throw Error with the path and the system's reason, so callers on several
+// ranks wrap these in Communicator::together.
+
+namespace scree {
+
+inline constexpr std::string_view partial_suffix = ".partial";
+
+/// Where a file is written until it is whole.
+std::filesystem::path partial_path(const std::filesystem::path& file);
+
+/// Flushes the partial file to disk and gives it its final name.
+void publish(const std::filesystem::path& file);
+
+/// Readers see the old content or the new, never a part.
+void replace_file(const std::filesystem::path& file, std::string_view content);
+
+/// The file's first `limit` bytes. Throws InputError.
+std::string read_file_start(const std::filesystem::path& file, std::size_t limit);
+
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& file);
+
+class OutputFile {
+ public:
+  enum class Mode { replace, append };
+  OutputFile(std::filesystem::path file, Mode mode);
+
+  void write(std::string_view text);
+
+  /// Hands what was written to the system. Without it, a failure to write may go unseen.
+  void flush();
+  void flush_to_disk();
+
+ private:
+  struct Close {
+    void operator()(std::FILE* stream) const { std::fclose(stream); }
+  };
+  std::filesystem::path file_;
+  std::unique_ptr<std::FILE, Close> stream_;
+};
+
+}  // namespace scree

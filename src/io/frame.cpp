@@ -1,0 +1,107 @@
+#include "io/frame.hpp"
+
+#include "io/shared_file.hpp"
+
+namespace scree {
+namespace {
+
+struct FrameRow {
+  Body body;
+  std::int32_t rank = 0;
+};
+
+Table<FrameRow> frame_table() {
+  Table<FrameRow> table("");
+  const Body& body = table.sample.body;
+  table.add("id", body.id);
+  table.add("group", body.group);
+  table.add("radius", body.radius);
+  table.add("position", body.position);
+  table.add("orientation", body.orientation);
+  table.add("velocity", body.velocity);
+  table.add("angular_velocity", body.angular_velocity);
+  table.add("fixed", body.fixed);
+  table.add("rank", table.sample.rank);
+  return table;
+}
+
+struct WallRow {
+  GroupId group = 0;
+  Vec3 dimensions;
+  Pose pose;
+};
+
+Table<WallRow> wall_table() {
+  Table<WallRow> table("walls");
+  table.add("group", table.sample.group);
+  table.add("dimensions", table.sample.dimensions);
+  table.add("position", table.sample.pose.position);
+  table.add("orientation", table.sample.pose.orientation);
+  return table;
+}
+
+struct Outline {
+  std::string kind;
+  Vec3 dimensions;
+};
+
+Outline outline_of(const Sphere& sphere) { return {"sphere", {sphere.radius, 0, 0}}; }
+Outline outline_of(const Plane& plane) { return {"plane", plane.normal}; }
+Outline outline_of(const Funnel& funnel) {
+  return {funnel.bottom_radius == funnel.top_radius ? "tube" : "funnel",
+          {funnel.bottom_radius, funnel.top_radius, funnel.length}};
+}
+
+void write_walls(const Hdf5File& file, const Scene& scene, const Ledger& ledger) {
+  std::vector<WallRow> walls;
+  std::vector<std::string> kinds;
+  for (std::size_t i = 0; i < scene.bodies.size(); ++i) {
+    const BodySpec& spec = scene.bodies[i];
+    const NamedBodyState& state = ledger.named_bodies[i];
+    if (spec.fixed && state.presence == Presence::present) {
+      const Outline outline = std::visit([](const auto& shape) { return outline_of(shape); }, spec.shape);
+      walls.push_back({spec.group, outline.dimensions, state.pose});
+      kinds.push_back(outline.kind);
+    }
+  }
+  write_table(file, wall_table(), walls);
+  file.write_strings("walls/kind", kinds);
+}
+
+void write_group_names(const Hdf5File& file, const Scene& scene) {
+  std::vector<std::string> names;
+  for (const Group& group : scene.groups) {
+    names.push_back(group.name);
+  }
+  file.write_strings("group_names", names);
+}
+
+}  // namespace
+
+FrameEntry write_frame(const std::filesystem::path& file, const World& world) {
+  const Ledger& ledger = world.ledger();
+  const RowSource<FrameRow> rows = [&](const auto& visit) {
+    world.for_each_body([&](const Body& body) {
+      FrameRow row{body, world.ranks().rank()};
+      row.body.position = ledger.lattice.wrap(body.position);
+      visit(row);
+    });
+  };
+  SharedFile shared(file, world.ranks(), world.scene().parallel.io_hints);
+  const FrameEntry entry{ledger.clock.step, ledger.clock.time(), shared.write(frame_table(), rows)};
+  shared.finish([&](const Hdf5File& whole) {
+    whole.set_count("/", "step", entry.step);
+    whole.set_real("/", "time", entry.time);
+    write_group_names(whole, world.scene());
+    write_walls(whole, world.scene(), ledger);
+  });
+  return entry;
+}
+
+FrameEntry read_frame_entry(const std::filesystem::path& file) {
+  const Hdf5File frame = Hdf5File::open_to_read(file);
+  return {frame.count("/", "step"), frame.real("/", "time"),
+          frame.open_dataset("id", row_type_of<BodyId>()).rows()};
+}
+
+}  // namespace scree

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "dynamics/world.hpp"
+
+namespace scree {
+
+/// What the index needs to know of a frame.
+struct FrameEntry {
+  std::uint64_t step = 0;
+  double time = 0;
+  std::uint64_t bodies = 0;
+};
+
+/// Collective.
+FrameEntry write_frame(const std::filesystem::path& file, const World& world);
+
+/// On one rank. Throws Hdf5Error.
+FrameEntry read_frame_entry(const std::filesystem::path& file);
+
+}  // namespace scree

@@ -1,0 +1,110 @@
+#include "io/run_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "io/files.hpp"
+#include "scree/error.hpp"
+
+namespace scree {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view step_prefix = "step-";
+constexpr std::string_view damaged_suffix = ".damaged";
+
+std::string step_name(std::uint64_t step, std::string_view suffix = "") {
+  return fmt::format("{}{:012}.h5{}", step_prefix, step, suffix);
+}
+
+std::vector<std::uint64_t> steps_in(const fs::path& folder, std::string_view suffix = "") {
+  std::vector<std::uint64_t> steps;
+  if (!fs::is_directory(folder)) {
+    return steps;
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with(step_prefix)) {
+      std::uint64_t step = 0;
+      std::from_chars(name.data() + step_prefix.size(), name.data() + name.size(), step);
+      if (name == step_name(step, suffix)) {
+        steps.push_back(step);
+      }
+    }
+  }
+  std::sort(steps.begin(), steps.end());
+  return steps;
+}
+
+void remove_steps(const fs::path& folder, std::string_view suffix = "") {
+  for (const std::uint64_t step : steps_in(folder, suffix)) {
+    fs::remove(folder / step_name(step, suffix));
+  }
+}
+
+}  // namespace
+
+fs::path RunFolder::frame(std::uint64_t step) const { return frames() / step_name(step); }
+fs::path RunFolder::checkpoint(std::uint64_t step) const { return checkpoints() / step_name(step); }
+std::vector<std::uint64_t> RunFolder::frame_steps() const { return steps_in(frames()); }
+std::vector<std::uint64_t> RunFolder::checkpoint_steps() const { return steps_in(checkpoints()); }
+
+bool RunFolder::holds_results() const {
+  return fs::exists(summary()) || fs::exists(series()) || fs::exists(frame_index()) ||
+         !frame_steps().empty() || !checkpoint_steps().empty();
+}
+
+void RunFolder::create() const {
+  std::error_code failure;
+  fs::create_directories(checkpoints(), failure);
+  if (failure) {
+    throw InputError(fmt::format("{}: cannot make the output folder: {}; choose another with --out",
+                                 path_.string(), failure.message()));
+  }
+}
+
+void RunFolder::remove_summary_and_unfinished_files() const {
+  fs::remove(summary());
+  for (const fs::path& file : {summary(), series(), frame_index()}) {
+    fs::remove(partial_path(file));
+  }
+  remove_steps(frames(), partial_suffix);
+  remove_steps(checkpoints(), partial_suffix);
+}
+
+void RunFolder::remove_results() const {
+  // Checkpoints go first: if this is cut short, none is left to resume from without its series.
+  remove_steps(checkpoints());
+  remove_steps(checkpoints(), damaged_suffix);
+  remove_summary_and_unfinished_files();
+  fs::remove(frame_index());
+  remove_steps(frames());
+  fs::remove(series());
+  fs::remove(path_ / "report.html");
+}
+
+void RunFolder::rewind_to(std::uint64_t step) const {
+  remove_summary_and_unfinished_files();
+  for (const std::uint64_t later : checkpoint_steps()) {
+    if (later > step) {
+      fs::rename(checkpoint(later), checkpoints() / step_name(later, damaged_suffix));
+    }
+  }
+  for (const std::uint64_t later : frame_steps()) {
+    if (later > step) {
+      fs::remove(frame(later));
+    }
+  }
+}
+
+void RunFolder::keep_newest_checkpoints(std::size_t count) const {
+  const std::vector<std::uint64_t> steps = checkpoint_steps();
+  for (std::size_t i = 0; i + count < steps.size(); ++i) {
+    fs::remove(checkpoint(steps[i]));
+  }
+}
+
+}  // namespace scree

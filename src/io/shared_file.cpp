@@ -1,0 +1,120 @@
+#include "io/shared_file.hpp"
+
+#include <fmt/core.h>
+
+#include "io/files.hpp"
+#include "parallel/guarded_call.hpp"
+#include "parallel/mpi_handles.hpp"
+
+namespace scree {
+namespace {
+
+/// Room for HDF5's own structure and for what rank 0 adds.
+constexpr std::uint64_t spare_bytes = 1U << 20U;
+
+// MPI-IO reports a full disk badly or not at all, so look first.
+void require_room(const std::filesystem::path& file, std::uint64_t bytes) {
+  std::error_code unknown;
+  const std::filesystem::space_info space = std::filesystem::space(file, unknown);
+  if (!unknown && space.capacity > 0 && space.available < bytes) {
+    throw Hdf5Error(fmt::format("needs {} more bytes, but the disk has {} free", bytes, space.available));
+  }
+}
+
+}  // namespace
+
+SharedFile::SharedFile(std::filesystem::path file, Communicator ranks,
+                       const std::map<std::string, std::string>& hints)
+    : path_(std::move(file)), ranks_(std::move(ranks)) {
+  const std::filesystem::path partial = partial_path(path_);
+  const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
+  ranks_.together([&] {
+    if (!std::filesystem::is_directory(folder)) {
+      throw Error(fmt::format("{}: rank {} finds no such folder; all ranks must share the output folder",
+                              folder.string(), ranks_.rank()));
+    }
+  });
+  if (ranks_.size() == 1 && hints.empty()) {
+    guarded([&] { file_ = Hdf5File::create(partial); });
+  } else {
+    const IoHints info(hints);
+    guarded([&] { file_ = Hdf5File::create_shared(partial, ranks_, info); });
+  }
+}
+
+SharedFile::~SharedFile() {
+  file_.reset();
+  if (ranks_.is_root()) {
+    std::error_code already_gone;
+    std::filesystem::remove(partial_path(path_), already_gone);
+  }
+}
+
+void SharedFile::naming_the_file(const std::function<void()>& work) const {
+  try {
+    work();
+  } catch (const Hdf5Error& error) {
+    throw Error(fmt::format("{}: {}", path_.string(), error.what()));
+  }
+}
+
+void SharedFile::guarded(const std::function<void()>& call) const {
+  guarded_call(ranks_, [&] { naming_the_file(call); });
+}
+
+SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::uint64_t own_rows) {
+  OpenTable table{layout, ranks_.sum(own_rows), ranks_.sum_over_lower_ranks(own_rows),
+                  ranks_.max((own_rows + rows_per_piece - 1) / rows_per_piece),
+                  std::vector<Checksum>(layout.columns.size())};
+  guarded([&] {
+    if (ranks_.is_root()) {
+      require_room(partial_path(path_), table.rows * layout.row_size + spare_bytes);
+    }
+  });
+  guarded([&] {
+    for (const Column& column : layout.columns) {
+      table.datasets.push_back(file_->create_dataset(column.dataset, column.type, table.rows));
+    }
+  });
+  return table;
+}
+
+void SharedFile::write_piece(OpenTable& table, const void* structs, std::size_t count) {
+  const RowRange rows{table.next_row, count};
+  for (std::size_t c = 0; c < table.datasets.size(); ++c) {
+    table.checksums[c].merge(pack_column(table.layout, table.layout.columns[c], rows, structs, values_));
+    guarded([&] { table.datasets[c].write(rows, values_.data()); });
+  }
+  table.next_row += count;
+  --table.pieces_left;
+}
+
+void SharedFile::end_table(OpenTable& table, const void* structs, std::size_t count) {
+  // A rank that has run out of rows still takes part in the others' writes.
+  while (table.pieces_left > 0) {
+    write_piece(table, structs, std::exchange(count, 0));
+  }
+  ranks_.merge_each(std::span(table.checksums));
+  for (std::size_t c = 0; c < table.checksums.size(); ++c) {
+    written_.emplace_back(table.layout.columns[c], table.checksums[c]);
+  }
+}
+
+void SharedFile::finish(const std::function<void(const Hdf5File&)>& add_on_root) {
+  guarded([&] { file_->flush(); });
+  guarded([&] { file_->close(); });
+  guarded([&] {
+    if (!ranks_.is_root()) {
+      return;
+    }
+    Hdf5File file = Hdf5File::open_to_add(partial_path(path_));
+    for (const auto& [column, checksum] : written_) {
+      write_checksum(file, column, checksum);
+    }
+    add_on_root(file);
+    file.close();
+    publish(path_);
+  });
+}
+
+}  // namespace scree

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/table.hpp"
+#include "parallel/communicator.hpp"
+
+namespace scree {
+
+/// Visits this rank's rows, the same ones each time.
+template <class Row>
+using RowSource = std::function<void(const std::function<void(const Row&)>&)>;
+
+/// An HDF5 file that all ranks write together, which gets its name only when whole. Every call is collective,
+/// and a failure throws Error on all ranks.
+class SharedFile {
+ public:
+  SharedFile(std::filesystem::path file, Communicator ranks, const std::map<std::string, std::string>& hints);
+  ~SharedFile();
+  SharedFile(const SharedFile&) = delete;
+  SharedFile& operator=(const SharedFile&) = delete;
+
+  /// Writes every rank's rows, in rank order, and returns how many there are in all.
+  template <class Row>
+  std::uint64_t write(const Table<Row>& table, const RowSource<Row>& for_each_row) {
+    std::uint64_t own_rows = 0;
+    for_each_row([&](const Row& /*row*/) { ++own_rows; });
+    OpenTable open = begin_table(table.layout, own_rows);
+    std::vector<Row> piece;
+    for_each_row([&](const Row& row) {
+      piece.push_back(row);
+      if (piece.size() == rows_per_piece) {
+        write_piece(open, piece.data(), piece.size());
+        piece.clear();
+      }
+    });
+    end_table(open, piece.data(), piece.size());
+    return open.rows;
+  }
+
+  /// Closes the file, lets rank 0 alone add what is small, and gives the file its name.
+  void finish(const std::function<void(const Hdf5File&)>& add_on_root);
+
+ private:
+  struct OpenTable {
+    const TableLayout& layout;
+    std::uint64_t rows = 0;
+    std::uint64_t next_row = 0;
+    std::uint64_t pieces_left = 0;
+    std::vector<Checksum> checksums;
+    std::vector<Hdf5Dataset> datasets;
+  };
+
+  OpenTable begin_table(const TableLayout& layout, std::uint64_t own_rows);
+  void write_piece(OpenTable& table, const void* structs, std::size_t count);
+  void end_table(OpenTable& table, const void* structs, std::size_t count);
+  void guarded(const std::function<void()>& call) const;
+  void naming_the_file(const std::function<void()>& work) const;
+
+  std::filesystem::path path_;
+  Communicator ranks_;
+  std::optional<Hdf5File> file_;
+  std::vector<std::pair<Column, Checksum>> written_;
+  std::vector<std::byte> values_;
+};
+
+}  // namespace scree

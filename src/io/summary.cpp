@@ -1,0 +1,55 @@
+#include "io/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/files.hpp"
+
+namespace scree {
+
+double Summary::mean_sweeps() const {
+  const std::uint64_t steps = ledger.clock.step;
+  return steps == 0 ? 0 : static_cast<double>(ledger.totals.sweeps) / static_cast<double>(steps);
+}
+
+void write_summary(const std::filesystem::path& file, const Summary& summary) {
+  using Json = nlohmann::ordered_json;
+  const Ledger& ledger = summary.ledger;
+  Json json;
+  json["status"] = summary.status;
+  if (summary.error) {
+    json["error"] = *summary.error;
+  }
+  json["time"] = ledger.clock.time();
+  json["steps"] = ledger.clock.step;
+  json["ranks"] = summary.ranks;
+  json["simd"] = summary.simd;
+  json["bodies"] = ledger.last_step.bodies;
+  json["contacts"] = ledger.last_step.contacts;
+  json["tiles"] = summary.cost.tiles;
+  json["inserted"] = ledger.totals.inserted;
+  json["removed"] = ledger.totals.removed;
+  json["state_hash"] = summary.state_hash ? Json(fmt::format("{:016x}", *summary.state_hash)) : Json();
+  json["mean_sweeps"] = summary.mean_sweeps();
+  json["unconverged_steps"] = ledger.totals.unconverged_steps;
+  json["max_penetration"] = ledger.totals.max_penetration;
+  json["contact_updates"] = ledger.totals.contact_updates;
+  json["wall_seconds"] = summary.cost.wall_seconds;
+  json["steps_this_run"] = summary.steps_this_run;
+  json["contact_updates_this_run"] = summary.contact_updates_this_run;
+  json["step_seconds"] = summary.cost.step_seconds;
+  for (std::size_t i = 0; i < phase_names.size(); ++i) {
+    const PhaseSpread& spread = summary.cost.phases[i];
+    json["phases"][std::string(phase_names[i])] = {
+        {"min", spread.min}, {"mean", spread.mean}, {"max", spread.max}};
+  }
+  json["peak_memory_bytes"] = summary.cost.peak_memory_bytes;
+  json["version"] = summary.version;
+  json["commit"] = summary.commit;
+  json["command_line"] = summary.command_line;
+  // A path on the command line need not be UTF-8.
+  replace_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace scree

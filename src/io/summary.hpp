@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/phase_clock.hpp"
+#include "dynamics/ledger.hpp"
+
+namespace scree {
+
+/// Seconds, over ranks.
+struct PhaseSpread {
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+};
+
+/// What a run has cost since its process started.
+struct RunCost {
+  double wall_seconds = 0;
+  double step_seconds = 0;
+  std::uint64_t peak_memory_bytes = 0;
+  std::uint64_t tiles = 0;
+  std::array<PhaseSpread, phase_names.size()> phases{};
+};
+
+struct Summary {
+  std::string status;
+  std::optional<std::string> error;
+  std::optional<std::uint64_t> state_hash;
+  Ledger ledger;
+  std::uint64_t steps_this_run = 0;
+  std::uint64_t contact_updates_this_run = 0;
+  int ranks = 1;
+  RunCost cost;
+  std::string simd;
+  std::string version;
+  std::string commit;
+  std::string command_line;
+
+  [[nodiscard]] double mean_sweeps() const;
+};
+
+/// On one rank.
+void write_summary(const std::filesystem::path& file, const Summary& summary);
+
+}  // namespace scree
