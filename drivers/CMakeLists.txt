@@ -1,0 +1,25 @@
+set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+add_custom_target(
+  scree_version_stamp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+          -DOUTPUT=${version_source} -P ${PROJECT_SOURCE_DIR}/src/simulation/version.cmake
+  BYPRODUCTS ${version_source}
+  VERBATIM)
+add_library(scree_version STATIC ${version_source})
+add_dependencies(scree_version scree_version_stamp)
+target_include_directories(scree_version PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+# What a program links to use the library. It shows include/ and hides src/.
+add_library(scree_api INTERFACE)
+add_library(scree::scree ALIAS scree_api)
+target_include_directories(scree_api INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(scree_api INTERFACE cxx_std_20)
+target_link_libraries(scree_api INTERFACE $<LINK_ONLY:scree_simulation> $<LINK_ONLY:scree_version>)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(scree ${sources})
+set_target_properties(scree PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(scree PRIVATE scree::scree CLI11::CLI11 fmt::fmt)
+set_source_files_properties(python.cpp PROPERTIES COMPILE_DEFINITIONS SCREE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# CLI11 is large and runs once.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "scree/run.hpp"
+
+namespace scree::driver {
+
+/// --help and --version.
+struct PrintCommand {
+  std::string text;
+};
+
+struct RunCommand {
+  RunOptions options;
+  std::optional<std::string> simd;
+};
+
+struct CheckCommand {
+  std::filesystem::path scene;
+  std::vector<std::string> overrides;
+};
+
+struct InspectCommand {
+  std::filesystem::path file;
+  bool json = false;
+};
+
+struct ExportCommand {
+  std::filesystem::path source;
+  std::filesystem::path target;
+};
+
+struct ReportCommand {
+  std::filesystem::path folder;
+};
+
+using Command =
+    std::variant<PrintCommand, RunCommand, CheckCommand, InspectCommand, ExportCommand, ReportCommand>;
+
+/// Throws InputError.
+Command parse_command_line(int argc, char** argv);
+
+}  // namespace scree::driver

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <cmath>
+
+#include "scree/tools.hpp"
+#include "simulation/loading.hpp"
+
+namespace scree {
+namespace {
+
+constexpr double packed_solid_fraction = 0.6;
+constexpr std::uint64_t bytes_per_packed_body = 1500;
+constexpr std::uint64_t bytes_per_rank = 30U << 20U;
+/// With fewer, exchanges cost more than the sweeps that they save.
+constexpr std::uint64_t fewest_bodies_per_rank = 2000;
+
+std::uint64_t bodies_to_come(const Scene& scene, const Ledger& ledger) {
+  std::uint64_t count = 0;
+  for (const FillState& fill : ledger.fills) {
+    count += fill.count - fill.placed;
+  }
+  for (std::size_t i = 0; i < scene.bodies.size(); ++i) {
+    count += !scene.bodies[i].fixed && ledger.named_bodies[i].presence == Presence::waiting ? 1 : 0;
+  }
+  return count;
+}
+
+std::uint64_t tiles_when_packed(std::uint64_t bodies, const Ledger& ledger) {
+  const Vec3& tile = ledger.lattice.tile_size;
+  const double bed =
+      static_cast<double>(bodies) * sphere_volume(ledger.typical_diameter / 2) / packed_solid_fraction;
+  return std::min(bodies, static_cast<std::uint64_t>(std::ceil(bed / (tile.x * tile.y * tile.z))));
+}
+
+}  // namespace
+
+SceneCheck check(const std::filesystem::path& scene, const std::vector<std::string>& overrides) {
+  const Communicator ranks = Communicator::world();
+  if (is_checkpoint(scene, ranks)) {
+    throw InputError(scene.string() + ": not a scene; `scree inspect` verifies a checkpoint");
+  }
+  const World world = new_world(scene_from_file(scene, overrides, ranks), ranks);
+  const Ledger& ledger = world.ledger();
+  std::uint64_t own_fixed = 0;
+  world.for_each_body([&](const Body& body) { own_fixed += body.fixed ? 1 : 0; });
+
+  SceneCheck result;
+  result.bodies_at_start = ledger.last_step.bodies;
+  result.bodies = result.bodies_at_start + bodies_to_come(world.scene(), ledger);
+  result.fixed_bodies = ranks.sum(own_fixed);
+  result.walls = std::ranges::count_if(world.scene().bodies, &BodySpec::fixed);
+  const std::uint64_t in_tiles = result.bodies + result.fixed_bodies;
+  result.tiles_at_start = ranks.sum(world.tile_count());
+  result.tiles_when_packed = tiles_when_packed(in_tiles, ledger);
+  result.tile_size = {ledger.lattice.tile_size.x, ledger.lattice.tile_size.y, ledger.lattice.tile_size.z};
+  result.memory_bytes = in_tiles * bytes_per_packed_body + ranks.size() * bytes_per_rank;
+  result.most_useful_ranks = std::max<std::uint64_t>(
+      1,
+      std::min(std::max(result.tiles_at_start, result.tiles_when_packed), in_tiles / fewest_bodies_per_rank));
+  result.warnings = world.warnings();
+  return result;
+}
+
+}  // namespace scree

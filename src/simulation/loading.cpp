@@ -1,0 +1,114 @@
+#include "simulation/loading.hpp"
+
+#include <fmt/core.h>
+
+#include "io/files.hpp"
+#include "io/packing.hpp"
+#include "parallel/mpi_handles.hpp"
+#include "scene/parse.hpp"
+
+namespace scree {
+namespace {
+
+constexpr std::size_t largest_scene_bytes = 64U << 20U;
+
+std::vector<PackedSphere> spheres_of_checkpoint(const std::filesystem::path& file,
+                                                const Communicator& ranks) {
+  const CheckpointReader checkpoint(file, ranks);
+  std::vector<PackedSphere> spheres;
+  for (const Body& body : checkpoint.read_bodies()) {
+    spheres.push_back({.id = body.id,
+                       .type = static_cast<int>(body.group) + 1,
+                       .fixed = body.fixed,
+                       .radius = body.radius,
+                       .mass = body.mass > 0 ? std::optional(body.mass) : std::nullopt,
+                       .pose = {checkpoint.header().ledger.lattice.wrap(body.position), body.orientation},
+                       .velocity = body.velocity,
+                       .angular_velocity = body.angular_velocity});
+  }
+  return spheres;
+}
+
+std::vector<PackedSphere> load_spheres(const std::filesystem::path& file, const Communicator& ranks) {
+  if (is_checkpoint(file, ranks)) {
+    return spheres_of_checkpoint(file, ranks);
+  }
+  std::vector<PackedSphere> spheres;
+  ranks.together([&] { spheres = read_packing(file, ranks.rank(), ranks.size()).spheres; });
+  return spheres;
+}
+
+}  // namespace
+
+Scene scene_from_text(const std::string& text, const std::string& file,
+                      const std::vector<std::string>& overrides, const Communicator& ranks) {
+  Scene scene;
+  ranks.together([&] {
+    scene = parse_scene(text, file, overrides);
+    // A hint that MPI cannot take must be refused now, not at the first checkpoint.
+    const IoHints accepted(scene.parallel.io_hints);
+  });
+  return scene;
+}
+
+Scene scene_from_file(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                      const Communicator& ranks) {
+  std::string text;
+  ranks.together([&] {
+    if (ranks.is_root()) {
+      text = read_file_start(file, largest_scene_bytes + 1);
+    }
+    if (text.size() > largest_scene_bytes) {
+      throw InputError(fmt::format("{}: a scene may hold {} MiB at most; give bodies in bulk by [[import]]",
+                                   file.string(), largest_scene_bytes >> 20U));
+    }
+  });
+  return scene_from_text(ranks.broadcast(std::move(text)), file.string(), overrides, ranks);
+}
+
+Scene stored_scene(const CheckpointHeader& header, const std::vector<std::string>& overrides,
+                   const Communicator& ranks) {
+  Scene scene = scene_from_text(header.scene_text, header.scene_file, overrides, ranks);
+  const Ledger& ledger = header.ledger;
+  if (ledger.named_bodies.size() != scene.bodies.size() || ledger.fills.size() != scene.fills.size() ||
+      ledger.sinks.size() != scene.sinks.size()) {
+    throw InputError(fmt::format("{}: the checkpoint holds other bodies, fills or sinks than this scene",
+                                 header.scene_file));
+  }
+  return scene;
+}
+
+World new_world(const Scene& scene, const Communicator& ranks) {
+  const PackingLoader loader = [&](const ImportSpec& import) {
+    try {
+      return load_spheres(import.file, ranks);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", scene.groups[import.group].where, error.what()));
+    }
+  };
+  return {scene, ranks, loader};
+}
+
+bool read_newest_checkpoint(const RunFolder& folder, const Communicator& ranks, Console& console,
+                            const std::function<void(const std::filesystem::path&)>& read) {
+  std::vector<std::uint64_t> steps;
+  ranks.together([&] {
+    if (ranks.is_root()) {
+      steps = folder.checkpoint_steps();
+    }
+  });
+  for (steps = ranks.gather_all(steps); !steps.empty(); steps.pop_back()) {
+    try {
+      read(folder.checkpoint(steps.back()));
+      return true;
+    } catch (const DamagedCheckpoint& damage) {
+      if (steps.size() == 1) {
+        throw InputError(fmt::format("{}; there is no older one to fall back to", damage.what()));
+      }
+      console.warn(fmt::format("{}; falling back to the one before", damage.what()));
+    }
+  }
+  return false;
+}
+
+}  // namespace scree

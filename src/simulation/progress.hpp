@@ -1,0 +1,31 @@
+#pragma once
+
+#include "dynamics/world.hpp"
+#include "io/summary.hpp"
+#include "simulation/console.hpp"
+#include "simulation/stopwatch.hpp"
+
+namespace scree {
+
+/// Tells the user how a run is going. Not collective.
+class Progress {
+ public:
+  /// Prints the opening line and the world's warnings.
+  Progress(const World& world, Console& console);
+
+  void after_step();
+  void close(const Summary& summary, const std::filesystem::path& folder);
+
+ private:
+  [[nodiscard]] std::string status_line();
+  [[nodiscard]] double in_diameters(double length) const;
+
+  const World& world_;
+  Console& console_;
+  Stopwatch since_shown_;
+  double time_shown_;
+  double seconds_per_time_ = 0;  ///< Wall seconds for a unit of simulated time, lately.
+  bool warned_of_convergence_ = false;
+};
+
+}  // namespace scree

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "dynamics/world.hpp"
+#include "io/frame.hpp"
+#include "io/run_folder.hpp"
+#include "io/series_file.hpp"
+#include "io/summary.hpp"
+#include "simulation/console.hpp"
+#include "simulation/start.hpp"
+#include "simulation/stopwatch.hpp"
+
+namespace scree {
+
+/// Writes a run's files when they are due. Calls are collective unless they say otherwise.
+class Recorder {
+ public:
+  /// Makes the folder, and leaves in it only what led up to the world's present step.
+  Recorder(World& world, RunFolder folder, Origin origin, Console& console);
+
+  void record_first_step();
+  /// Writes what the step from `before` has made due.
+  void record_step(const Clock& before);
+  /// Does nothing if this step has one already.
+  void write_checkpoint();
+  void flush_series();
+
+  /// By this rank's own clock, so ranks must agree before they act on these. Not collective.
+  [[nodiscard]] bool wants_checkpoint() const;
+  [[nodiscard]] bool wants_flush() const;
+  [[nodiscard]] double last_checkpoint_seconds() const { return last_checkpoint_seconds_; }
+
+  void write_summary(const Summary& summary);
+  /// Saves what it can from this rank alone, and never throws. Not collective.
+  void record_failure(const Summary& summary) noexcept;
+
+ private:
+  void on_root(const std::function<void()>& work) const;
+  void rewind(Console& console);
+  void add_series_row();
+  void add_frame();
+
+  World& world_;
+  RunFolder folder_;
+  std::optional<SeriesFile> series_;  ///< On rank 0.
+  std::vector<FrameEntry> frames_;    ///< On rank 0.
+  std::optional<std::uint64_t> checkpointed_step_;
+  Stopwatch since_checkpoint_;
+  Stopwatch since_flush_;
+  double last_checkpoint_seconds_ = 0;
+};
+
+}  // namespace scree

@@ -1,0 +1,69 @@
+#include "simulation/start.hpp"
+
+#include <fmt/core.h>
+
+#include "scene/parse.hpp"
+#include "simulation/loading.hpp"
+
+namespace scree {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_folder(const RunOptions& options, const RunFolder& folder) {
+  const std::string name = folder.path().string();
+  std::error_code absent;
+  if (fs::exists(folder.path(), absent) && !fs::is_directory(folder.path())) {
+    throw InputError(fmt::format("{}: is not a folder; choose another with --out", name));
+  }
+  if (!absent && options.existing == ExistingResults::refuse && folder.holds_results()) {
+    throw InputError(
+        fmt::format("{}: already holds results; add --resume or --overwrite, or choose another --out", name));
+  }
+  if (options.existing == ExistingResults::overwrite &&
+      fs::equivalent(fs::weakly_canonical(options.input, absent).parent_path(), folder.checkpoints(),
+                     absent)) {
+    throw InputError(fmt::format("{}: --overwrite would remove this checkpoint; choose another --out",
+                                 options.input.string()));
+  }
+}
+
+World continue_from(const fs::path& file, const Scene& wanted, const Communicator& ranks, Console& console) {
+  const CheckpointReader checkpoint(file, ranks);
+  const Scene stored = stored_scene(checkpoint.header(), {}, ranks);
+  std::vector<std::string> changes;
+  ranks.together([&] { changes = staged_changes(stored, wanted); });
+  World world(wanted, ranks,
+              Snapshot{checkpoint.header().ledger, checkpoint.read_bodies(), checkpoint.read_impulses()});
+  console.say(fmt::format("continuing from {}", file.string()));
+  for (const std::string& change : changes) {
+    console.notify("changed " + change);
+  }
+  return world;
+}
+
+}  // namespace
+
+Start start_run(const RunOptions& options, const RunFolder& folder, const Communicator& ranks,
+                Console& console) {
+  const bool given_checkpoint = is_checkpoint(options.input, ranks);
+  const Scene scene = given_checkpoint ? stored_scene(CheckpointReader(options.input, ranks).header(),
+                                                      options.overrides, ranks)
+                                       : scene_from_file(options.input, options.overrides, ranks);
+  ranks.together([&] {
+    if (ranks.is_root()) {
+      check_folder(options, folder);
+    }
+  });
+  std::optional<World> resumed;
+  const auto resume = [&](const fs::path& file) { resumed = continue_from(file, scene, ranks, console); };
+  if (options.existing == ExistingResults::resume && read_newest_checkpoint(folder, ranks, console, resume)) {
+    return {std::move(resumed).value(), Origin::own_checkpoint};
+  }
+  if (given_checkpoint) {
+    return {continue_from(options.input, scene, ranks, console), Origin::given_checkpoint};
+  }
+  return {new_world(scene, ranks), Origin::scene};
+}
+
+}  // namespace scree

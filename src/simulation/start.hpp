@@ -1,0 +1,21 @@
+#pragma once
+
+#include "dynamics/world.hpp"
+#include "io/run_folder.hpp"
+#include "scree/run.hpp"
+#include "simulation/console.hpp"
+
+namespace scree {
+
+enum class Origin { scene, given_checkpoint, own_checkpoint };
+
+struct Start {
+  World world;
+  Origin origin;
+};
+
+/// Builds the world that a run begins with. Collective, and changes no file. Throws InputError.
+Start start_run(const RunOptions& options, const RunFolder& folder, const Communicator& ranks,
+                Console& console);
+
+}  // namespace scree
