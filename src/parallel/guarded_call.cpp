@@ -1,46 +1,56 @@
 #include "parallel/guarded_call.hpp"
 
-#include <fmt/core.h>
-
 #include <chrono>
 #include <cstdio>
-#include <exception>
+#include <cstdlib>
+#include <future>
+#include <optional>
+#include <thread>
 
 namespace scree {
 namespace {
 
-constexpr std::chrono::seconds patience(30);
+constexpr std::chrono::minutes patience(20);
+constexpr std::chrono::minutes patience_after_failure(1);
 
-void wait_or_abort(MPI_Request& request, const std::string& failure) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  for (int finished = 0; finished == 0;) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      fmt::print(stderr, "{}\n", failure);
-      abort_all_ranks(1);
-    }
-    MPI_Test(&request, &finished, MPI_STATUS_IGNORE);
+/// Ends the process unless it is destroyed in time. Its thread may not call MPI, so it cannot abort the
+/// others; the launcher, or their own watchdogs, will.
+class Watchdog {
+ public:
+  Watchdog(std::chrono::minutes limit, std::string message)
+      : thread_([limit, text = std::move(message), done = done_.get_future()] {
+          if (done.wait_for(limit) == std::future_status::timeout) {
+            std::fprintf(stderr, "%s\n", text.c_str());
+            std::_Exit(1);
+          }
+        }) {}
+  ~Watchdog() {
+    done_.set_value();
+    thread_.join();
   }
-}
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+
+ private:
+  std::promise<void> done_;
+  std::thread thread_;
+};
 
 }  // namespace
 
-void guarded_call(const Communicator& ranks, const std::function<void()>& call) {
-  std::optional<Communicator::Complaint> complaint;
-  try {
-    call();
-  } catch (const std::exception& error) {
-    complaint = {0, error.what(), false};
+void guarded_call(const Communicator& ranks, const std::string& activity, const std::function<void()>& call) {
+  std::optional<Watchdog> watchdog;
+  if (ranks.size() > 1) {
+    watchdog.emplace(patience, activity + " has stalled; the file system may have failed");
   }
-  int failed = complaint ? 1 : 0;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, ranks.native(), &request);
-  if (complaint) {
-    wait_or_abort(request, complaint->message);
-  }
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
-  if (failed != 0) {
-    ranks.raise(complaint);
-  }
+  ranks.together([&] {
+    try {
+      call();
+    } catch (const std::exception& error) {
+      watchdog.emplace(patience_after_failure, error.what());
+      throw;
+    }
+  });
 }
 
 }  // namespace scree

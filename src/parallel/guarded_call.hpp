@@ -1,13 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "parallel/communicator.hpp"
 
 namespace scree {
 
-/// Like Communicator::together, for one collective call into another library. A rank that fails there may
-/// leave the others waiting inside it, so if they do not come out soon, it prints why and ends every rank.
-void guarded_call(const Communicator& ranks, const std::function<void()>& call);
+/// Like Communicator::together, for a bounded collective call into another library. A failure there can leave
+/// ranks waiting inside it, so a rank that waits too long prints `activity` and the cause, if it knows one,
+/// and exits with status 1.
+void guarded_call(const Communicator& ranks, const std::string& activity, const std::function<void()>& call);
 
 }  // namespace scree

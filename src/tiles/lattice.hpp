@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/vec3.hpp"
+#include "geometry/region.hpp"
 
 namespace scree {
 
@@ -64,8 +65,29 @@ struct Lattice {
     return {image[0] * period.x, image[1] * period.y, image[2] * period.z};
   }
 
-  [[nodiscard]] Vec3 centre_of(const TileIndex& tile) const;
-  [[nodiscard]] TileImage wrap(const TileIndex& unwrapped) const;
+  [[nodiscard]] bool is_periodic() const { return period != Vec3{}; }
+  [[nodiscard]] Region box_of(const TileIndex& tile) const;
+
+  [[nodiscard]] TileImage wrap(const TileIndex& unwrapped) const {
+    TileImage wrapped{unwrapped, {}};
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int32_t count = tiles_in_period[axis];
+      std::int32_t& index = wrapped.tile[axis];
+      if (count > 0 && (index < 0 || index >= count)) {
+        const std::int32_t periods = (index < 0 ? index - count + 1 : index) / count;
+        index -= periods * count;
+        wrapped.image[axis] = static_cast<std::int8_t>(-periods);
+      }
+    }
+    return wrapped;
+  }
+
+  /// How many whole periods the coordinate lies past the start of the periodic box.
+  [[nodiscard]] double periods_beyond(int axis, double coordinate) const {
+    const double offset = coordinate - origin[axis];
+    return period[axis] == 0 || (offset >= 0 && offset < period[axis]) ? 0
+                                                                       : std::floor(offset / period[axis]);
+  }
 
   /// The image of the point that lies inside the periodic box.
   [[nodiscard]] Vec3 wrap(const Vec3& point) const;

@@ -1,0 +1,103 @@
+#include "dynamics/integration.hpp"
+
+#include "dynamics/departures.hpp"
+#include "tiles/bounds.hpp"
+
+namespace scree {
+namespace {
+
+/// One tile's totals, added in the order of its bodies.
+struct Tally {
+  std::uint64_t bodies = 0;
+  double twice_kinetic_energy = 0;
+  double gravity_work = 0;
+
+  void add(const Body& body, const Vec3& gravity) {
+    ++bodies;
+    twice_kinetic_energy +=
+        body.mass * squared_norm(body.velocity) + body.inertia * squared_norm(body.angular_velocity);
+    gravity_work += body.mass * dot(gravity, body.position);
+  }
+
+  void add_to(Census& census) const {
+    census.bodies += bodies;
+    census.kinetic_energy.add(0.5 * twice_kinetic_energy);
+    census.potential_energy.add(-gravity_work);
+  }
+};
+
+void integrate_tile(const WorldState& state, const StepContext context, const Row<double>* net_impulses,
+                    Tile& tile, Census& census) {
+  const Vec3 gravity = state.scene.gravity;
+  Tally tally;
+  Region swept{all_axes(HUGE_VAL), all_axes(-HUGE_VAL)};
+  bool within_bounds = true;
+  for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
+    Body& body = tile.bodies[i];
+    if (body.fixed) {
+      continue;
+    }
+    const Vec3 start = body.position;
+    body.velocity = context.velocity(body, net_impulses[i]);
+    body.angular_velocity += (body.radius / body.inertia) * net_impulses[i].back();
+    body.position += context.step * body.velocity;
+    // The rest concerns the home alone: nothing reads a copy's orientation.
+    if (tile.holdings[i].home) {
+      body.orientation = turned(body.orientation, context.step * body.angular_velocity);
+      tally.add(body, gravity);
+      swept.min = min(swept.min, min(start, body.position));
+      swept.max = max(swept.max, max(start, body.position));
+      const Vec3 next = body.position + context.step * (body.velocity + context.gravity_kick);
+      within_bounds &= is_within_bounds(body, next, 0.5 * skin(body, context.typical_diameter));
+    }
+  }
+  tally.add_to(census);
+  census.bounds_are_stale |= !within_bounds;
+  const bool finite = std::isfinite(tally.twice_kinetic_energy + tally.gravity_work);
+  tile.has_departure =
+      (!finite || (tally.bodies > 0 && may_depart(state.scene, swept))) && has_departure(state, tile);
+  census.any_departure |= tile.has_departure;
+}
+
+}  // namespace
+
+void Census::merge(const Census& other) {
+  bodies += other.bodies;
+  kinetic_energy.merge(other.kinetic_energy);
+  potential_energy.merge(other.potential_energy);
+  bounds_are_stale = bounds_are_stale || other.bounds_are_stale;
+  any_departure = any_departure || other.any_departure;
+}
+
+Census integrate(WorldState& state, const StepContext& context) {
+  const auto phase = state.clock.enter(Phase::integrate);
+  Census census;
+  for (std::size_t tile = 0; tile < state.tiling.tiles.size(); ++tile) {
+    integrate_tile(state, context, state.solver->net_impulses(tile), state.tiling.tiles[tile], census);
+  }
+  auto wall = state.walls.begin();
+  for (NamedBodyState& named : state.ledger.named_bodies) {
+    if (wall != state.walls.end() && wall->id == named.id) {
+      named.pose = (wall++)->end;
+    }
+  }
+  ++state.ledger.clock.step;
+  const auto inner = state.clock.enter(Phase::exchange);
+  return state.ranks.merged(census);
+}
+
+Census take_census(const WorldState& state) {
+  Census census;
+  for (const Tile& tile : state.tiling.tiles) {
+    Tally tally;
+    for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
+      if (tile.holdings[i].home && !tile.bodies[i].fixed) {
+        tally.add(tile.bodies[i], state.scene.gravity);
+      }
+    }
+    tally.add_to(census);
+  }
+  return state.ranks.merged(census);
+}
+
+}  // namespace scree

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/exact_sum.hpp"
+#include "dynamics/world_state.hpp"
+
+namespace scree {
+
+/// Totals over the moving bodies of all ranks.
+struct Census {
+  std::uint64_t bodies = 0;
+  ExactSum kinetic_energy;
+  ExactSum potential_energy;
+  bool bounds_are_stale = false;  ///< Some body is about to use up the room in its bounds.
+  bool any_departure = false;     ///< Some body has met a sink, left the domain or turned non-finite.
+
+  void merge(const Census& other);
+};
+
+/// Moves the bodies and walls through the solved step. Every holder moves its own copy, to the same bits.
+/// Collective.
+Census integrate(WorldState& state, const StepContext& context);
+
+/// The totals of the bodies as they stand. Collective.
+Census take_census(const WorldState& state);
+
+}  // namespace scree

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "dynamics/room.hpp"
+
+namespace scree {
+
+/// Consecutive bodies of one fill that are due. The same on every rank.
+struct Consignment {
+  std::size_t fill = 0;
+  bool recycled = false;
+  std::uint64_t first = 0;  ///< The number of the first body: in its fill, or in the queue of recycled ones.
+  std::uint64_t count = 0;
+  BodyId first_id = 0;
+};
+
+struct Placed {
+  std::uint32_t consignment = 0;
+  std::uint64_t ordinal = 0;  ///< Within the consignment.
+  Ball ball;
+};
+
+/// How long to look for room.
+enum class Effort {
+  brief,     ///< For pouring: what finds no room waits for the next step.
+  thorough,  ///< Until it is clear that there is none.
+};
+
+/// The radius of a fill's body by its number, from the counter alone.
+double radius_in_fill(const Scene& scene, const FillSpec& fill, std::uint64_t number);
+double radius_of(const WorldState& state, const Consignment& consignment, std::uint64_t ordinal);
+
+/// These two return this rank's part of the bodies that found room, and are collective.
+
+/// Random sequential addition in rounds, larger bodies first. Occupies the room as it goes.
+std::vector<Placed> place_at_random(const WorldState& state, Room& room,
+                                    std::span<const Consignment> consignments, Effort effort);
+
+/// Takes free sites from the bottom up, and leaves the room as it was. All the consignments share one region
+/// and packing, and are shuffled together.
+std::vector<Placed> place_on_lattice(const WorldState& state, const Room& room,
+                                     std::span<const Consignment> consignments);
+
+}  // namespace scree

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "dynamics/world_state.hpp"
+
+namespace scree {
+
+/// Writes the ledger of a new run: ids, typical sizes and the lattice. Returns this rank's part of the
+/// imported bodies. Collective.
+std::vector<Body> open_ledger(WorldState& state, const PackingLoader& load_packing);
+
+}  // namespace scree

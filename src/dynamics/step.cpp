@@ -1,0 +1,108 @@
+#include "dynamics/step.hpp"
+
+#include <fmt/core.h>
+
+#include "dynamics/balance.hpp"
+#include "dynamics/departures.hpp"
+#include "dynamics/fills.hpp"
+#include "dynamics/integration.hpp"
+#include "dynamics/named_bodies.hpp"
+#include "dynamics/preparation.hpp"
+#include "dynamics/relaxation.hpp"
+
+namespace scree {
+namespace {
+
+constexpr int most_widenings = 8;
+
+/// Solves again, from the impulses found so far, for as long as impacts throw bodies out of their bounds.
+Solution solve_contacts(WorldState& state, StepContext& context) {
+  const int max_sweeps = state.scene.solver.max_sweeps;
+  Solution solution = state.solver->solve(state.tiling, context, max_sweeps);
+  for (int i = 0; i < most_widenings && !solution.within_bounds && solution.sweeps < max_sweeps; ++i) {
+    widen_tiles(state, context);
+    context = prepare_solve(state, false);
+    const Solution earlier = solution;
+    solution = state.solver->solve(state.tiling, context, max_sweeps - earlier.sweeps);
+    solution.sweeps += earlier.sweeps;
+    solution.contact_updates += earlier.contact_updates;
+  }
+  return solution;
+}
+
+/// Lets bodies leave and enter, and moves the rest to the tiles and ranks where they now belong.
+void migrate(WorldState& state, Census& census) {
+  if (census.any_departure) {
+    remove_departures(state);
+  }
+  std::vector<Body> newcomers;
+  const PresenceChange change = update_presence(state, newcomers);
+  const bool entered = pour_fills(state, newcomers) > 0 || change.appeared;
+  const bool changed = entered || change.vanished || census.any_departure;
+  const bool rebalanced = rebalance(state);
+  if (entered) {
+    bound_newcomers(state, newcomers);
+  }
+  if (changed || census.bounds_are_stale) {
+    renew_tiles(state, std::move(newcomers));
+  } else if (rebalanced) {
+    // The bounds must stay as they are, or the result would depend on the rank count.
+    const auto phase = state.clock.enter(Phase::balance);
+    sort_into_tiles(state.tiling, state.ranks);
+    state.wall_pairs_are_current = false;
+  }
+  if (change.appeared) {
+    relax_overlaps(state);
+  }
+  if (changed) {
+    const auto phase = state.clock.enter(Phase::integrate);
+    census = take_census(state);
+  }
+}
+
+void report(Ledger& ledger, const Solution& solution, const Census& census) {
+  ledger.last_step = {census.bodies,
+                      solution.contacts,
+                      static_cast<std::uint64_t>(solution.sweeps),
+                      solution.residual,
+                      solution.converged && solution.within_bounds,
+                      solution.overlap.length,
+                      census.kinetic_energy.value(),
+                      census.potential_energy.value()};
+  RunTotals& totals = ledger.totals;
+  totals.sweeps += ledger.last_step.sweeps;
+  totals.unconverged_steps += ledger.last_step.converged ? 0 : 1;
+  totals.contact_updates += solution.contact_updates;
+  totals.max_penetration = std::max(totals.max_penetration, solution.overlap.length);
+}
+
+}  // namespace
+
+void take_step(WorldState& state) {
+  StepContext context = prepare_solve(state, false);
+  const Solution solution = solve_contacts(state, context);
+  record_contact_wrenches(state);
+  Census census = integrate(state, context);
+  migrate(state, census);
+  report(state.ledger, solution, census);
+}
+
+void open_scene(WorldState& state, std::vector<Body> newcomers) {
+  update_presence(state, newcomers);
+  require_inside_domain(state, newcomers);
+  pour_fills(state, newcomers);
+  bound_newcomers(state, newcomers);
+  partition_for(state, newcomers);
+  renew_tiles(state, std::move(newcomers));
+  Solution solution;
+  solution.overlap = relax_overlaps(state);
+  if (solution.overlap.relative > missed_overlap) {
+    state.warnings.push_back(
+        fmt::format("bodies still overlap by up to {:.3g} of a diameter: they have no room to move apart, "
+                    "and will push hard",
+                    solution.overlap.relative));
+  }
+  report(state.ledger, solution, take_census(state));
+}
+
+}  // namespace scree

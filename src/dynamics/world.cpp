@@ -1,0 +1,72 @@
+#include "dynamics/world.hpp"
+
+#include "dynamics/balance.hpp"
+#include "dynamics/named_bodies.hpp"
+#include "dynamics/preparation.hpp"
+#include "dynamics/setup.hpp"
+#include "dynamics/step.hpp"
+
+namespace scree {
+
+World::World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing)
+    : state_(std::make_unique<State>(std::move(scene), ranks)) {
+  open_scene(*state_, open_ledger(*state_, load_packing));
+  state_->clock = {};
+}
+
+World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
+    : state_(std::make_unique<State>(std::move(scene), ranks)) {
+  State& state = *state_;
+  state.ledger = std::move(snapshot.ledger);
+  Clock& clock = state.ledger.clock;
+  if (clock.step_length != state.scene.time.step) {
+    clock = {clock.step, state.scene.time.step, clock.step, clock.time()};
+  }
+  partition_for(state, snapshot.bodies);
+  sort_into_tiles(state.tiling, ranks, std::move(snapshot.bodies), std::move(snapshot.impulses));
+  // A staged run may have moved a body's `until` to before now.
+  std::vector<Body> newcomers;
+  if (update_presence(state, newcomers).vanished) {
+    bound_newcomers(state, newcomers);
+    renew_tiles(state, std::move(newcomers));
+  }
+  state.clock = {};
+}
+
+World::~World() = default;
+World::World(World&& other) noexcept = default;
+World& World::operator=(World&& other) noexcept = default;
+
+const StepReport& World::advance() {
+  take_step(*state_);
+  return state_->ledger.last_step;
+}
+
+const Scene& World::scene() const { return state_->scene; }
+const Communicator& World::ranks() const { return state_->ranks; }
+const Ledger& World::ledger() const { return state_->ledger; }
+PhaseClock& World::phase_clock() { return state_->clock; }
+std::vector<TrackedBody> World::tracked_bodies() const { return scree::tracked_bodies(*state_); }
+const std::vector<std::string>& World::warnings() const { return state_->warnings; }
+std::size_t World::tile_count() const { return state_->tiling.tiles.size(); }
+
+void World::for_each_body(const std::function<void(const Body&)>& visit) const {
+  for_each_home_body(state_->tiling, visit);
+}
+
+void World::for_each_impulse(const std::function<void(const StoredImpulse&)>& visit) const {
+  for (const Tile& tile : state_->tiling.tiles) {
+    for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
+      if (is_loaded(tile.pairs.impulses[pair])) {
+        visit(stored_impulse(tile, pair));
+      }
+    }
+    for (const WallPair& pair : tile.wall_pairs) {
+      if (is_loaded(pair.impulse)) {
+        visit(stored_impulse(tile, pair));
+      }
+    }
+  }
+}
+
+}  // namespace scree

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "dynamics/world.hpp"
+#include "solver/contact_solver.hpp"
+#include "tiles/tiling.hpp"
+
+namespace scree {
+
+struct Wrench {
+  Vec3 force;
+  Vec3 torque;
+};
+
+struct World::State {
+  State(Scene described, const Communicator& communicator)
+      : scene(std::move(described)),
+        ranks(communicator),
+        solver(make_contact_solver(scene.solver.precision, ranks, clock)),
+        contact_wrenches(scene.bodies.size()) {}
+
+  Scene scene;
+  Communicator ranks;
+  PhaseClock clock;
+  Ledger ledger;
+  Tiling tiling;
+  std::unique_ptr<ContactSolver> solver;
+  std::vector<std::string> warnings;
+
+  std::vector<Wall> walls;  ///< Those present, over the step being taken.
+  bool wall_pairs_are_current = false;
+  std::vector<Wrench> contact_wrenches;  ///< On each of Scene::bodies that is tracked, in the last step.
+  std::uint64_t steps_until_balance = 0;
+};
+
+/// The phases of a step work on this.
+using WorldState = World::State;
+
+/// Visits the bodies whose home is on this rank.
+template <class Visit>
+void for_each_home_body(const Tiling& tiling, Visit visit) {
+  for (const Tile& tile : tiling.tiles) {
+    for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
+      if (tile.holdings[i].home) {
+        visit(tile.bodies[i]);
+      }
+    }
+  }
+}
+
+}  // namespace scree

@@ -1,0 +1,61 @@
+#include "mechanics/wall.hpp"
+
+namespace scree {
+
+Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose) {
+  Wall wall;
+  wall.id = id;
+  wall.group = spec.group;
+  wall.shape = spec.shape;
+  wall.start = pose;
+  wall.end = pose;
+  wall.turned = pose.orientation != Quaternion{};
+  return wall;
+}
+
+Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double time, double step) {
+  Wall wall = wall_at_rest(spec, id, pose);
+  const double middle = time + 0.5 * step;
+  wall.velocity = spec.velocity.at(middle);
+  wall.angular_velocity = spec.angular_velocity.at(middle);
+  wall.surface_velocity = spec.surface_velocity.at(middle);
+  wall.end.position += step * wall.velocity;
+  if (wall.angular_velocity != Vec3{}) {
+    wall.end.orientation = turned(pose.orientation, step * wall.angular_velocity);
+  }
+  wall.moves = wall.velocity != Vec3{} || wall.angular_velocity != Vec3{};
+  return wall;
+}
+
+Separation separation_at_start(const Wall& wall, const Vec3& centre, double radius) {
+  if (!wall.turned) {
+    return separation(wall.shape, centre - wall.start.position, radius);
+  }
+  const Separation local = separation(wall.shape, to_local(wall.start, centre), radius);
+  return {rotate(wall.start.orientation, local.normal), local.gap};
+}
+
+double gap_at_end(const Wall& wall, const Vec3& centre, double radius) {
+  const bool aligned = !wall.turned && !wall.moves;
+  return separation(wall.shape, aligned ? centre - wall.end.position : to_local(wall.end, centre), radius)
+      .gap;
+}
+
+Encounter encounter(const Wall& wall, const Vec3& centre, const Vec3& path, double radius, double depth) {
+  const Vec3 start = to_local(wall.start, centre);
+  Encounter found = encounter(wall.shape, start, to_local(wall.end, centre + path) - start, radius, depth);
+  found.from_start.normal = rotate(wall.start.orientation, found.from_start.normal);
+  return found;
+}
+
+double sag(const Wall& wall, const Vec3& centre, double radius, const Separation& now, const Vec3& path,
+           double step) {
+  if (!std::holds_alternative<Funnel>(wall.shape)) {
+    return 0;
+  }
+  const Vec3 relative = path - step * wall.velocity_at(centre - (radius + now.gap) * now.normal);
+  const Vec3 along = path - dot(now.normal, relative) * now.normal;
+  return std::max(0.0, now.gap - gap_at_end(wall, centre + along, radius));
+}
+
+}  // namespace scree

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/ids.hpp"
+#include "core/quaternion.hpp"
+#include "geometry/sphere_contact.hpp"
+#include "scene/scene.hpp"
+
+namespace scree {
+
+/// A fixed body of the scene, over one step.
+struct Wall {
+  BodyId id = 0;
+  GroupId group = 0;
+  Shape shape;
+  Pose start;
+  Pose end;
+  Vec3 velocity;
+  Vec3 angular_velocity;
+  Vec3 surface_velocity;
+  bool moves = false;   ///< Whether `end` differs from `start`.
+  bool turned = false;  ///< Whether its axes differ from the world's at `start`.
+
+  [[nodiscard]] Vec3 velocity_at(const Vec3& point) const {
+    return velocity + cross(angular_velocity, point - start.position);
+  }
+};
+
+Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose);
+
+/// The wall over the step from `time`, at the velocities that it has in the middle of the step.
+Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double time, double step);
+
+/// How a sphere lies against the wall at the start of the step, in world axes.
+Separation separation_at_start(const Wall& wall, const Vec3& centre, double radius);
+double gap_at_end(const Wall& wall, const Vec3& centre, double radius);
+
+/// The encounter of a sphere that moves by `path` in the step, in world axes.
+Encounter encounter(const Wall& wall, const Vec3& centre, const Vec3& path, double radius, double depth);
+
+/// How much of its gap a sphere loses by moving along the tangent plane of a hollow wall.
+double sag(const Wall& wall, const Vec3& centre, double radius, const Separation& now, const Vec3& path,
+           double step);
+
+}  // namespace scree

@@ -1,0 +1,138 @@
+#include "solver/block_kernels.hpp"
+
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solver/block_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "solver/rows-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace scree::HWY_NAMESPACE {
+namespace {
+
+/// As much of a row as fits in a vector.
+template <class Real>
+using RowPart = hn::CappedTag<Real, 32 / sizeof(Real)>;
+
+template <class Real>
+HWY_INLINE void with_moments(const Batch<Real>& batch, const VectorLanes<Real>& impulses, Real scale,
+                             ImpulseLanes<Real>& out) {
+  const hn::ScalableTag<Real> tag;
+  for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
+    const auto impulse = scaled(hn::Set(tag, scale), load3(tag, impulses.data(), lane));
+    store3(impulse, tag, out.linear.data(), lane);
+    store3(cross(impulse, load3(tag, batch.normal.data(), lane)), tag, out.angular.data(), lane);
+  }
+}
+
+template <class Real>
+void apply_impulses(Block<Real>& block, int side) {
+  Row<Real>* rows = block.velocities[side].data();
+  ImpulseLanes<Real> impulses;
+  for (std::size_t i = 1; i < block.batches.size(); ++i) {
+    with_moments(block.batches[i], block.impulses[side][i], Real{1}, impulses);
+    scatter(impulses, block.batches[i], rows);
+  }
+}
+
+template <class Real>
+double slope(const Block<Real>& block, int side, int velocity_side) {
+  const hn::ScalableTag<Real> tag;
+  const Row<Real>* rows = block.velocities[velocity_side].data();
+  Lanes<Real> sums{};
+  RowLanes<Real> pair;
+  for (std::size_t i = 1; i < block.batches.size(); ++i) {
+    const Batch<Real>& batch = block.batches[i];
+    gather(rows, batch.first.data(), batch.second.data(), velocity_signs<Real>, pair);
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
+      const auto normal = load3(tag, batch.normal.data(), lane);
+      const auto gradient = plus_scaled(relative_velocity(tag, pair, normal, lane),
+                                        hn::Load(tag, batch.bias.data() + lane), normal);
+      add_to(sums, lane, tag, dot(load3(tag, block.impulses[side][i].data(), lane), gradient));
+    }
+  }
+  return total(sums);
+}
+
+template <class Real>
+void sum_impulses(Block<Real>& block, int side, double mass_unit) {
+  block.net_impulses.clear();
+  resize_tightly(block.net_impulses, block.velocities[side].size());
+  Row<double>* totals = block.net_impulses.data();
+  std::memset(totals, 0, block.net_impulses.size() * sizeof(Row<double>));
+  ImpulseLanes<Real> impulses;
+  for (std::size_t i = 1; i < block.batches.size(); ++i) {
+    with_moments(block.batches[i], block.impulses[side][i], static_cast<Real>(mass_unit), impulses);
+    accumulate(impulses, block.batches[i], totals);
+  }
+}
+
+template <class Real>
+void extrapolate(std::span<const Row<Real>> latest, Row<Real>* older, Real momentum) {
+  const RowPart<Real> tag;
+  for (std::size_t row = 0; row < latest.size(); ++row) {
+    for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
+      const auto now = hn::Load(tag, &latest[row].values[i]);
+      hn::Store(fused(hn::Set(tag, momentum), now - hn::Load(tag, &older[row][i]), now), tag, &older[row][i]);
+    }
+  }
+}
+
+template <class Real>
+void publish(std::span<const Link<Real>> links, const Row<Real>* rows, Row<Real>* slots) {
+  const RowPart<Real> tag;
+  for (const Link<Real>& link : links) {
+    for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
+      hn::Store(hn::Set(tag, link.share) * hn::Load(tag, &rows[link.row].values[i]), tag,
+                &slots[link.own_slot][i]);
+    }
+  }
+}
+
+template <class Real>
+void absorb(std::span<const Link<Real>> links, const Row<Real>* slots, Row<Real>* rows) {
+  const RowPart<Real> tag;
+  static constexpr Row<Real> is_mass{{0, 0, 0, 1, 0, 0, 0, 1}};
+  for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
+    const auto keep = hn::Load(tag, &is_mass.values[i]) > hn::Zero(tag);
+    for (const Link<Real> link : links) {
+      const Row<Real>* parts = slots + link.first_slot;
+      auto sum = hn::Load(tag, &parts[0].values[i]) + hn::Load(tag, &parts[1].values[i]);
+      for (std::uint32_t holder = 2; holder < link.holders; ++holder) {
+        sum += hn::Load(tag, &parts[holder].values[i]);
+      }
+      hn::Store(hn::IfThenElse(keep, hn::Load(tag, &rows[link.row][i]), sum), tag, &rows[link.row][i]);
+    }
+  }
+}
+
+template <class Real>
+BlockKernels<Real> table() {
+  return {&apply_impulses<Real>, &slope<Real>,   &sum_impulses<Real>,
+          &extrapolate<Real>,    &publish<Real>, &absorb<Real>};
+}
+
+}  // namespace
+
+auto block_tables() { return std::pair(table<float>(), table<double>()); }
+
+}  // namespace scree::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace scree {
+
+HWY_EXPORT(block_tables);
+
+template <class Real>
+BlockKernels<Real> block_kernels() {
+  return std::get<BlockKernels<Real>>(HWY_DYNAMIC_DISPATCH(block_tables)());
+}
+
+template BlockKernels<float> block_kernels();
+template BlockKernels<double> block_kernels();
+
+}  // namespace scree
+#endif

@@ -1,0 +1,161 @@
+#include "solver/contact_solver.hpp"
+
+#include "solver/assembly.hpp"
+#include "solver/tile_problem.hpp"
+
+namespace scree {
+namespace {
+
+/// What following the solved paths has shown, over all tiles.
+struct Review {
+  Overlap overlap;
+  std::uint64_t missed = 0;
+  bool within_bounds = true;
+
+  void merge(const Review& other) {
+    overlap.merge(other.overlap);
+    missed += other.missed;
+    within_bounds = within_bounds && other.within_bounds;
+  }
+};
+
+/// In contact updates, by the measured times of the parts of a step.
+template <class Real>
+std::uint64_t cost_of(const Block<Real>& block, int sweeps) {
+  const std::size_t lanes = (block.batches.size() - 1) * batch_size;
+  const std::size_t rows = block.velocities[0].size();
+  const std::size_t sweep = block.contacts > 0 ? lanes + rows / 4 + block.links.size() : 0;
+  return sweeps * sweep + 6 * lanes + 16 * rows;
+}
+
+template <class Real>
+class TiledSolver final : public ContactSolver {
+ public:
+  TiledSolver(const Communicator& ranks, PhaseClock& clock)
+      : ranks_(ranks), clock_(clock), problem_(ranks, clock) {}
+
+  Solution solve(Tiling& tiling, const StepContext& context, int max_sweeps) override {
+    mass_unit_ = context.mass_unit;
+    SolverSettings settings = context.scene->solver;
+    if (context.relaxing) {
+      settings = SolverSettings{.precision = settings.precision};
+    }
+    Iteration iteration(settings, context.typical_diameter / context.step);
+    Solution solution;
+    solution.contacts = assemble(tiling, context, iteration);
+
+    // A solve that would use every sweep stops short once, so that missed pairs can still join.
+    for (int limit = max_sweeps - max_sweeps / 4;; limit = max_sweeps) {
+      const int before = iteration.sweeps();
+      if (solution.contacts > 0) {
+        const auto phase = clock_.enter(Phase::solve);
+        iteration.run(problem_, limit);
+      }
+      solution.contact_updates += solution.contacts * (iteration.sweeps() - before);
+      const bool can_go_on = iteration.sweeps() < max_sweeps && !std::isnan(iteration.residual());
+      const Review found = review(tiling, context, can_go_on);
+      const bool settled = solution.contacts == 0 || iteration.converged();
+      solution.overlap = found.overlap;
+      solution.within_bounds = found.within_bounds;
+      solution.converged = (settled || settings.tolerance == 0) && found.missed == 0;
+      if (!can_go_on || !found.within_bounds || (settled && found.missed == 0)) {
+        break;
+      }
+      if (found.missed > 0) {
+        const auto phase = clock_.enter(Phase::assemble);
+        solution.contacts += found.missed;
+        problem_.resume();
+        iteration.restart(0);
+      }
+    }
+    solution.sweeps = iteration.sweeps();
+    solution.residual = iteration.residual();
+    if (!context.relaxing) {
+      const auto phase = clock_.enter(Phase::assemble);
+      for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
+        Tile& tile = tiling.tiles[index];
+        Assembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
+        tile.cost = cost_of(problem_.block(index), solution.sweeps);
+      }
+    }
+    return solution;
+  }
+
+  Overlap measure_overlap(const Tiling& tiling, const StepContext& context) override {
+    const auto phase = clock_.enter(Phase::detect);
+    Overlap overlap;
+    for (const Tile& tile : tiling.tiles) {
+      overlap.merge(detector_.measure(tile, context));
+    }
+    return ranks_.merged(overlap);
+  }
+
+  [[nodiscard]] const Row<double>* net_impulses(std::size_t tile) const override {
+    return problem_.block(tile).net_impulses.data();
+  }
+
+  void for_each_wall_contact(
+      std::size_t tile, const std::function<void(const WallContact&, const Vec3&)>& visit) const override {
+    const Block<Real>& block = problem_.block(tile);
+    for (const WallContact& contact : block.wall_contacts) {
+      visit(contact, mass_unit_ * impulse_at(block.impulses[problem_.latest_side()], contact.slot));
+    }
+  }
+
+ private:
+  /// Returns the number of contacts on all ranks.
+  std::uint64_t assemble(const Tiling& tiling, const StepContext& context, Iteration& iteration) {
+    const auto phase = clock_.enter(Phase::assemble);
+    problem_.begin(tiling, context);
+    std::uint64_t contacts = 0;
+    for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
+      const Tile& tile = tiling.tiles[index];
+      Block<Real>& block = problem_.block(index);
+      {
+        const auto inner = clock_.enter(Phase::detect);
+        detector_.detect(tile, context, block);
+      }
+      assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block);
+      contacts += block.contacts;
+    }
+    iteration.restart(problem_.warm_start());
+    const auto inner = clock_.enter(Phase::exchange);
+    return ranks_.sum(contacts);
+  }
+
+  Review review(const Tiling& tiling, const StepContext& context, bool add_missed) {
+    const auto phase = clock_.enter(Phase::integrate);
+    Review found;
+    problem_.sum_impulses([&](std::size_t index) {
+      const auto inner = clock_.enter(Phase::detect);
+      const Tile& tile = tiling.tiles[index];
+      Block<Real>& block = problem_.block(index);
+      const auto verdict = detector_.check(tile, context, block);
+      found.merge({verdict.overlap, detector_.found().size(), verdict.within_bounds});
+      if (add_missed) {
+        assembler_.append(tile, context, detector_.found(), detector_.motions(), false, block);
+      }
+    });
+    const auto inner = clock_.enter(Phase::exchange);
+    return ranks_.merged(found);
+  }
+
+  Communicator ranks_;
+  PhaseClock& clock_;
+  TileProblem<Real> problem_;
+  Detector<Real> detector_;
+  Assembler<Real> assembler_;
+  double mass_unit_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<ContactSolver> make_contact_solver(Precision precision, const Communicator& ranks,
+                                                   PhaseClock& clock) {
+  if (precision == Precision::mixed) {
+    return std::make_unique<TiledSolver<float>>(ranks, clock);
+  }
+  return std::make_unique<TiledSolver<double>>(ranks, clock);
+}
+
+}  // namespace scree

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "core/phase_clock.hpp"
+#include "solver/pair_kernels.hpp"
+#include "tiles/tiling.hpp"
+
+namespace scree {
+
+/// How a solve went. The same on every rank.
+struct Solution {
+  std::uint64_t contacts = 0;
+  int sweeps = 0;
+  std::uint64_t contact_updates = 0;
+  double residual = 0;
+  bool converged = true;
+  Overlap overlap;  ///< At the end of the step.
+
+  /// If not, an impact has thrown a body out of its bounds, and pairs may be missing.
+  bool within_bounds = true;
+};
+
+/// Finds the contacts of a step and their impulses. Every call but net_impulses() is collective.
+class ContactSolver {
+ public:
+  ContactSolver() = default;
+  virtual ~ContactSolver() = default;
+  ContactSolver(const ContactSolver&) = delete;
+  ContactSolver& operator=(const ContactSolver&) = delete;
+
+  /// Takes at most `max_sweeps`, and unless it is relaxing leaves the impulses in the tiles' pairs.
+  virtual Solution solve(Tiling& tiling, const StepContext& context, int max_sweeps) = 0;
+
+  /// The overlap of the bodies as they stand. The context must be a relaxing one.
+  virtual Overlap measure_overlap(const Tiling& tiling, const StepContext& context) = 0;
+
+  /// An impulse row for each body of a tile, from the last solve.
+  [[nodiscard]] virtual const Row<double>* net_impulses(std::size_t tile) const = 0;
+
+  /// Visits the tile's wall contacts of the last solve, with the impulse on the body.
+  virtual void for_each_wall_contact(
+      std::size_t tile, const std::function<void(const WallContact&, const Vec3&)>& visit) const = 0;
+};
+
+std::unique_ptr<ContactSolver> make_contact_solver(Precision precision, const Communicator& ranks,
+                                                   PhaseClock& clock);
+
+}  // namespace scree

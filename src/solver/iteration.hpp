@@ -1,0 +1,59 @@
+#pragma once
+
+#include "solver/sweep.hpp"
+
+namespace scree {
+
+/// What the outer iteration needs of a problem that is split into blocks. Every call is collective.
+class BlockProblem {
+ public:
+  BlockProblem() = default;
+  virtual ~BlockProblem() = default;
+  BlockProblem(const BlockProblem&) = delete;
+  BlockProblem& operator=(const BlockProblem&) = delete;
+
+  /// Sweeps every block `count` times and then exchanges. If the rule is measured, returns what the last
+  /// sweep saw on all ranks, with the descent of all of them.
+  virtual SweepMeasure sweep_and_exchange(const SweepRule& rule, int count) = 0;
+
+  /// Goes back to the iterate before the last call.
+  virtual void reject() = 0;
+
+  /// Recomputes the velocities from the impulses, dropping the rounding error that sweeps gather.
+  virtual void refresh() = 0;
+};
+
+/// Block-Jacobi with momentum and a stopping test, for one step.
+class Iteration {
+ public:
+  /// `speed_scale` is a typical diameter over the step.
+  Iteration(const SolverSettings& settings, double speed_scale);
+
+  /// Says that the problem is new or has grown. The next sweep takes `first_momentum` in place of its own.
+  void restart(double first_momentum);
+
+  /// Sweeps until the tolerance is met, or the sweeps since construction reach `limit`.
+  void run(BlockProblem& problem, int limit);
+
+  [[nodiscard]] int sweeps() const { return sweeps_; }
+  [[nodiscard]] double residual() const { return residual_; }
+  [[nodiscard]] bool converged() const { return converged_; }
+
+ private:
+  void judge(const SweepMeasure& measure);
+
+  SolverSettings settings_;
+  double speed_scale_;
+  double omega_;
+  std::optional<double> first_momentum_;
+  int sweeps_ = 0;
+  int least_sweeps_ = 0;
+  int last_measured_ = 0;
+  int last_refreshed_ = 0;
+  int momentum_age_ = 0;
+  double best_rms_residual_ = HUGE_VAL;
+  double residual_ = 0;
+  bool converged_ = false;
+};
+
+}  // namespace scree

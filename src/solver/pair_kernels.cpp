@@ -1,0 +1,215 @@
+#include "solver/pair_kernels.hpp"
+
+#include <bit>
+
+#include "tiles/bounds.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solver/pair_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "solver/contact_law-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace scree::HWY_NAMESPACE {
+namespace {
+
+static_assert(PairList::padding == batch_size);
+
+/// Relative paths under this fraction of the envelope do not widen it.
+constexpr double negligible_path = 0.25;
+
+template <class Tag, class Mask>
+HWY_INLINE std::uint32_t bits_of(Tag tag, Mask mask) {
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(tag, mask, bytes.data());
+  return bytes[0] | static_cast<std::uint32_t>(bytes[1]) << 8U;
+}
+
+template <class Tag, class Real>
+HWY_INLINE hn::Vec<Tag> contact_diameter(Tag tag, const RowLanes<Real>& pair, std::size_t lane) {
+  return hn::Set(tag, 4) / at_least_tiny(hn::Load(tag, pair[7].data() + lane));
+}
+
+template <class Real>
+bool load_rows(const Tile& tile, const StepContext& shared_context, const Row<double>* net_impulses,
+               Row<Real>* motions, Row<Real>* velocities) {
+  const StepContext context = shared_context;
+  const Vec3 centre = tile.centre;
+  const std::size_t count = tile.bodies.size();
+  const Row<double> no_impulse{};
+  bool within_bounds = true;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Body& body = tile.bodies[i];
+    const Row<double>& net = net_impulses != nullptr ? net_impulses[i] : no_impulse;
+    const Vec3 velocity = context.velocity(body, net);
+    const Vec3 path = context.step * velocity;
+    if (net_impulses != nullptr) {
+      within_bounds &= is_within_bounds(body, body.position + path, 0);
+    }
+    const Vec3 position =
+        tile.has_images ? body.position + context.lattice.shift_of(tile.holdings[i].image) : body.position;
+    motions[i] = Row<Real>::of(position - centre, body.radius, path, 1 / body.radius);
+    if (velocities != nullptr) {
+      const double mobility = body.radius * body.radius / body.inertia;
+      const Vec3 spin = (context.relaxing ? 0 : body.radius) * body.angular_velocity + mobility * net.back();
+      velocities[i] = body.fixed ? Row<Real>{}
+                                 : Row<Real>::of(velocity, context.mass_unit * (1 / body.mass), spin,
+                                                 context.mass_unit * mobility);
+    }
+  }
+  motions[count] = {};
+  return within_bounds;
+}
+
+template <class Real>
+bool screen(const PairList& pairs, const Row<Real>* motions, Real* clearances, Real* agitation) {
+  const hn::ScalableTag<Real> tag;
+  const std::uint32_t* first = pairs.first.data();
+  const std::uint32_t* second = pairs.second.data();
+  const std::size_t count = pairs.size();
+  RowLanes<Real> pair;
+  Lanes<Real> paths;
+  bool agitated = false;
+  for (std::size_t start = 0; start < count; start += batch_size) {
+    gather(motions, first + start, second + start, motion_signs<Real>, pair);
+    std::uint32_t closing = 0;
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
+      const auto offset = load3(tag, &pair[0], lane);
+      const auto path = load3(tag, &pair[4], lane);
+      const auto margin = hn::Set(tag, static_cast<Real>(envelope)) * contact_diameter(tag, pair, lane);
+      const auto clearance = hn::Sqrt(dot(offset, offset)) - hn::Load(tag, pair[3].data() + lane) - margin;
+      const auto length = hn::Sqrt(dot(path, path));
+      hn::StoreU(clearance, tag, clearances + start + lane);
+      const auto counts =
+          length > hn::Max(clearance, hn::Set(tag, static_cast<Real>(negligible_path)) * margin);
+      hn::Store(length, tag, paths.data() + lane);
+      closing |= bits_of(tag, counts) << lane;
+    }
+    agitated |= closing != 0;
+    for (; closing != 0; closing &= closing - 1) {
+      const std::size_t lane = std::countr_zero(closing);
+      for (const std::uint32_t body : {first[start + lane], second[start + lane]}) {
+        agitation[body] = std::max(agitation[body], paths[lane]);
+      }
+    }
+  }
+  return agitated;
+}
+
+/// Takes the normal where the two first touch, or else pass nearest.
+template <class Real>
+void aim_along_path(Batch<Real>& batch, const RowLanes<Real>& pair, std::size_t lane, double step) {
+  const Vec3 offset{pair[0][lane], pair[1][lane], pair[2][lane]};
+  const Vec3 path{pair[4][lane], pair[5][lane], pair[6][lane]};
+  const Separation plane = encounter(Sphere{pair[3][lane]}, offset, path, 0, 0).from_start;
+  for (int axis = 0; axis < 3; ++axis) {
+    batch.normal[axis][lane] = static_cast<Real>(plane.normal[axis]);
+  }
+  batch.bias[lane] = static_cast<Real>(std::max(plane.gap, 0.0) / step);
+}
+
+template <class Real>
+void set_geometry(Block<Real>& block, std::size_t first_batch, const Row<Real>* motions,
+                  const StepContext& context) {
+  const hn::ScalableTag<Real> tag;
+  const auto part = static_cast<Real>(context.push_out.part);
+  const auto most = static_cast<Real>(context.push_out.most);
+  const auto rate = static_cast<Real>(1 / context.step);
+  RowLanes<Real> pair;
+  Lanes<Real> gaps;
+  Lanes<Real> diameters;
+  for (Batch<Real>& batch : std::span(block.batches).subspan(first_batch)) {
+    gather(motions, batch.first.data(), batch.second.data(), motion_signs<Real>, pair);
+    std::uint32_t fast = 0;
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
+      const auto offset = load3(tag, &pair[0], lane);
+      const auto distance = hn::Sqrt(dot(offset, offset));
+      auto normal = scaled(hn::Set(tag, 1) / at_least_tiny(distance), offset);
+      // Two bodies with one centre part along z.
+      normal.z = hn::IfThenElse(distance > hn::Zero(tag), normal.z, hn::Set(tag, 1));
+      store3(normal, tag, batch.normal.data(), lane);
+      const auto gap = distance - hn::Load(tag, pair[3].data() + lane);
+      const auto diameter = contact_diameter(tag, pair, lane);
+      hn::Store(gap, tag, gaps.data() + lane);
+      hn::Store(diameter, tag, diameters.data() + lane);
+      const auto path = load3(tag, &pair[4], lane);
+      const auto limit = hn::Set(tag, static_cast<Real>(long_path)) * diameter;
+      fast |= bits_of(tag, hn::And(gap > hn::Zero(tag), dot(path, path) > limit * limit)) << lane;
+    }
+#pragma GCC unroll 1
+    for (std::size_t lane = 0; lane < batch_size; ++lane) {
+      batch.bias[lane] = rate * allowed_approach(gaps[lane], diameters[lane], part, most);
+    }
+    for (; fast != 0; fast &= fast - 1) {
+      aim_along_path(batch, pair, std::countr_zero(fast), context.step);
+    }
+  }
+}
+
+template <class Real>
+Overlap check_paths(const PairList& pairs, const Row<Real>* motions, const std::uint32_t* slot_of_pair,
+                    Buffer<std::uint32_t>& missed) {
+  const hn::ScalableTag<Real> tag;
+  const std::size_t count = pairs.size();
+  RowLanes<Real> pair;
+  Lanes<Real> lengths{};
+  Lanes<Real> relative{};
+  for (std::size_t start = 0; start < count; start += batch_size) {
+    gather(motions, pairs.first.data() + start, pairs.second.data() + start, motion_signs<Real>, pair);
+    for (std::size_t lane = count - start; lane < batch_size; ++lane) {
+      pair[3][lane] = 0;
+    }
+    std::uint32_t sinking = 0;
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
+      const auto offset = load3(tag, &pair[0], lane);
+      const auto path = load3(tag, &pair[4], lane);
+      const auto reach = hn::Load(tag, pair[3].data() + lane);
+      const auto per_diameter = hn::Set(tag, 0.25) * hn::Load(tag, pair[7].data() + lane);
+      const auto end = plus_scaled(offset, hn::Set(tag, 1), path);
+      const auto overlap = reach - hn::Sqrt(dot(end, end));
+      raise_to(lengths, lane, tag, overlap);
+      raise_to(relative, lane, tag, overlap * per_diameter);
+      const auto fraction = hn::Neg(dot(offset, path)) / at_least_tiny(dot(path, path));
+      const auto nearest =
+          plus_scaled(offset, hn::Min(hn::Max(fraction, hn::Zero(tag)), hn::Set(tag, 1)), path);
+      const auto deepest = (reach - hn::Sqrt(dot(nearest, nearest))) * per_diameter;
+      sinking |= bits_of(tag, deepest > hn::Set(tag, static_cast<Real>(missed_overlap))) << lane;
+    }
+    for (; sinking != 0 && slot_of_pair != nullptr; sinking &= sinking - 1) {
+      const auto index = static_cast<std::uint32_t>(start + std::countr_zero(sinking));
+      if (slot_of_pair[index] == 0) {
+        missed.push_back(index);
+      }
+    }
+  }
+  return {largest(lengths) + 0.0, largest(relative) + 0.0};
+}
+
+template <class Real>
+PairKernels<Real> table() {
+  return {&load_rows<Real>, &screen<Real>, &set_geometry<Real>, &check_paths<Real>};
+}
+
+}  // namespace
+
+auto pair_tables() { return std::pair(table<float>(), table<double>()); }
+
+}  // namespace scree::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace scree {
+
+HWY_EXPORT(pair_tables);
+
+template <class Real>
+PairKernels<Real> pair_kernels() {
+  return std::get<PairKernels<Real>>(HWY_DYNAMIC_DISPATCH(pair_tables)());
+}
+
+template PairKernels<float> pair_kernels();
+template PairKernels<double> pair_kernels();
+
+}  // namespace scree
+#endif

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "mechanics/wall.hpp"
+#include "solver/block.hpp"
+#include "solver/contact_rules.hpp"
+#include "tiles/body.hpp"
+
+namespace scree {
+
+/// What one solve needs besides the tiles.
+struct StepContext {
+  const Scene* scene = nullptr;
+  Lattice lattice;
+  std::span<const Wall> walls;
+  double step = 0;
+  double typical_diameter = 0;
+  double mass_unit = 1;  ///< A power of two, so that scaling by it is exact.
+  Vec3 gravity_kick;     ///< Gravity times the step.
+  PushOut push_out;
+
+  /// A solve that only moves overlapping bodies apart: all start at rest, without friction or warm start.
+  bool relaxing = false;
+
+  /// The velocity at the end of the step, given the body's row of net impulses.
+  [[nodiscard]] Vec3 velocity(const Body& body, const Row<double>& net) const {
+    return body.fixed ? Vec3{}
+                      : (relaxing ? Vec3{} : body.velocity + gravity_kick) + (1 / body.mass) * net.front();
+  }
+};
+
+}  // namespace scree

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/exact_sum.hpp"
+#include "scene/scene.hpp"
+#include "solver/block.hpp"
+
+namespace scree {
+
+/// How one sweep updates the contacts.
+struct SweepRule {
+  FrictionLaw law = FrictionLaw::coulomb;
+  Method method = Method::accelerated;
+  double momentum = 0;  ///< Start from the latest iterate plus this times its last change.
+  double omega = 1;
+  double lambda = 1;
+  bool backward = false;
+  bool measured = false;
+};
+
+/// What a measured sweep saw. Speeds are taken before each contact's update.
+struct SweepMeasure {
+  ExactSum squared_residuals;
+  ExactSum squared_speeds;  ///< At loaded contacts.
+  ExactSum descent;         ///< Negative if omega is too large; only for the paper's methods.
+  std::uint64_t loaded = 0;
+  double worst_violation = 0;
+
+  void merge(const SweepMeasure& other) {
+    squared_residuals.merge(other.squared_residuals);
+    squared_speeds.merge(other.squared_speeds);
+    descent.merge(other.descent);
+    loaded += other.loaded;
+    worst_violation = std::max(worst_violation, other.worst_violation);
+  }
+};
+
+/// Updates every contact of the block once, in the impulses and velocities numbered `side`. It starts from
+/// the impulses numbered `from`; the velocities must already belong to those, momentum included.
+template <class Real>
+void sweep(Block<Real>& block, int from, int side, const SweepRule& rule, SweepMeasure& measure);
+
+}  // namespace scree

@@ -1,0 +1,310 @@
+#include "solver/tile_problem.hpp"
+
+#include <algorithm>
+
+namespace scree {
+namespace {
+
+/// Calls `visit` with each body that has clones, and those clones.
+template <class Visit>
+void for_each_family(std::span<const Clone> clones, Visit visit) {
+  while (!clones.empty()) {
+    std::size_t count = 1;
+    while (count < clones.size() && clones[count].body == clones[0].body) {
+      ++count;
+    }
+    visit(clones[0].body, clones.first(count));
+    clones = clones.subspan(count);
+  }
+}
+
+template <class Real>
+void copy_to_clones(Block<Real>& block, int side) {
+  for (const Clone& clone : block.clones) {
+    block.velocities[side][clone.row] = block.velocities[side][clone.body];
+  }
+}
+
+template <class Real>
+void average_clones(Block<Real>& block, int side) {
+  Buffer<Row<Real>>& rows = block.velocities[side];
+  for_each_family(block.clones, [&](std::uint32_t body, std::span<const Clone> clones) {
+    Vec3 velocity = rows[body].front();
+    Vec3 spin = rows[body].back();
+    for (const Clone& clone : clones) {
+      velocity += rows[clone.row].front();
+      spin += rows[clone.row].back();
+    }
+    const auto parts = static_cast<double>(clones.size() + 1);
+    rows[body] = Row<Real>::of(velocity / parts, rows[body][3], spin / parts, rows[body][7]);
+  });
+}
+
+template <class Real>
+void split_masses(Block<Real>& block, int side) {
+  const auto split = [&](std::uint32_t row, Real parts) {
+    block.velocities[side][row][3] *= parts;
+    block.velocities[side][row][7] *= parts;
+  };
+  for (const Link<Real>& link : block.links) {
+    split(link.row, 1 / link.share);
+  }
+  for_each_family(block.clones, [&](std::uint32_t body, std::span<const Clone> clones) {
+    split(body, static_cast<Real>(clones.size() + 1));
+  });
+  copy_to_clones(block, side);
+}
+
+template <class Real>
+void copy_rows(const Buffer<Row<Real>>& from, Buffer<Row<Real>>& to) {
+  to.clear();
+  resize_tightly(to, from.size());
+  std::copy(from.begin(), from.end(), to.begin());
+}
+
+void add(Row<double>& sum, const Row<double>& term) {
+  for (std::size_t i = 0; i < sum.values.size(); ++i) {
+    sum[i] += term[i];
+  }
+}
+
+struct Slopes {
+  ExactSum at_zero;
+  ExactSum at_one;
+
+  void merge(const Slopes& other) {
+    at_zero.merge(other.at_zero);
+    at_one.merge(other.at_one);
+  }
+};
+
+}  // namespace
+
+template <class Real>
+void TileProblem<Real>::begin(const Tiling& tiling, const StepContext& context) {
+  tiling_ = &tiling;
+  context_ = &context;
+  blocks_.resize(tiling.tiles.size());
+  const auto fit = [&](auto& slots) {
+    slots.clear();
+    resize_tightly(slots, tiling.halo.slots);
+  };
+  fit(velocity_slots_[0]);
+  fit(velocity_slots_[1]);
+  fit(impulse_slots_);
+  fit(count_slots_);
+  latest_ = 1;
+}
+
+template <class Real>
+void TileProblem<Real>::finish_exchange() {
+  if (!tiling_->halo.neighbours.empty()) {
+    const auto phase = clock_.enter(Phase::exchange);
+    halo_.finish();
+  }
+}
+
+template <class Real>
+template <class T, class Visit>
+void TileProblem<Real>::visit_and_send(Buffer<T>& slots, Visit visit) {
+  const std::vector<Tile>& tiles = tiling_->tiles;
+  finish_exchange();
+  if (!tiling_->halo.neighbours.empty()) {
+    for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
+      if (tiles[tile].on_rank_border) {
+        visit(tile);
+      }
+    }
+    const auto phase = clock_.enter(Phase::exchange);
+    halo_.start(tiling_->halo, std::span(slots));
+  }
+  for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
+    if (!tiles[tile].on_rank_border) {
+      visit(tile);
+      halo_.progress();
+    }
+  }
+}
+
+template <class Real>
+void TileProblem<Real>::exchange_contact_counts() {
+  visit_and_send(count_slots_, [&](std::size_t tile) {
+    const std::vector<SharedBody>& shared = tiling_->tiles[tile].shared;
+    for (std::size_t i = 0; i < shared.size(); ++i) {
+      count_slots_[shared[i].own_slot] = blocks_[tile].shared_contacts[i];
+    }
+  });
+  finish_exchange();
+}
+
+// A tile's share of a body's mass is its share of the body's contacts.
+template <class Real>
+void TileProblem<Real>::link(std::size_t tile) {
+  const std::vector<SharedBody>& all_shared = tiling_->tiles[tile].shared;
+  Buffer<Link<Real>>& links = blocks_[tile].links;
+  links.clear();
+  resize_tightly(links, all_shared.size());
+  std::size_t count = 0;
+  for (const SharedBody& shared : all_shared) {
+    const std::uint32_t* counts = count_slots_.data() + shared.first_slot;
+    std::uint32_t total = counts[0] + counts[1];
+    for (std::uint32_t holder = 2; holder < shared.holders; ++holder) {
+      total += counts[holder];
+    }
+    const std::uint32_t own = count_slots_[shared.own_slot];
+    links[count] = {shared.body, shared.own_slot, shared.first_slot, shared.holders,
+                    static_cast<Real>(own) / static_cast<Real>(std::max(total, 1U))};
+    count += static_cast<std::size_t>(own > 0) & static_cast<std::size_t>(own < total);
+    velocity_slots_[0][shared.own_slot] = {};
+    velocity_slots_[1][shared.own_slot] = {};
+  }
+  links.resize(count);
+}
+
+template <class Real>
+double TileProblem<Real>::warm_start() {
+  exchange_contact_counts();
+  Slopes slopes;
+  visit_and_send(velocity_slots_[1], [&](std::size_t tile) {
+    Block<Real>& block = blocks_[tile];
+    link(tile);
+    split_masses(block, 0);
+    slopes.at_zero.add(kernels_.slope(block, 1, 0));
+    copy_rows(block.velocities[0], block.velocities[1]);
+    kernels_.apply_impulses(block, 1);
+    average_clones(block, 1);
+    kernels_.publish(block.links, block.velocities[1].data(), velocity_slots_[1].data());
+  });
+  finish_exchange();
+  for (Block<Real>& block : blocks_) {
+    kernels_.absorb(block.links, velocity_slots_[1].data(), block.velocities[1].data());
+    copy_to_clones(block, 1);
+    slopes.at_one.add(kernels_.slope(block, 1, 1));
+  }
+  latest_is_averaged_ = true;
+  const auto phase = clock_.enter(Phase::exchange);
+  slopes = ranks_.merged(slopes);
+  // Side 0 holds no impulse, so scaling the warm start by s is a momentum of s - 1.
+  const double at_zero = slopes.at_zero.value();
+  const double at_one = slopes.at_one.value();
+  if (at_one <= 0) {
+    return 0;
+  }
+  return at_zero < 0 ? at_one / (at_zero - at_one) : -1;
+}
+
+template <class Real>
+void TileProblem<Real>::reload(std::size_t tile, int side) {
+  Block<Real>& block = blocks_[tile];
+  unused_motions_.resize(tiling_->tiles[tile].bodies.size() + 1);
+  pair_kernels_.load_rows(tiling_->tiles[tile], *context_, block.net_impulses.data(), unused_motions_.data(),
+                          block.velocities[side].data());
+  split_masses(block, side);
+}
+
+template <class Real>
+void TileProblem<Real>::resume() {
+  exchange_contact_counts();
+  for (std::size_t tile = 0; tile < blocks_.size(); ++tile) {
+    link(tile);
+    reload(tile, 0);
+    copy_rows(blocks_[tile].velocities[0], blocks_[tile].velocities[1]);
+  }
+  latest_is_averaged_ = true;
+}
+
+template <class Real>
+void TileProblem<Real>::refresh() {
+  // Momentum feeds on the difference of the two iterates, so both must lose their error.
+  for (const int side : {1 - latest_, latest_}) {
+    sum_side(side, [&](std::size_t tile) { reload(tile, side); });
+  }
+  latest_is_averaged_ = true;
+}
+
+template <class Real>
+void TileProblem<Real>::sum_impulses(const std::function<void(std::size_t)>& then) {
+  sum_side(latest_, then);
+}
+
+template <class Real>
+void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)>& then) {
+  visit_and_send(impulse_slots_, [&](std::size_t tile) {
+    Block<Real>& block = blocks_[tile];
+    kernels_.sum_impulses(block, side, context_->mass_unit);
+    for (const Clone& clone : block.clones) {
+      add(block.net_impulses[clone.body], block.net_impulses[clone.row]);
+    }
+    for (const SharedBody& shared : tiling_->tiles[tile].shared) {
+      impulse_slots_[shared.own_slot] = block.net_impulses[shared.body];
+    }
+  });
+  finish_exchange();
+  for (std::size_t tile = 0; tile < blocks_.size(); ++tile) {
+    for (const SharedBody& shared : tiling_->tiles[tile].shared) {
+      Row<double> sum = impulse_slots_[shared.first_slot];
+      for (std::uint32_t holder = 1; holder < shared.holders; ++holder) {
+        add(sum, impulse_slots_[shared.first_slot + holder]);
+      }
+      blocks_[tile].net_impulses[shared.body] = sum;
+    }
+    then(tile);
+  }
+}
+
+template <class Real>
+void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, SweepMeasure& measure) {
+  Block<Real>& block = blocks_[tile];
+  if (block.contacts == 0) {
+    return;
+  }
+  const int next = 1 - latest_;
+  if (!latest_is_averaged_) {
+    kernels_.absorb(block.links, velocity_slots_[latest_].data(), block.velocities[latest_].data());
+  }
+  kernels_.extrapolate(block.velocities[latest_], block.velocities[next].data(),
+                       static_cast<Real>(rule.momentum));
+  copy_to_clones(block, next);
+  const bool measured = rule.measured;
+  for (int done = 0; done < count; ++done) {
+    const int from = done == 0 ? latest_ : next;
+    rule.measured = measured && done + 1 == count;
+    if (rule.measured || rule.method == Method::accelerated) {
+      sweep(block, from, next, rule, measure);
+    } else {
+      SweepMeasure inner;
+      sweep(block, from, next, rule, inner);
+      measure.descent.merge(inner.descent);
+    }
+    rule.momentum = 0;
+    rule.backward = context_->scene->solver.symmetric && !rule.backward;
+  }
+  average_clones(block, next);
+  kernels_.publish(block.links, block.velocities[next].data(), velocity_slots_[next].data());
+}
+
+template <class Real>
+SweepMeasure TileProblem<Real>::sweep_and_exchange(const SweepRule& rule, int count) {
+  SweepMeasure measure;
+  visit_and_send(velocity_slots_[1 - latest_],
+                 [&](std::size_t tile) { sweep_tile(tile, rule, count, measure); });
+  latest_ = 1 - latest_;
+  latest_is_averaged_ = false;
+  if (rule.measured && ranks_.size() > 1) {
+    const auto phase = clock_.enter(Phase::exchange);
+    measure = ranks_.merged(measure);
+  }
+  return measure;
+}
+
+template <class Real>
+void TileProblem<Real>::reject() {
+  finish_exchange();
+  latest_ = 1 - latest_;
+  latest_is_averaged_ = true;
+}
+
+template class TileProblem<float>;
+template class TileProblem<double>;
+
+}  // namespace scree

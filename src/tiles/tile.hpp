@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "tiles/body.hpp"
+
+namespace scree {
+
+/// How a tile holds one body.
+struct Holding {
+  /// A bit for each axis along which the body's bounds start in this tile, and one for a body that can move.
+  /// The tile owns a pair when the two bodies have all four between them.
+  static constexpr std::uint8_t movable = 8;
+  static constexpr std::uint8_t owned_pair = 15;
+
+  Image image{};
+  std::uint8_t claims = 0;
+  bool home = false;  ///< True in just one tile. A body with no home is dropped at the next sorting.
+};
+
+/// Where the holders of a body leave their values for each other. Slots are in the order of the holders'
+/// tiles.
+struct SharedBody {
+  std::uint32_t body = 0;
+  std::uint32_t own_slot = 0;
+  std::uint32_t first_slot = 0;
+  std::uint32_t holders = 0;
+};
+
+using PairImpulse = std::array<float, 3>;
+
+inline bool is_loaded(const PairImpulse& impulse) {
+  const auto bits = std::bit_cast<std::array<std::uint32_t, 3>>(impulse);
+  return ((bits[0] | bits[1] | bits[2]) << 1U) != 0;  // The shift drops the sign of a zero.
+}
+
+/// Pairs of bodies whose bounds overlap, sorted by `first` and then by `second`, which is the greater.
+struct PairList {
+  /// The index arrays run on, with zeros, to a multiple of this.
+  static constexpr std::size_t padding = 16;
+
+  Buffer<std::uint32_t> first;
+  Buffer<std::uint32_t> second;
+  Buffer<PairImpulse> impulses;  ///< On `second`, in the last step.
+
+  [[nodiscard]] std::size_t size() const { return impulses.size(); }
+};
+
+/// A home body whose bounds reach a wall.
+struct WallPair {
+  std::uint32_t body = 0;
+  std::uint32_t wall = 0;  ///< An index into the walls that the pair was found for.
+  BodyId wall_id = 0;
+  PairImpulse impulse{};  ///< On the body, in the last step.
+};
+
+/// The unit of work. All that it holds, and the order of it, follows from the bodies and their bounds alone.
+struct Tile {
+  TileIndex index{};
+  std::uint64_t key = 0;
+  Vec3 centre;  ///< Single-precision positions are taken from here.
+  Buffer<Body> bodies;
+  Buffer<Holding> holdings;
+  std::vector<SharedBody> shared;
+  bool on_rank_border = false;  ///< Whether it shares a body with another rank.
+  bool has_images = false;
+  bool has_departure = false;  ///< Whether a home body has to leave after the last step.
+  std::uint64_t cost = 0;      ///< Of the last solve, for balancing. Never changes a result.
+  PairList pairs;
+  std::vector<WallPair> wall_pairs;  ///< Sorted by wall id and then by body.
+};
+
+/// What to add to a body's position to get this tile's image of it.
+inline Vec3 image_shift(const Tile& tile, std::size_t body, const Lattice& lattice) {
+  return tile.has_images ? lattice.shift_of(tile.holdings[body].image) : Vec3{};
+}
+
+}  // namespace scree

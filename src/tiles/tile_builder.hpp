@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tiles/directory.hpp"
+
+namespace scree {
+
+/// Makes tiles from what has arrived at them. Keeps its memory from tile to tile.
+class TileBuilder {
+ public:
+  explicit TileBuilder(const Lattice& lattice) : lattice_(lattice) {}
+
+  /// Uses up the destination's old tile, whose pairs hand their impulses on.
+  Tile build(Destination destination);
+
+ private:
+  [[nodiscard]] Vec3 centre_of(const Destination& destination) const;
+  void place_bodies(Destination& destination, Tile& tile);
+  void index_ids(const Tile& tile);
+  [[nodiscard]] std::uint32_t place_of(const Tile& tile, BodyId id, const Image& image) const;
+  void inherit_impulses(const Tile& old_tile, Tile& tile);
+  void accept_impulses(const Destination& destination, Tile& tile) const;
+  void set_impulse(Tile& tile, std::uint32_t first, std::uint32_t second, const PairImpulse& impulse) const;
+
+  const Lattice& lattice_;
+  PairSearch search_;
+  Tile spare_;  ///< The last old tile, for its memory.
+  Buffer<std::uint32_t> new_places_;
+  Buffer<std::uint32_t> loaded_;
+  Buffer<std::uint32_t> places_by_id_;  ///< A hash table with open addressing.
+  int id_shift_ = 0;
+};
+
+}  // namespace scree

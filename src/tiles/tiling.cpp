@@ -1,0 +1,258 @@
+#include "tiles/tiling.hpp"
+
+#include <algorithm>
+
+#include "tiles/directory.hpp"
+#include "tiles/tile_builder.hpp"
+
+namespace scree {
+namespace {
+
+/// Carries out one sorting: first what leaves, then what arrives.
+class Sorting {
+ public:
+  Sorting(Tiling& tiling, const Communicator& ranks)
+      : tiling_(tiling), lattice_(tiling.lattice), ranks_(ranks), directory_(tiling.partition) {}
+
+  void run(std::vector<Body> newcomers, std::vector<StoredImpulse> impulses) {
+    for (const Body& body : newcomers) {
+      post(body, lattice_.range_of(body.anchor, body.reach));
+    }
+    newcomers = std::vector<Body>();
+    for (const StoredImpulse& impulse : impulses) {
+      impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
+    }
+    impulses = std::vector<StoredImpulse>();
+    for (Tile& tile : tiling_.tiles) {
+      send_bodies(tile);
+      send_impulses(tile);
+    }
+
+    const Mail<Body> bodies = ranks_.deliver(std::move(body_mail_));
+    const Mail<StoredImpulse> moved_impulses = ranks_.deliver(std::move(impulse_mail_));
+    // Two ranks see the bodies that they share in the same order: by sender, and then as sent.
+    tiling_.halo = {};
+    for (const auto& [sender, letters] : bodies) {
+      for (const Body& body : letters) {
+        receive(body);
+      }
+    }
+    for (const auto& [sender, letters] : moved_impulses) {
+      for (const StoredImpulse& impulse : letters) {
+        directory_[impulse.tile].impulses.push_back(&impulse);
+      }
+    }
+    build_tiles();
+  }
+
+ private:
+  /// The tile's index in the frame of a body that it sees as `image`.
+  [[nodiscard]] TileIndex unwrapped(const Tile& tile, const Image& image) const {
+    TileIndex index = tile.index;
+    for (int axis = 0; axis < 3; ++axis) {
+      index[axis] -= image[axis] * lattice_.tiles_in_period[axis];
+    }
+    return index;
+  }
+
+  void post(const Body& body, const TileRange& range) {
+    if (ranks_.size() == 1) {
+      body_mail_[0].push_back(body);
+      return;
+    }
+    holder_ranks_.clear();
+    range.for_each([&](const TileIndex& index) { note_rank(directory_[lattice_.wrap(index).tile].rank); });
+    for (const int rank : holder_ranks_) {
+      body_mail_[rank].push_back(body);
+    }
+  }
+
+  void note_rank(int rank) {
+    if (std::find(holder_ranks_.begin(), holder_ranks_.end(), rank) == holder_ranks_.end()) {
+      holder_ranks_.push_back(rank);
+    }
+  }
+
+  void send_bodies(Tile& tile) {
+    Destination& same = directory_[tile.index];
+    const bool stays_here = same.rank == ranks_.rank();
+    if (stays_here) {
+      same.old_tile = &tile;
+      same.arrivals.reserve(tile.bodies.size() + tile.bodies.size() / 16);
+    }
+    lowest_.resize(tile.bodies.size());
+    claims_.resize(tile.bodies.size());
+    for (std::uint32_t i = 0; i < tile.bodies.size(); ++i) {
+      const Body& body = tile.bodies[i];
+      const Holding& holding = tile.holdings[i];
+      const TileRange range = lattice_.range_of(body.anchor, body.reach);
+      const TileIndex here = unwrapped(tile, holding.image);
+      std::uint32_t claims = stays_here ? 0 : moved_on;
+      std::int32_t beyond = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::int32_t lowest = range.low[axis] - here[axis];
+        lowest_[i][axis] = lowest;
+        claims |= (lowest == 0 ? 1U << axis : 0) | (lowest > 0 ? moved_on : 0);
+        beyond |= (range.high[axis] - here[axis]) | holding.image[axis];
+      }
+      claims_[i] = static_cast<std::uint8_t>(claims);
+      if (!holding.home) {
+        continue;
+      }
+      if (claims == all_axes_here && beyond == 0) {
+        same.arrivals.push_back({&body, {{}, with_mobility(all_axes_here, body), true}, i});
+      } else {
+        post(body, range);
+      }
+    }
+  }
+
+  void send_impulses(const Tile& tile) {
+    const PairList& pairs = tile.pairs;
+    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+      const std::uint32_t first = pairs.first[pair];
+      const std::uint32_t second = pairs.second[pair];
+      if ((claims_[first] | claims_[second]) == all_axes_here || !is_loaded(pairs.impulses[pair])) {
+        continue;
+      }
+      TileIndex owner = tile.index;
+      for (int axis = 0; axis < 3; ++axis) {
+        owner[axis] += std::max(lowest_[first][axis], lowest_[second][axis]);
+      }
+      const TileImage wrapped = lattice_.wrap(owner);
+      StoredImpulse impulse = stored_impulse(tile, pair);
+      impulse.tile = wrapped.tile;
+      for (int axis = 0; axis < 3; ++axis) {
+        impulse.first_image[axis] = static_cast<std::int8_t>(impulse.first_image[axis] + wrapped.image[axis]);
+        impulse.second_image[axis] =
+            static_cast<std::int8_t>(impulse.second_image[axis] + wrapped.image[axis]);
+      }
+      impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
+    }
+    for (const WallPair& pair : tile.wall_pairs) {
+      if (is_loaded(pair.impulse)) {
+        StoredImpulse impulse = stored_impulse(tile, pair);
+        const TileImage home = lattice_.wrap(lattice_.index_of(tile.bodies[pair.body].anchor));
+        impulse.tile = home.tile;
+        impulse.second_image = home.image;
+        impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
+      }
+    }
+  }
+
+  void receive(const Body& body) {
+    const TileRange range = lattice_.range_of(body.anchor, body.reach);
+    const TileIndex home = lattice_.index_of(body.anchor);
+    const auto holders = static_cast<std::uint32_t>(body.fixed ? 1 : range.count());
+    HaloPlan& halo = tiling_.halo;
+    const auto first_slot = static_cast<std::uint32_t>(halo.slots);
+    std::uint32_t slot = first_slot;
+    holder_ranks_.clear();
+    local_holders_.clear();
+    range.for_each([&](const TileIndex& index) {
+      const TileImage seen = lattice_.wrap(index);
+      Destination& destination = directory_[seen.tile];
+      if (destination.rank == ranks_.rank()) {
+        std::uint32_t claims = 0;
+        bool at_home = true;
+        for (int axis = 0; axis < 3; ++axis) {
+          claims |= index[axis] == range.low[axis] ? 1U << axis : 0;
+          at_home &= index[axis] == home[axis];
+        }
+        Arrival arrival{&body, {seen.image, with_mobility(claims, body), at_home}};
+        if (holders > 1) {
+          arrival.shared = static_cast<std::uint32_t>(destination.shared.size());
+          destination.shared.push_back({0, slot, first_slot, holders});
+          local_holders_.push_back(&destination);
+        }
+        destination.arrivals.push_back(arrival);
+      } else if (holders > 1) {
+        halo.neighbours[destination.rank].received.push_back(slot);
+        note_rank(destination.rank);
+      }
+      ++slot;
+    });
+    halo.slots += holders > 1 ? holders : 0;
+    for (const int rank : holder_ranks_) {
+      // A tile that holds several images of the body is listed once for each.
+      std::vector<std::uint32_t>& sent = halo.neighbours[rank].sent;
+      std::uint32_t own_slot = first_slot;
+      range.for_each([&](const TileIndex& index) {
+        if (directory_[lattice_.wrap(index).tile].rank == ranks_.rank()) {
+          sent.push_back(own_slot);
+        }
+        ++own_slot;
+      });
+      for (Destination* destination : local_holders_) {
+        destination->on_rank_border = true;
+      }
+    }
+  }
+
+  void build_tiles() {
+    std::vector<Destination*> occupied;
+    for (auto& [index, destination] : directory_.all()) {
+      if (!destination.arrivals.empty()) {
+        occupied.push_back(&destination);
+      }
+    }
+    std::sort(occupied.begin(), occupied.end(), [](const auto* a, const auto* b) { return a->key < b->key; });
+    std::vector<Tile> tiles;
+    tiles.reserve(occupied.size());
+    TileBuilder builder(lattice_);
+    for (Destination* destination : occupied) {
+      tiles.push_back(builder.build(std::move(*destination)));
+    }
+    tiling_.tiles = std::move(tiles);
+  }
+
+  static std::uint8_t with_mobility(std::uint32_t claims, const Body& body) {
+    return static_cast<std::uint8_t>(claims | (body.fixed ? 0 : Holding::movable));
+  }
+
+  static constexpr std::uint32_t all_axes_here = 7;
+  static constexpr std::uint32_t moved_on =
+      8;  ///< The bounds start past this tile, or the tile changes rank.
+
+  Tiling& tiling_;
+  const Lattice lattice_;
+  const Communicator& ranks_;
+  Directory directory_;
+  Mail<Body> body_mail_;
+  Mail<StoredImpulse> impulse_mail_;
+  Buffer<TileIndex> lowest_;  ///< For each body of the tile being sent, where its bounds start from there.
+  Buffer<std::uint8_t> claims_;
+  std::vector<int> holder_ranks_;
+  std::vector<Destination*> local_holders_;
+};
+
+}  // namespace
+
+void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers,
+                     std::vector<StoredImpulse> impulses) {
+  Sorting(tiling, ranks).run(std::move(newcomers), std::move(impulses));
+}
+
+StoredImpulse stored_impulse(const Tile& tile, std::size_t pair) {
+  std::uint32_t first = tile.pairs.first[pair];
+  std::uint32_t second = tile.pairs.second[pair];
+  PairImpulse impulse = tile.pairs.impulses[pair];
+  const bool reversed = tile.bodies[first].id > tile.bodies[second].id;
+  if (reversed) {
+    std::swap(first, second);
+  }
+  for (float& component : impulse) {
+    // Adding zero turns -0 into 0, whose sign would depend on the vector target.
+    component = (reversed ? -component : component) + 0.0F;
+  }
+  return {tile.bodies[first].id,      tile.bodies[second].id,      impulse, tile.index, 0,
+          tile.holdings[first].image, tile.holdings[second].image, false};
+}
+
+StoredImpulse stored_impulse(const Tile& tile, const WallPair& pair) {
+  const PairImpulse impulse{pair.impulse[0] + 0.0F, pair.impulse[1] + 0.0F, pair.impulse[2] + 0.0F};
+  return {pair.wall_id, tile.bodies[pair.body].id,      impulse, tile.index, 0,
+          {},           tile.holdings[pair.body].image, true};
+}
+
+}  // namespace scree

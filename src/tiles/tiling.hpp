@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "parallel/halo.hpp"
+#include "tiles/partition.hpp"
+#include "tiles/tile.hpp"
+
+namespace scree {
+
+/// This rank's tiles, and how they share bodies.
+struct Tiling {
+  Lattice lattice;
+  Partition partition;
+  std::vector<Tile> tiles;  ///< In the order of their keys.
+  HaloPlan halo;
+};
+
+/// Sends every home body, and each newcomer, to all the tiles that its bounds reach, and each impulse to the
+/// tile that now owns its contact. Then finds every tile's pairs of bodies. Wall pairs hold only the impulses
+/// until find_wall_pairs() has run. Collective.
+void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers = {},
+                     std::vector<StoredImpulse> impulses = {});
+
+/// The impulse of one of the tile's pairs, in a form that does not depend on the order of the bodies.
+StoredImpulse stored_impulse(const Tile& tile, std::size_t pair);
+StoredImpulse stored_impulse(const Tile& tile, const WallPair& pair);
+
+}  // namespace scree

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "mechanics/wall.hpp"
+#include "tiles/tile.hpp"
+
+namespace scree {
+
+/// Lists the tile's home bodies whose bounds can meet a wall within the step. Pairs that were listed before
+/// keep their impulses. The walls must be in the order of their ids.
+void find_wall_pairs(Tile& tile, std::span<const Wall> walls, double step);
+
+}  // namespace scree
