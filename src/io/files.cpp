@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -48,6 +49,35 @@ void replace_file(const std::filesystem::path& file, std::string_view content) {
   output.write(content);
   output.flush();
   publish(file);
+}
+
+void check_size_limit(const std::filesystem::path& file, std::uint64_t bytes) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes) {
+    throw Error(fmt::format("{}: needs {} bytes, but files are limited to {}; raise ulimit -f", file.string(),
+                            bytes, limit.rlim_cur));
+  }
+}
+
+void reserve_room(const std::filesystem::path& file, std::uint64_t start, std::uint64_t bytes,
+                  std::uint64_t spare) {
+  std::error_code unknown;
+  const std::filesystem::space_info space = std::filesystem::space(file, unknown);
+  if (!unknown && space.capacity > 0 && space.available < bytes + spare) {
+    throw Error(fmt::format("{}: needs {} more bytes, but the disk has {} free", file.string(), bytes + spare,
+                            space.available));
+  }
+  const int descriptor = ::open(file.c_str(), O_WRONLY);
+  if (descriptor < 0) {
+    fail_to_write(file);
+  }
+  const bool refused = ::fallocate(descriptor, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(start),
+                                   static_cast<off_t>(bytes)) != 0 &&
+                       (errno == ENOSPC || errno == EDQUOT || errno == EFBIG);
+  ::close(descriptor);
+  if (refused) {
+    fail_to_write(file);
+  }
 }
 
 std::string read_file_start(const std::filesystem::path& file, std::size_t limit) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -21,6 +22,14 @@ void publish(const std::filesystem::path& file);
 
 /// Readers see the old content or the new, never a part.
 void replace_file(const std::filesystem::path& file, std::string_view content);
+
+/// Throws if this process may not write a file of that size.
+void check_size_limit(const std::filesystem::path& file, std::uint64_t bytes);
+
+/// Throws unless the disk has room for `bytes` and `spare` more. Where the file system can, it also sets the
+/// bytes from `start` aside, which meets a quota now and not in the middle of writing.
+void reserve_room(const std::filesystem::path& file, std::uint64_t start, std::uint64_t bytes,
+                  std::uint64_t spare);
 
 /// The file's first `limit` bytes. Throws InputError.
 std::string read_file_start(const std::filesystem::path& file, std::size_t limit);

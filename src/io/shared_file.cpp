@@ -3,29 +3,19 @@
 #include <fmt/core.h>
 
 #include "io/files.hpp"
-#include "parallel/guarded_call.hpp"
 #include "parallel/mpi_handles.hpp"
 
 namespace scree {
 namespace {
 
-/// Room for HDF5's own structure and for what rank 0 adds.
+/// For HDF5's own structure, and for what rank 0 adds.
 constexpr std::uint64_t spare_bytes = 1U << 20U;
-
-// MPI-IO reports a full disk badly or not at all, so look first.
-void require_room(const std::filesystem::path& file, std::uint64_t bytes) {
-  std::error_code unknown;
-  const std::filesystem::space_info space = std::filesystem::space(file, unknown);
-  if (!unknown && space.capacity > 0 && space.available < bytes) {
-    throw Hdf5Error(fmt::format("needs {} more bytes, but the disk has {} free", bytes, space.available));
-  }
-}
 
 }  // namespace
 
 SharedFile::SharedFile(std::filesystem::path file, Communicator ranks,
                        const std::map<std::string, std::string>& hints)
-    : path_(std::move(file)), ranks_(std::move(ranks)) {
+    : path_(std::move(file)), ranks_(std::move(ranks)), guard_(ranks_, "writing " + path_.string()) {
   const std::filesystem::path partial = partial_path(path_);
   const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
   ranks_.together([&] {
@@ -58,17 +48,23 @@ void SharedFile::naming_the_file(const std::function<void()>& work) const {
   }
 }
 
-void SharedFile::guarded(const std::function<void()>& call) const {
-  guarded_call(ranks_, [&] { naming_the_file(call); });
+void SharedFile::guarded(const std::function<void()>& call) {
+  guard_.call([&] { naming_the_file(call); });
 }
 
 SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::uint64_t own_rows) {
   OpenTable table{layout, ranks_.sum(own_rows), ranks_.sum_over_lower_ranks(own_rows),
                   ranks_.max((own_rows + rows_per_piece - 1) / rows_per_piece),
                   std::vector<Checksum>(layout.columns.size())};
-  guarded([&] {
+  // A write that fails inside MPI-IO can hang, and HDF5 does not recover from one, so find the room first.
+  const std::uint64_t start = data_bytes_;
+  for (const Column& column : layout.columns) {
+    data_bytes_ += table.rows * column.type.bytes();
+  }
+  ranks_.together([&] {
+    check_size_limit(path_, data_bytes_ + spare_bytes);
     if (ranks_.is_root()) {
-      require_room(partial_path(path_), table.rows * layout.row_size + spare_bytes);
+      reserve_room(partial_path(path_), start, data_bytes_ - start, spare_bytes);
     }
   });
   guarded([&] {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "io/table.hpp"
+#include "parallel/call_guard.hpp"
 #include "parallel/communicator.hpp"
 
 namespace scree {
@@ -61,14 +62,16 @@ class SharedFile {
   OpenTable begin_table(const TableLayout& layout, std::uint64_t own_rows);
   void write_piece(OpenTable& table, const void* structs, std::size_t count);
   void end_table(OpenTable& table, const void* structs, std::size_t count);
-  void guarded(const std::function<void()>& call) const;
+  void guarded(const std::function<void()>& call);
   void naming_the_file(const std::function<void()>& work) const;
 
   std::filesystem::path path_;
   Communicator ranks_;
+  CallGuard guard_;
   std::optional<Hdf5File> file_;
   std::vector<std::pair<Column, Checksum>> written_;
   std::vector<std::byte> values_;
+  std::uint64_t data_bytes_ = 0;
 };
 
 }  // namespace scree
