@@ -44,7 +44,8 @@ class Workbench:
         return folder
 
     def pinned(self, *command: str | Path) -> list[str | Path]:
-        return ["taskset", "--cpu-list", str(self.core), *command]
+        # The shell forks. A direct child of this process would inherit its peak memory.
+        return ["taskset", "--cpu-list", str(self.core), "sh", "-c", '"$@"; exit', "sh", *command]
 
     def execute(self, command: Sequence[str | Path], folder: Path) -> str:
         """Runs a command in a folder and returns its output, which is also kept there."""
