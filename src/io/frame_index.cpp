@@ -17,24 +17,24 @@ struct Field {
   std::string_view kind;
   std::string_view number_type;
   int precision;
-  int width;
+  std::string_view row_shape;
 };
 
-constexpr Field position{"position", "Vector", "Float", 8, 3};
-constexpr std::array<Field, 8> attributes{{{"id", "Scalar", "Int", 8, 1},
-                                           {"group", "Scalar", "UInt", 4, 1},
-                                           {"radius", "Scalar", "Float", 8, 1},
-                                           {"orientation", "Matrix", "Float", 8, 4},
-                                           {"velocity", "Vector", "Float", 8, 3},
-                                           {"angular_velocity", "Vector", "Float", 8, 3},
-                                           {"fixed", "Scalar", "UChar", 1, 1},
-                                           {"rank", "Scalar", "Int", 4, 1}}};
+constexpr Field position{"position", "Vector", "Float", 8, " 3"};
+// VTK takes the last two dimensions as a matrix's own, so a quaternion must be 4 x 1.
+constexpr std::array<Field, 8> attributes{{{"id", "Scalar", "Int", 8, ""},
+                                           {"group", "Scalar", "UInt", 4, ""},
+                                           {"radius", "Scalar", "Float", 8, ""},
+                                           {"orientation", "Matrix", "Float", 8, " 4 1"},
+                                           {"velocity", "Vector", "Float", 8, " 3"},
+                                           {"angular_velocity", "Vector", "Float", 8, " 3"},
+                                           {"fixed", "Scalar", "UChar", 1, ""},
+                                           {"rank", "Scalar", "Int", 4, ""}}};
 
 std::string data_item(const Field& field, const std::string& file, std::uint64_t rows) {
-  const std::string shape = field.width == 1 ? std::to_string(rows) : fmt::format("{} {}", rows, field.width);
   return fmt::format(
-      R"(<DataItem Dimensions="{}" NumberType="{}" Precision="{}" Format="HDF">{}:/{}</DataItem>)", shape,
-      field.number_type, field.precision, file, field.dataset);
+      R"(<DataItem Dimensions="{}{}" NumberType="{}" Precision="{}" Format="HDF">{}:/{}</DataItem>)", rows,
+      field.row_shape, field.number_type, field.precision, file, field.dataset);
 }
 
 std::string grid_of(const FrameEntry& frame) {
@@ -61,7 +61,10 @@ void write_frame_index(const RunFolder& folder, const std::vector<FrameEntry>& f
   <Grid Name="frames" GridType="Collection" CollectionType="Temporal">
 )";
   for (const FrameEntry& frame : frames) {
-    text += grid_of(frame);
+    // VTK reports an error for a grid without points.
+    if (frame.bodies > 0) {
+      text += grid_of(frame);
+    }
   }
   replace_file(folder.frame_index(), text + "  </Grid>\n </Domain>\n</Xdmf>\n");
 }

@@ -8,7 +8,7 @@ namespace scree {
 namespace {
 
 constexpr double packed_solid_fraction = 0.6;
-constexpr std::uint64_t bytes_per_packed_body = 1500;
+constexpr std::uint64_t bytes_per_packed_body = 1200;
 constexpr std::uint64_t bytes_per_rank = 30U << 20U;
 /// With fewer, exchanges cost more than the sweeps that they save.
 constexpr std::uint64_t fewest_bodies_per_rank = 2000;
