@@ -23,3 +23,8 @@ scree_tests(tiles scree_tiles)
 scree_tests(solver scree_solver)
 scree_tests(dynamics scree_analysis)
 scree_tests(io scree_io ZLIB::ZLIB)
+scree_tests(api scree::scree)
+
+scree_tests(command scree_io nlohmann_json::nlohmann_json)
+add_dependencies(command_tests scree)
+target_compile_definitions(command_tests PRIVATE SCREE_PROGRAM="$<TARGET_FILE:scree>")

@@ -1,0 +1,131 @@
+#include <set>
+
+#include "command/command_test.hpp"
+#include "io/frame.hpp"
+#include "io/table.hpp"
+
+namespace scree::testing {
+namespace {
+
+using Outputs = CommandTest;
+
+template <class Value>
+std::vector<Value> dataset(const std::filesystem::path& file, const std::string& name) {
+  Table<Value> table("");
+  table.add(name, table.sample);
+  return read_table(Hdf5File::open_to_read(file), table);
+}
+
+TEST_F(Outputs, ALogHasPlainLinesAndEndsWithThePhases) {
+  const Outcome outcome = run("drop.toml", 2);
+  EXPECT_EQ(outcome.out.find('\033'), std::string::npos);
+  EXPECT_EQ(occurrences(outcome.out, "finished at t = 0.25 (step 50)"), 1) << outcome.out;
+  for (const std::string phase : {"detect", "assemble", "solve", "exchange", "integrate", "balance", "io"}) {
+    EXPECT_EQ(occurrences(outcome.out, "\n" + phase + " "), 1) << phase;
+    EXPECT_LE(std::stod(summary("drop.out", "phases/" + phase + "/min")),
+              std::stod(summary("drop.out", "phases/" + phase + "/max")));
+  }
+}
+
+TEST_F(Outputs, TheSummaryAgreesWithTheSeries) {
+  run("drop.toml --set 'gravity=[0, 0, -5]'");
+  EXPECT_THAT(read("drop.out/series.csv"),
+              ::testing::StartsWith("step,time,bodies,contacts,sweeps,residual,max_penetration,kinetic_"
+                                    "energy,potential_energy\n0,0,36,"));
+  const Columns series = columns("drop.out/series.csv");
+  ASSERT_EQ(series.at("step").size(), 51);
+  double sweeps = 0;
+  double deepest = 0;
+  for (std::size_t row = 1; row <= 50; ++row) {
+    sweeps += std::stod(series.at("sweeps")[row]);
+    deepest = std::max(deepest, std::stod(series.at("max_penetration")[row]));
+  }
+  EXPECT_EQ(std::stod(summary("drop.out", "mean_sweeps")), sweeps / 50);
+  EXPECT_EQ(std::stod(summary("drop.out", "max_penetration")), deepest);
+  EXPECT_EQ(summary("drop.out", "contacts"), series.at("contacts").back());
+  EXPECT_EQ(summary("drop.out", "contact_updates_this_run"), summary("drop.out", "contact_updates"));
+  EXPECT_THAT(summary("drop.out", "command_line"), HasSubstr("run drop.toml --set 'gravity=[0, 0, -5]'"));
+  EXPECT_EQ(scree("--version", 2).out,
+            "scree " + summary("drop.out", "version") + " (" + summary("drop.out", "commit") + ")\n");
+}
+
+TEST_F(Outputs, FramesHoldWrappedBodiesAndTheWallsPresent) {
+  run("pour.toml --set time.end=0.4", 2);
+  EXPECT_EQ(names_in("pour.out/frames").size(), 5);
+  EXPECT_EQ(occurrences(read("pour.out/frames.xdmf"), "<Time "), 5);
+  const auto last = path("pour.out/frames/step-000000000080.h5");
+  EXPECT_DOUBLE_EQ(read_frame_entry(last).time, 0.4);
+  const auto ids = dataset<BodyId>(last, "id");
+  EXPECT_EQ(std::to_string(std::set(ids.begin(), ids.end()).size()), summary("pour.out", "bodies"));
+  for (const Vec3& position : dataset<Vec3>(last, "position")) {
+    ASSERT_TRUE(position.x >= 0 && position.x <= 0.8) << position.x;
+  }
+  const auto ranks = dataset<std::int32_t>(last, "rank");
+  EXPECT_THAT(std::set(ranks.begin(), ranks.end()), ElementsAre(0, 1));
+  EXPECT_THAT(dataset<GroupId>(path("pour.out/frames/step-000000000020.h5"), "walls/group"),
+              ElementsAre(0, 1, 2));
+  EXPECT_THAT(dataset<GroupId>(last, "walls/group"), ElementsAre(0, 1));
+  EXPECT_EQ(dataset<Vec3>(last, "walls/position")[1].y,
+            std::stod(columns("pour.out/series.csv").at("paddle.y").back()));
+}
+
+TEST_F(Outputs, ASceneWithNoBodiesYetHasEmptyFramesAndCheckpoints) {
+  const std::string scene = "drop.toml --set fill.grains.from=0.1 --set output.every=0.05 ";
+  run(scene + "--out whole");
+  run(scene + "--out parts --set time.end=0.05", 2);
+  EXPECT_EQ(summary("parts", "bodies"), "0");
+  run(scene + "--out parts --resume", 2);
+  EXPECT_EQ(summary("parts", "bodies"), "36");
+  EXPECT_EQ(names_in("parts/frames").size(), 6);
+  EXPECT_EQ(occurrences(read("parts/frames.xdmf"), "<Time "), 4);
+  expect_same_results("whole", "parts");
+}
+
+TEST_F(Outputs, NamesStayText) {
+  write("my scène.toml", read("drop.toml") + R"(
+[[body]]
+name = '=1+1, "<b>"'
+shape = "sphere"
+radius = 0.02
+position = [2, 2, 2]
+track = true
+)");
+  run("'my scène.toml' --set time.end=0.01 --set output.every=0.01", 2);
+  run("'my scène.toml' --set time.end=0.02 --resume");
+  EXPECT_THAT(columns("my scène.out/series.csv").at(R"("'=1+1, ""<b>"".x")"),
+              ElementsAre("2", "2", "2", "2", "2"));
+  ASSERT_EQ(scree("export 'my scène.out' end.CSV").status, 0);
+  EXPECT_EQ(columns("end.CSV").at("name").back(), R"("'=1+1, ""<b>""")");
+}
+
+TEST_F(Outputs, CheckSizesASceneAndWritesNothing) {
+  const std::vector<std::string> before = names_in("");
+  const Outcome outcome = scree("check pour.toml --set fill.grains.count=50000", 2);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(occurrences(outcome.out, "50001 moving"), 1) << outcome.out;
+  EXPECT_THAT(outcome.out, HasSubstr("3 walls"));
+  EXPECT_THAT(outcome.out, HasSubstr("up to 25 are worth using"));
+  EXPECT_EQ(names_in(""), before);
+}
+
+TEST_F(Outputs, ReportRunsPythonOnceWithThePackageAndNoShell) {
+  write("python", "#!/bin/sh\n[ \"$1\" = -c ] || { printf '%s|' \"$@\" \"$PYTHONPATH\"; exit 2; }\n");
+  std::filesystem::permissions(path("python"), std::filesystem::perms::owner_all);
+  const Outcome outcome = shell("env SCREE_PYTHON=./python " + on_ranks(2, program() + " report 'a $b; c'"));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(occurrences(outcome.out, "-m|scree.report|a $b; c|" SCREE_SOURCE_DIR "/python"), 1)
+      << outcome.out;
+}
+
+TEST_F(Outputs, ReportDrawsARun) {
+  run("pour.toml --set time.end=0.1");
+  const Outcome outcome = scree("report pour.out", 2);
+  if (outcome.err.find("found no Python") != std::string::npos) {
+    GTEST_SKIP() << outcome.err;
+  }
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(read("pour.out/report.html"), HasSubstr("<img"));
+}
+
+}  // namespace
+}  // namespace scree::testing

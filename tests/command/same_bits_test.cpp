@@ -1,0 +1,127 @@
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "command/command_test.hpp"
+#include "core/simd.hpp"
+
+namespace scree::testing {
+namespace {
+
+using SameBits = CommandTest;
+
+std::size_t cubes_with_a_centre(const Columns& bodies, double edge) {
+  std::set<std::array<double, 3>> cubes;
+  for (std::size_t row = 0; row < bodies.at("id").size(); ++row) {
+    const auto index = [&](const char* axis) { return std::floor(std::stod(bodies.at(axis)[row]) / edge); };
+    cubes.insert({index("x"), index("y"), index("z")});
+  }
+  return cubes.size();
+}
+
+TEST_F(SameBits, ThePouringSceneUsesWhatItClaimsTo) {
+  run("pour.toml");
+  ASSERT_EQ(scree("export pour.out end.csv").status, 0);
+  const Columns bodies = columns("end.csv");
+  EXPECT_GE(cubes_with_a_centre(bodies, 0.2), 27);
+  EXPECT_GE(std::stoi(summary("pour.out", "tiles")), 27);
+  EXPECT_GT(std::stoi(bodies.at("id").back()), 904) << "nothing was recycled";
+
+  const Columns series = columns("pour.out/series.csv");
+  EXPECT_GT(std::stoi(series.at("contacts")[59]), 500);
+  EXPECT_GT(std::stoi(series.at("outlet.count").back()), 20);
+  EXPECT_LT(std::stod(series.at("paddle.y")[59]), 0.58);
+  EXPECT_LT(std::stod(series.at("lid.fz")[59]), 0);
+  EXPECT_EQ(series.at("lid.fz").back(), "");
+  EXPECT_LT(std::stod(series.at("ball.x")[30]), 0.4) << "the ball did not cross the periodic face";
+}
+
+TEST_F(SameBits, OnAnyRankCount) {
+  run("pour.toml --out 1");
+  for (const int ranks : {2, 3, 7}) {
+    run("pour.toml --out " + std::to_string(ranks), ranks);
+    EXPECT_EQ(summary(std::to_string(ranks), "ranks"), std::to_string(ranks));
+    expect_same_results("1", std::to_string(ranks));
+  }
+}
+
+TEST_F(SameBits, WithMoreRanksThanTiles) {
+  run("drop.toml --set output.every=0.1 --out one");
+  run("drop.toml --set output.every=0.1 --out five", 5);
+  EXPECT_LT(std::stoi(summary("five", "tiles")), 5);
+  expect_same_results("one", "five");
+}
+
+TEST_F(SameBits, StoppedOnThreeRanksAndResumedOnTwo) {
+  run("pour.toml --out whole");
+  run("pour.toml --out parts --set time.end=0.235", 3);
+  run("pour.toml --out parts --set time.end=0.46 --resume", 2);
+  run("pour.toml --out parts --resume", 2);
+  EXPECT_EQ(summary("parts", "steps_this_run"), "8");
+  expect_same_results("whole", "parts");
+}
+
+TEST_F(SameBits, ResumedBetweenTwoRowsOfASparseSeries) {
+  const std::string scene = "drop.toml --set output.series_every=0.033 --set output.every=0.07 ";
+  run(scene + "--out whole");
+  run(scene + "--out parts --set time.end=0.085");
+  run(scene + "--out parts --resume");
+  EXPECT_THAT(columns("parts/series.csv").at("step"),
+              ElementsAre("0", "7", "14", "20", "27", "33", "40", "47"));
+  expect_same_results("whole", "parts");
+}
+
+TEST_F(SameBits, WithACheckpointAtEveryStep) {
+  run("pour.toml --out none");
+  run("pour.toml --out all --set checkpoint.every=0.005 --set checkpoint.keep=3", 2);
+  EXPECT_THAT(names_in("all/checkpoints"),
+              ElementsAre("step-000000000098.h5", "step-000000000099.h5", "step-000000000100.h5"));
+  expect_same_results("none", "all");
+}
+
+TEST_F(SameBits, OnEveryVectorTarget) {
+  for (const std::string precision : {"mixed", "double"}) {
+    const std::string scene = "pour.toml --set time.end=0.25 --overwrite --set solver.precision=" + precision;
+    run(scene + " --out best");
+    for (const std::string& target : available_simd_targets()) {
+      SCOPED_TRACE(target + " in " + precision);
+      run(scene + " --out chosen --simd " + target);
+      EXPECT_EQ(summary("chosen", "simd"), target);
+      // The plain fallback has no fused multiply-add, so only real vector targets promise the same bits.
+      if (target != "none") {
+        expect_same_results("best", "chosen");
+      } else {
+        const auto energy = [&](const std::string& folder) {
+          return std::stod(columns(folder + "/series.csv").at("potential_energy").back());
+        };
+        EXPECT_NEAR(energy("chosen"), energy("best"), 0.05 * energy("best"));
+      }
+    }
+  }
+}
+
+TEST_F(SameBits, WithAndWithoutBalancingAndHints) {
+  run("pour.toml --out on --set parallel.balance=true", 3);
+  run("pour.toml --out off --set parallel.balance=false --set 'parallel.io_hints={cb_nodes=\"1\"}'", 3);
+  expect_same_results("on", "off");
+}
+
+class SameBitsForSolver : public CommandTest, public ::testing::WithParamInterface<const char*> {};
+
+TEST_P(SameBitsForSolver, OnOtherRanksAndAcrossARestart) {
+  const std::string scene = std::string("pour.toml --set solver.max_sweeps=30 --set solver.") + GetParam();
+  run(scene + " --out whole --set time.end=0.2");
+  run(scene + " --out parts --set time.end=0.16", 3);
+  run(scene + " --out parts --set time.end=0.2 --resume", 2);
+  EXPECT_GT(std::stoi(summary("whole", "contacts")), 100);
+  expect_same_results("whole", "parts");
+}
+
+INSTANTIATE_TEST_SUITE_P(Settings, SameBitsForSolver,
+                         ::testing::Values("method=gauss-seidel", "method=jacobi", "friction_law=cone",
+                                           "precision=double", "inner_sweeps=3",
+                                           "method=gauss-seidel --set solver.symmetric=true "
+                                           "--set solver.friction_law=cone --set solver.precision=double"));
+
+}  // namespace
+}  // namespace scree::testing
