@@ -38,9 +38,11 @@ inline Quaternion rotation_by(const Vec3& turn) {
   double cosine = 0;
   double sine_over_angle = 0;
   // Nearly every turn in a step is small, and there the series is exact to rounding and far cheaper.
-  if (s < 0.01) {
-    cosine = 1 + s * (-1.0 / 2 + s * (1.0 / 24 + s * (-1.0 / 720 + s * (1.0 / 40320))));
-    sine_over_angle = 0.5 + s * (-0.5 / 6 + s * (0.5 / 120 + s * (-0.5 / 5040 + s * (0.5 / 362880))));
+  if (s < 0.05) {
+    const double s2 = s * s;
+    cosine = (1 - s * (1.0 / 2)) + s2 * ((1.0 / 24 - s * (1.0 / 720)) + s2 * (1.0 / 40320 - s * (1.0 / 3628800)));
+    sine_over_angle =
+        (0.5 - s * (0.5 / 6)) + s2 * ((0.5 / 120 - s * (0.5 / 5040)) + s2 * (0.5 / 362880 - s * (0.5 / 39916800)));
   } else {
     const double half_angle = std::sqrt(s);
     cosine = std::cos(half_angle);
@@ -51,9 +53,8 @@ inline Quaternion rotation_by(const Vec3& turn) {
 
 /// The unit quaternion `q` after a further `turn` in world axes.
 inline Quaternion turned(const Quaternion& q, const Vec3& turn) {
-  const Quaternion result = rotation_by(turn) * q;
-  // One Newton step is enough to remove the rounding error in the length.
-  return (1.5 - 0.5 * squared_norm(result)) * result;
+  // One Newton step is enough to remove the rounding error that earlier turns left in the length.
+  return rotation_by(turn) * ((1.5 - 0.5 * squared_norm(q)) * q);
 }
 
 /// Where a shape is.

@@ -29,33 +29,45 @@ struct Tally {
 void integrate_tile(const WorldState& state, const StepContext context, const Row<double>* net_impulses,
                     Tile& tile, Census& census) {
   const Vec3 gravity = state.scene.gravity;
+  const bool has_exits = may_depart(state.scene, {all_axes(-HUGE_VAL), all_axes(HUGE_VAL)});
   Tally tally;
   Region swept{all_axes(HUGE_VAL), all_axes(-HUGE_VAL)};
   bool within_bounds = true;
-  for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
-    Body& body = tile.bodies[i];
-    if (body.fixed) {
-      continue;
+  // Short loops over a few bodies at a time overlap far better than one long one.
+  constexpr std::size_t run = 32;
+  std::array<Body*, run + 1> homes{};
+  for (std::size_t start = 0; start < tile.bodies.size(); start += run) {
+    std::size_t count = 0;
+    for (std::size_t i = start; i < std::min(start + run, tile.bodies.size()); ++i) {
+      Body& body = body_in_turn(tile, i);
+      if (!body.fixed) {
+        body.velocity = context.velocity(body, net_impulses[i]);
+        body.angular_velocity += (body.radius / body.inertia) * net_impulses[i].back();
+        body.position += context.step * body.velocity;
+        homes[count] = &body;
+        count += tile.holdings[i].home ? 1 : 0;
+      }
     }
-    const Vec3 start = body.position;
-    body.velocity = context.velocity(body, net_impulses[i]);
-    body.angular_velocity += (body.radius / body.inertia) * net_impulses[i].back();
-    body.position += context.step * body.velocity;
     // The rest concerns the home alone: nothing reads a copy's orientation.
-    if (tile.holdings[i].home) {
-      body.orientation = turned(body.orientation, context.step * body.angular_velocity);
-      tally.add(body, gravity);
-      swept.min = min(swept.min, min(start, body.position));
-      swept.max = max(swept.max, max(start, body.position));
-      const Vec3 next = body.position + context.step * (body.velocity + context.gravity_kick);
-      within_bounds &= is_within_bounds(body, next, 0.5 * skin(body, context.typical_diameter));
+    for (Body* body : std::span(homes).first(count)) {
+      body->orientation = turned(body->orientation, context.step * body->angular_velocity);
+    }
+    for (const Body* body : std::span(homes).first(count)) {
+      tally.add(*body, gravity);
+      const Vec3 next = body->position + context.step * (body->velocity + context.gravity_kick);
+      within_bounds &= is_within_bounds(*body, next, 0.5 * skin(*body, context.typical_diameter));
+    }
+    for (std::size_t i = 0; has_exits && i < count; ++i) {
+      const Vec3 origin = homes[i]->position - context.step * homes[i]->velocity;
+      swept.min = min(swept.min, min(origin, homes[i]->position));
+      swept.max = max(swept.max, max(origin, homes[i]->position));
     }
   }
   tally.add_to(census);
   census.bounds_are_stale |= !within_bounds;
   const bool finite = std::isfinite(tally.twice_kinetic_energy + tally.gravity_work);
   tile.has_departure =
-      (!finite || (tally.bodies > 0 && may_depart(state.scene, swept))) && has_departure(state, tile);
+      (!finite || (has_exits && tally.bodies > 0 && may_depart(state.scene, swept))) && has_departure(state, tile);
   census.any_departure |= tile.has_departure;
 }
 

@@ -37,8 +37,9 @@ class Bounder {
   void raise() const { state_.ranks.raise(complaint_); }
 
  private:
-  void check(const Body& body) {
+  void check(Body& body) {
     if (!(body.reach < longest_reach_)) {
+ body.reach = 0;  // The sorting must still end, so that every rank hears of this.
       keep_first(complaint_,
                  fault_of(state_, body,
                           "reaches across more than 100 tiles in one step; shorten time.step, or enlarge "
@@ -56,11 +57,6 @@ class Bounder {
   const double longest_reach_;
   std::optional<Communicator::Complaint> complaint_;
 };
-
-void sort(WorldState& state, std::vector<Body> newcomers) {
-  sort_into_tiles(state.tiling, state.ranks, std::move(newcomers));
-  state.wall_pairs_are_current = false;
-}
 
 }  // namespace
 
@@ -85,12 +81,12 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   state.walls = present_walls(state, relaxing ? WallMotion::frozen : WallMotion::prescribed);
   const bool walls_move =
       std::any_of(state.walls.begin(), state.walls.end(), [](const Wall& wall) { return wall.moves; });
-  if (walls_move || !state.wall_pairs_are_current) {
+  if (walls_move || !state.tiling.wall_pairs_are_current) {
     for (Tile& tile : state.tiling.tiles) {
-      find_wall_pairs(tile, state.walls, step);
+      find_wall_pairs(tile, state.ledger.lattice, state.walls, step);
     }
   }
-  state.wall_pairs_are_current = !walls_move;
+  state.tiling.wall_pairs_are_current = !walls_move;
 
   StepContext context;
   context.scene = &state.scene;
@@ -116,13 +112,12 @@ void bound_newcomers(const WorldState& state, std::vector<Body>& newcomers) {
 void renew_tiles(WorldState& state, std::vector<Body> newcomers) {
   const auto phase = state.clock.enter(Phase::detect);
   Bounder bounder(state);
-  for (Tile& tile : state.tiling.tiles) {
+  sort_into_tiles(state.tiling, state.ranks, std::move(newcomers), {}, [&](Tile& tile) {
     for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
-      bounder.renew(tile.bodies[i], tile.holdings[i].image);
+      bounder.renew(body_in_turn(tile, i), tile.holdings[i].image);
     }
-  }
+  });
   bounder.raise();
-  sort(state, std::move(newcomers));
 }
 
 void widen_tiles(WorldState& state, const StepContext& context) {
@@ -138,7 +133,7 @@ void widen_tiles(WorldState& state, const StepContext& context) {
     }
   }
   bounder.raise();
-  sort(state, {});
+  sort_into_tiles(state.tiling, state.ranks);
 }
 
 }  // namespace scree

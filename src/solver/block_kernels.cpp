@@ -97,7 +97,11 @@ void absorb(std::span<const Link<Real>> links, const Row<Real>* slots, Row<Real>
   static constexpr Row<Real> is_mass{{0, 0, 0, 1, 0, 0, 0, 1}};
   for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
     const auto keep = hn::Load(tag, &is_mass.values[i]) > hn::Zero(tag);
-    for (const Link<Real> link : links) {
+    for (std::size_t index = 0; index < links.size(); ++index) {
+      const Link<Real> link = links[index];
+      const Link<Real>& ahead = links[std::min(index + 16, links.size() - 1)];
+      __builtin_prefetch(slots + ahead.first_slot);
+      __builtin_prefetch(rows + ahead.row);
       const Row<Real>* parts = slots + link.first_slot;
       auto sum = hn::Load(tag, &parts[0].values[i]) + hn::Load(tag, &parts[1].values[i]);
       for (std::uint32_t holder = 2; holder < link.holders; ++holder) {

@@ -48,20 +48,15 @@ void Detector<Real>::detect(const Tile& tile, const StepContext& context, Block<
       agitated || std::any_of(found_.walls.begin(), found_.walls.end(), [&](const auto& contact) {
         return agitation_[tile.wall_pairs[contact.pair].body] > 0;
       });
+  const auto count = static_cast<std::uint32_t>(pairs.size());
+  for (std::uint32_t pair = 0; any_margin && pair < count; ++pair) {
+    clearances_[pair] -= std::max(agitation_[pairs.first[pair]], agitation_[pairs.second[pair]]);
+  }
   found_.pairs.resize(pairs.size() + 1);
   std::uint32_t* kept = found_.pairs.data();
-  const auto count = static_cast<std::uint32_t>(pairs.size());
-  if (any_margin) {
-    for (std::uint32_t pair = 0; pair < count; ++pair) {
-      *kept = pair;
-      kept +=
-          clearances_[pair] < std::max(agitation_[pairs.first[pair]], agitation_[pairs.second[pair]]) ? 1 : 0;
-    }
-  } else {
-    for (std::uint32_t pair = 0; pair < count; ++pair) {
-      *kept = pair;
-      kept += clearances_[pair] < 0 ? 1 : 0;
-    }
+  for (std::uint32_t pair = 0; pair < count; ++pair) {
+    *kept = pair;
+    kept += clearances_[pair] < 0 ? 1 : 0;
   }
   found_.pairs.resize(kept - found_.pairs.data());
 }

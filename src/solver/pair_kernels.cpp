@@ -16,8 +16,8 @@ namespace {
 
 static_assert(PairList::padding == batch_size);
 
-/// Relative paths under this fraction of the envelope do not widen it.
-constexpr double negligible_path = 0.25;
+/// A relative path under this many envelopes widens only its own pair's.
+constexpr double negligible_path = 1;
 
 template <class Tag, class Mask>
 HWY_INLINE std::uint32_t bits_of(Tag tag, Mask mask) {
@@ -40,7 +40,7 @@ bool load_rows(const Tile& tile, const StepContext& shared_context, const Row<do
   const Row<double> no_impulse{};
   bool within_bounds = true;
   for (std::size_t i = 0; i < count; ++i) {
-    const Body& body = tile.bodies[i];
+    const Body& body = body_in_turn(tile, i);
     const Row<double>& net = net_impulses != nullptr ? net_impulses[i] : no_impulse;
     const Vec3 velocity = context.velocity(body, net);
     const Vec3 path = context.step * velocity;
@@ -80,7 +80,7 @@ bool screen(const PairList& pairs, const Row<Real>* motions, Real* clearances, R
       const auto margin = hn::Set(tag, static_cast<Real>(envelope)) * contact_diameter(tag, pair, lane);
       const auto clearance = hn::Sqrt(dot(offset, offset)) - hn::Load(tag, pair[3].data() + lane) - margin;
       const auto length = hn::Sqrt(dot(path, path));
-      hn::StoreU(clearance, tag, clearances + start + lane);
+      hn::StoreU(hn::IfThenElse(clearance < length, hn::Set(tag, -1), clearance), tag, clearances + start + lane);
       const auto counts =
           length > hn::Max(clearance, hn::Set(tag, static_cast<Real>(negligible_path)) * margin);
       hn::Store(length, tag, paths.data() + lane);

@@ -26,6 +26,16 @@ struct Body {
   bool fixed = false;  ///< Part of a rough base: it never moves.
 };
 
+/// Starts loading a body that a loop will soon reach. Bodies are too large for the processor to keep ahead alone.
+inline void prefetch(const Body* body) {
+  for (std::size_t offset = 0; offset < sizeof(Body); offset += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(body) + offset);
+  }
+}
+
+/// How many bodies ahead to prefetch.
+inline constexpr std::size_t lookahead = 12;
+
 /// A contact's impulse, kept for the next step's warm start.
 struct StoredImpulse {
   BodyId first = 0;  ///< A wall if `second_touches_wall`; otherwise the lower id.

@@ -30,7 +30,10 @@ inline void renew_bounds(Body& body, Image& image, const Vec3& path, const Latti
     }
   }
   body.anchor = body.position + 0.5 * path;
-  body.reach = body.radius + skin(body, typical_diameter) + 0.55 * norm(path);
+  // Bounds that cannot outlast the step need no more skin than the step may use.
+  const double length = norm(path);
+  const double full_skin = skin(body, typical_diameter);
+  body.reach = body.radius + 0.5 * length + std::max(0.6 * full_skin, full_skin - 0.25 * length);
 }
 
 /// Widens the bounds to hold a path that an impact has carried out of them.

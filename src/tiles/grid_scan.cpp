@@ -10,8 +10,22 @@ namespace scree::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 namespace {
 
-using Floats = hn::ScalableTag<float>;
+/// A row of cells seldom holds more than eight candidates, so wider vectors would gain nothing.
+using Floats = hn::CappedTag<float, 8>;
 using Integers = hn::RebindToSigned<Floats>;
+
+/// For each set of eight lanes, their numbers in order. Highway's own Compress copies its table on every call.
+alignas(64) constexpr auto lanes_of_set = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (std::size_t set = 0; set < table.size(); ++set) {
+    for (std::uint8_t lane = 0, count = 0; lane < 8; ++lane) {
+      if ((set >> lane & 1U) != 0) {
+        table[set][count++] = lane;
+      }
+    }
+  }
+  return table;
+}();
 
 /// Tests one body after another against runs of the sorted bodies.
 class Scanner {
@@ -39,24 +53,33 @@ class Scanner {
     }
   }
 
-  HWY_INLINE void scan(std::uint32_t body, std::uint32_t start, std::uint32_t end) {
+  HWY_INLINE void choose(std::uint32_t body) {
+    const Floats floats;
+    own_x_ = hn::Set(floats, x_[body]);
+    own_y_ = hn::Set(floats, y_[body]);
+    own_z_ = hn::Set(floats, z_[body]);
+    own_reach_ = hn::Set(floats, reaches_[body]);
+    own_claims_ = hn::Set(Integers(), claims_[body]);
+    own_index_ = hn::Set(Integers(), static_cast<std::int32_t>(body));
+  }
+
+  HWY_INLINE void scan(std::uint32_t start, std::uint32_t end) {
     const Floats floats;
     const Integers integers;
     std::uint32_t next = start;
     do {
-      const auto dx = hn::LoadU(floats, x_ + next) - hn::Set(floats, x_[body]);
-      const auto dy = hn::LoadU(floats, y_ + next) - hn::Set(floats, y_[body]);
-      const auto dz = hn::LoadU(floats, z_ + next) - hn::Set(floats, z_[body]);
-      const auto reach = hn::LoadU(floats, reaches_ + next) + hn::Set(floats, reaches_[body]);
-      const auto others = hn::Iota(integers, 0) + hn::Set(integers, static_cast<std::int32_t>(next));
-      const auto claims = hn::Or(hn::LoadU(integers, claims_ + next), hn::Set(integers, claims_[body]));
-      const auto wanted = hn::And(claims == hn::Set(integers, Holding::owned_pair),
-                                  others < hn::Set(integers, static_cast<std::int32_t>(end)));
-      const auto hits =
-          hn::And(wanted, hn::RebindMask(integers, dx * dx + dy * dy + dz * dz < reach * reach));
-      hn::StoreU(hn::Set(integers, static_cast<std::int32_t>(body)), integers, first_ + count_);
-      hn::StoreU(hn::Compress(others, hits), integers, second_ + count_);
-      count_ += hn::CountTrue(integers, hits);
+      const auto dx = hn::LoadU(floats, x_ + next) - own_x_;
+      const auto dy = hn::LoadU(floats, y_ + next) - own_y_;
+      const auto dz = hn::LoadU(floats, z_ + next) - own_z_;
+      const auto reach = hn::LoadU(floats, reaches_ + next) + own_reach_;
+      const auto owned = hn::Or(hn::LoadU(integers, claims_ + next), own_claims_) == hn::Set(integers, Holding::owned_pair);
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(floats, hn::And(hn::RebindMask(floats, owned), dx * dx + dy * dy + dz * dz < reach * reach), bits.data());
+      const std::uint32_t hits = bits[0] & ((1U << std::min(end - next, 8U)) - 1);
+      const auto lanes = hn::PromoteTo(integers, hn::LoadU(hn::Rebind<std::uint8_t, Floats>(), lanes_of_set[hits].data()));
+      hn::StoreU(own_index_, integers, first_ + count_);
+      hn::StoreU(lanes + hn::Set(integers, static_cast<std::int32_t>(next)), integers, second_ + count_);
+      count_ += hwy::PopCount(hits);
       next += static_cast<std::uint32_t>(hn::Lanes(floats));
     } while (next < end);
   }
@@ -64,6 +87,12 @@ class Scanner {
   [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(count_); }
 
  private:
+  hn::Vec<Floats> own_x_ = hn::Zero(Floats());
+  hn::Vec<Floats> own_y_ = own_x_;
+  hn::Vec<Floats> own_z_ = own_x_;
+  hn::Vec<Floats> own_reach_ = own_x_;
+  hn::Vec<Integers> own_claims_ = hn::Zero(Integers());
+  hn::Vec<Integers> own_index_ = own_claims_;
   const float* x_;
   const float* y_;
   const float* z_;
@@ -88,11 +117,11 @@ HWY_INLINE void scan_own_level(const PairSearch::Grid& grid, const PairSearch::L
       level.row_start(level.cell_along(1, grid.anchors[1][body]), level.cell_along(2, grid.anchors[2][body]));
   const std::ptrdiff_t next_row = level.cells[0];
   const std::ptrdiff_t next_layer = next_row * level.cells[1];
-  scanner.scan(body, body + 1, row[right]);
-  scanner.scan(body, row[next_row + left], row[next_row + right]);
-  scanner.scan(body, row[next_layer - next_row + left], row[next_layer - next_row + right]);
-  scanner.scan(body, row[next_layer + left], row[next_layer + right]);
-  scanner.scan(body, row[next_layer + next_row + left], row[next_layer + next_row + right]);
+  scanner.scan(body + 1, row[right]);
+  scanner.scan(row[next_row + left], row[next_row + right]);
+  scanner.scan(row[next_layer - next_row + left], row[next_layer - next_row + right]);
+  scanner.scan(row[next_layer + left], row[next_layer + right]);
+  scanner.scan(row[next_layer + next_row + left], row[next_layer + next_row + right]);
 }
 
 HWY_INLINE void scan_finer_level(const PairSearch::Grid& grid, const PairSearch::Level& level,
@@ -107,7 +136,7 @@ HWY_INLINE void scan_finer_level(const PairSearch::Grid& grid, const PairSearch:
   for (std::int32_t z = low[2]; z <= high[2]; ++z) {
     for (std::int32_t y = low[1]; y <= high[1]; ++y) {
       const std::uint32_t* row = grid.cell_starts.data() + level.row_start(y, z);
-      scanner.scan(body, row[low[0]], row[high[0] + 1]);
+      scanner.scan(row[low[0]], row[high[0] + 1]);
     }
   }
 }
@@ -122,6 +151,7 @@ std::size_t scan_grid_on_target(const PairSearch::Grid& grid, PairSearch::Found&
     for (const std::uint32_t end = body + level.bodies; body < end; ++body) {
       found.starts[body] = scanner.count();
       scanner.make_room();
+      scanner.choose(body);
       scan_own_level(grid, level, body, scanner);
       for (std::size_t finer = own + 1; finer < grid.levels.size(); ++finer) {
         scan_finer_level(grid, grid.levels[finer], body, scanner);

@@ -53,7 +53,7 @@ struct Lattice {
   /// Not wrapped. Points beyond the index limit belong to the outermost tiles.
   [[nodiscard]] std::int32_t index_along(int axis, double coordinate) const {
     const double scaled = (coordinate - origin[axis]) * (1 / tile_size[axis]) + index_limit;
-    return static_cast<std::int32_t>(std::clamp(scaled, 0.0, 2.0 * index_limit - 1)) - index_limit;
+    return static_cast<std::int32_t>(std::min(std::max(scaled, 0.0), 2.0 * index_limit - 1)) - index_limit;
   }
   [[nodiscard]] TileIndex index_of(const Vec3& point) const {
     return {index_along(0, point.x), index_along(1, point.y), index_along(2, point.z)};

@@ -80,11 +80,14 @@ std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrival
                                                 const Lattice& lattice) {
   const std::size_t count = arrivals.size();
   bounds_.resize(count);
+ ids_.resize(count);
   cells_.resize(count);
   order_.resize(count);
   const bool periodic = lattice.is_periodic();
   for (std::size_t i = 0; i < count; ++i) {
-    const Body& body = *arrivals[i].body;
+    prefetch(arrivals[std::min(i + lookahead, count - 1)].body);
+ const Body& body = *arrivals[i].body;
+ ids_[i] = body.id;
     const Vec3 at =
         (periodic ? body.anchor + lattice.shift_of(arrivals[i].holding.image) : body.anchor) - centre;
     bounds_[i] = {{static_cast<float>(at.x), static_cast<float>(at.y), static_cast<float>(at.z)},
@@ -109,9 +112,16 @@ std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrival
     order_[starts[cells_[i] + 1]++] = i;
   }
   const auto identity = [&](std::uint32_t i) {
-    return std::tie(arrivals[i].body->id, arrivals[i].holding.image);
+    return std::tie(ids_[i], arrivals[i].holding.image);
   };
-  for (std::size_t place = 1; place < count; ++place) {
+  // Most bodies are alone in their cells, and listing the others first saves guessing at each.
+  crowded_.resize(count + 1);
+  std::size_t crowded = 0;
+  for (std::uint32_t place = 1; place < count; ++place) {
+    crowded_[crowded] = place;
+    crowded += cells_[order_[place]] == cells_[order_[place - 1]] ? 1 : 0;
+  }
+  for (const std::size_t place : std::span(crowded_).first(crowded)) {
     const std::uint32_t moving = order_[place];
     std::size_t to = place;
     for (const std::size_t start = starts[cells_[moving]];
@@ -125,11 +135,13 @@ std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrival
 
   // The kernel reads whole vectors, past the last body too.
   const std::size_t padded = count + PairList::padding;
-  for (Buffer<float>& along : grid_.anchors) {
-    along.assign(padded, 0);
-  }
-  grid_.reaches.assign(padded, 0);
-  grid_.claims.assign(padded, 0);
+  const auto pad = [&](auto& values) {
+    values.resize(count);
+    values.resize(padded, 0);
+  };
+  std::for_each(grid_.anchors.begin(), grid_.anchors.end(), pad);
+  pad(grid_.reaches);
+  pad(grid_.claims);
   for (std::size_t place = 0; place < count; ++place) {
     const Bounds bounds = bounds_[order_[place]];
     for (int axis = 0; axis < 3; ++axis) {

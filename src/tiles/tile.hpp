@@ -63,7 +63,8 @@ struct Tile {
   TileIndex index{};
   std::uint64_t key = 0;
   Vec3 centre;  ///< Single-precision positions are taken from here.
-  Buffer<Body> bodies;
+  double largest_reach = 0;
+ Buffer<Body> bodies;
   Buffer<Holding> holdings;
   std::vector<SharedBody> shared;
   bool on_rank_border = false;  ///< Whether it shares a body with another rank.
@@ -73,6 +74,13 @@ struct Tile {
   PairList pairs;
   std::vector<WallPair> wall_pairs;  ///< Sorted by wall id and then by body.
 };
+
+/// The tile's body, for a loop that goes through them in order.
+template <class AnyTile>
+auto& body_in_turn(AnyTile& tile, std::size_t body) {
+  prefetch(tile.bodies.data() + std::min(body + lookahead, tile.bodies.size()));
+  return tile.bodies[body];
+}
 
 /// What to add to a body's position to get this tile's image of it.
 inline Vec3 image_shift(const Tile& tile, std::size_t body, const Lattice& lattice) {

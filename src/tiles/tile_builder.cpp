@@ -31,7 +31,8 @@ Tile TileBuilder::build(Destination destination) {
   tile.centre = centre_of(destination);
   reuse(spare_.bodies, tile.bodies, destination.arrivals.size());
   place_bodies(destination, tile);
-  search_.find_pairs(tile.pairs);
+  tile.largest_reach = 1.001 * search_.largest_reach();
+ search_.find_pairs(tile.pairs);
   index_ids(tile);
   if (destination.old_tile != nullptr) {
     inherit_impulses(*destination.old_tile, tile);

@@ -14,9 +14,10 @@ class Sorting {
   Sorting(Tiling& tiling, const Communicator& ranks)
       : tiling_(tiling), lattice_(tiling.lattice), ranks_(ranks), directory_(tiling.partition) {}
 
-  void run(std::vector<Body> newcomers, std::vector<StoredImpulse> impulses) {
-    for (const Body& body : newcomers) {
-      post(body, lattice_.range_of(body.anchor, body.reach));
+  void run(std::vector<Body> newcomers, std::vector<StoredImpulse> impulses, const std::function<void(Tile&)>& set_bounds) {
+    own_mail_.reserve(newcomers.size() + tiling_.halo.slots / 2);
+ for (const Body& body : newcomers) {
+      post(body);
     }
     newcomers = std::vector<Body>();
     for (const StoredImpulse& impulse : impulses) {
@@ -24,8 +25,11 @@ class Sorting {
     }
     impulses = std::vector<StoredImpulse>();
     for (Tile& tile : tiling_.tiles) {
-      send_bodies(tile);
-      send_impulses(tile);
+      if (set_bounds) {
+ set_bounds(tile);
+ }
+ send_bodies(tile);
+ send_impulses(tile);
     }
 
     const Mail<Body> bodies = ranks_.deliver(std::move(body_mail_));
@@ -46,22 +50,13 @@ class Sorting {
   }
 
  private:
-  /// The tile's index in the frame of a body that it sees as `image`.
-  [[nodiscard]] TileIndex unwrapped(const Tile& tile, const Image& image) const {
-    TileIndex index = tile.index;
-    for (int axis = 0; axis < 3; ++axis) {
-      index[axis] -= image[axis] * lattice_.tiles_in_period[axis];
-    }
-    return index;
-  }
-
-  void post(const Body& body, const TileRange& range) {
+  void post(const Body& body) {
     if (ranks_.size() == 1) {
-      body_mail_[0].push_back(body);
+      own_mail_.push_back(body);
       return;
     }
     holder_ranks_.clear();
-    range.for_each([&](const TileIndex& index) { note_rank(directory_[lattice_.wrap(index).tile].rank); });
+ lattice_.range_of(body.anchor, body.reach).for_each([&](const TileIndex& index) { note_rank(directory_[lattice_.wrap(index).tile].rank); });
     for (const int rank : holder_ranks_) {
       body_mail_[rank].push_back(body);
     }
@@ -78,43 +73,61 @@ class Sorting {
     const bool stays_here = same.rank == ranks_.rank();
     if (stays_here) {
       same.old_tile = &tile;
+ same.shared.reserve(tile.shared.size() + tile.shared.size() / 8 + 1);
       same.arrivals.reserve(tile.bodies.size() + tile.bodies.size() / 16);
     }
-    lowest_.resize(tile.bodies.size());
-    claims_.resize(tile.bodies.size());
-    for (std::uint32_t i = 0; i < tile.bodies.size(); ++i) {
+    const auto count = static_cast<std::uint32_t>(tile.bodies.size());
+    lowest_.resize(count);
+    claims_.resize(count);
+    // Each body is written to both lists, and kept in one at most: which one is too random for a branch.
+    staying_.resize(count + 1);
+    leaving_.resize(count + 1);
+    std::size_t staying = 0;
+    std::size_t leaving = 0;
+    const Lattice lattice = lattice_;
+    for (std::uint32_t i = 0; i < count; ++i) {
       const Body& body = tile.bodies[i];
-      const Holding& holding = tile.holdings[i];
-      const TileRange range = lattice_.range_of(body.anchor, body.reach);
-      const TileIndex here = unwrapped(tile, holding.image);
+      const Holding holding = tile.holdings[i];
       std::uint32_t claims = stays_here ? 0 : moved_on;
       std::int32_t beyond = 0;
       for (int axis = 0; axis < 3; ++axis) {
-        const std::int32_t lowest = range.low[axis] - here[axis];
+        const std::int32_t here = tile.index[axis] - holding.image[axis] * lattice.tiles_in_period[axis];
+        const std::int32_t lowest = lattice.index_along(axis, body.anchor[axis] - body.reach) - here;
         lowest_[i][axis] = lowest;
-        claims |= (lowest == 0 ? 1U << axis : 0) | (lowest > 0 ? moved_on : 0);
-        beyond |= (range.high[axis] - here[axis]) | holding.image[axis];
+        claims |= static_cast<std::uint32_t>(lowest == 0) << axis | static_cast<std::uint32_t>(lowest > 0) * moved_on;
+        beyond |= (lattice.index_along(axis, body.anchor[axis] + body.reach) - here) | holding.image[axis];
       }
-      claims_[i] = static_cast<std::uint8_t>(claims);
-      if (!holding.home) {
-        continue;
-      }
-      if (claims == all_axes_here && beyond == 0) {
-        same.arrivals.push_back({&body, {{}, with_mobility(all_axes_here, body), true}, i});
-      } else {
-        post(body, range);
-      }
+      claims_[i] = claims;
+      const auto stays = static_cast<std::size_t>(((claims ^ all_axes_here) | static_cast<std::uint32_t>(beyond)) == 0);
+      staying_[staying] = i;
+      leaving_[leaving] = i;
+      staying += static_cast<std::size_t>(holding.home) & stays;
+      leaving += static_cast<std::size_t>(holding.home) & (1 - stays);
+    }
+    for (const std::uint32_t i : std::span(staying_).first(staying)) {
+      Arrival& arrival = same.arrivals.emplace_back();
+      arrival.body = &tile.bodies[i];
+      arrival.holding = {{}, with_mobility(all_axes_here, tile.bodies[i]), true};
+      arrival.old_place = i;
+      arrival.shared = Arrival::none;
+    }
+    for (const std::uint32_t i : std::span(leaving_).first(leaving)) {
+      post(tile.bodies[i]);
     }
   }
 
   void send_impulses(const Tile& tile) {
     const PairList& pairs = tile.pairs;
-    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+    leaving_.resize(pairs.size() + 1);
+    std::size_t leaving = 0;
+    for (std::uint32_t pair = 0; pair < pairs.size(); ++pair) {
+      leaving_[leaving] = pair;
+      leaving += static_cast<std::size_t>((claims_[pairs.first[pair]] | claims_[pairs.second[pair]]) != all_axes_here) &
+                 static_cast<std::size_t>(is_loaded(pairs.impulses[pair]));
+    }
+    for (const std::uint32_t pair : std::span(leaving_).first(leaving)) {
       const std::uint32_t first = pairs.first[pair];
       const std::uint32_t second = pairs.second[pair];
-      if ((claims_[first] | claims_[second]) == all_axes_here || !is_loaded(pairs.impulses[pair])) {
-        continue;
-      }
       TileIndex owner = tile.index;
       for (int axis = 0; axis < 3; ++axis) {
         owner[axis] += std::max(lowest_[first][axis], lowest_[second][axis]);
@@ -148,7 +161,7 @@ class Sorting {
     const auto first_slot = static_cast<std::uint32_t>(halo.slots);
     std::uint32_t slot = first_slot;
     holder_ranks_.clear();
-    local_holders_.clear();
+    
     range.for_each([&](const TileIndex& index) {
       const TileImage seen = lattice_.wrap(index);
       Destination& destination = directory_[seen.tile];
@@ -159,13 +172,19 @@ class Sorting {
           claims |= index[axis] == range.low[axis] ? 1U << axis : 0;
           at_home &= index[axis] == home[axis];
         }
-        Arrival arrival{&body, {seen.image, with_mobility(claims, body), at_home}};
+        Arrival& arrival = destination.arrivals.emplace_back();
+        arrival.body = &body;
+        arrival.holding.image = seen.image;
+        arrival.holding.claims = with_mobility(claims, body);
+        arrival.holding.home = at_home;
+        arrival.old_place = Arrival::none;
+        arrival.shared = holders > 1 ? static_cast<std::uint32_t>(destination.shared.size()) : Arrival::none;
         if (holders > 1) {
-          arrival.shared = static_cast<std::uint32_t>(destination.shared.size());
-          destination.shared.push_back({0, slot, first_slot, holders});
-          local_holders_.push_back(&destination);
+          SharedBody& shared = destination.shared.emplace_back();
+          shared.own_slot = slot;
+          shared.first_slot = first_slot;
+          shared.holders = holders;
         }
-        destination.arrivals.push_back(arrival);
       } else if (holders > 1) {
         halo.neighbours[destination.rank].received.push_back(slot);
         note_rank(destination.rank);
@@ -178,14 +197,13 @@ class Sorting {
       std::vector<std::uint32_t>& sent = halo.neighbours[rank].sent;
       std::uint32_t own_slot = first_slot;
       range.for_each([&](const TileIndex& index) {
-        if (directory_[lattice_.wrap(index).tile].rank == ranks_.rank()) {
+        Destination& destination = directory_[lattice_.wrap(index).tile];
+        if (destination.rank == ranks_.rank()) {
           sent.push_back(own_slot);
+          destination.on_rank_border = true;
         }
         ++own_slot;
       });
-      for (Destination* destination : local_holders_) {
-        destination->on_rank_border = true;
-      }
     }
   }
 
@@ -204,6 +222,7 @@ class Sorting {
       tiles.push_back(builder.build(std::move(*destination)));
     }
     tiling_.tiles = std::move(tiles);
+ tiling_.wall_pairs_are_current = false;
   }
 
   static std::uint8_t with_mobility(std::uint32_t claims, const Body& body) {
@@ -219,18 +238,21 @@ class Sorting {
   const Communicator& ranks_;
   Directory directory_;
   Mail<Body> body_mail_;
+ std::vector<Body>& own_mail_ = body_mail_[ranks_.rank()];
   Mail<StoredImpulse> impulse_mail_;
   Buffer<TileIndex> lowest_;  ///< For each body of the tile being sent, where its bounds start from there.
-  Buffer<std::uint8_t> claims_;
+  Buffer<std::uint32_t> claims_;
+ Buffer<std::uint32_t> staying_;
+ Buffer<std::uint32_t> leaving_;
   std::vector<int> holder_ranks_;
-  std::vector<Destination*> local_holders_;
+  
 };
 
 }  // namespace
 
 void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers,
-                     std::vector<StoredImpulse> impulses) {
-  Sorting(tiling, ranks).run(std::move(newcomers), std::move(impulses));
+                     std::vector<StoredImpulse> impulses, const std::function<void(Tile&)>& set_bounds) {
+  Sorting(tiling, ranks).run(std::move(newcomers), std::move(impulses), set_bounds);
 }
 
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair) {

@@ -12,6 +12,27 @@ bool can_meet(const Wall& wall, const Vec3& centre, double reach, double step) {
   return separation_at_start(wall, centre, reach).gap < travel;
 }
 
+/// A home body's anchor lies in the tile, or in its image just across a periodic face.
+bool can_meet_tile(const Wall& wall, const Tile& tile, const Lattice& lattice, double step) {
+  const Region box = lattice.box_of(tile.index);
+  const double radius = 0.5 * norm(box.max - box.min) + tile.largest_reach;
+  if (!std::isfinite(radius)) {
+    return true;
+  }
+  bool meets = false;
+  TileRange images{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double period = lattice.period[axis];
+    images.high[axis] = tile.has_images && period > 0 ? static_cast<std::int32_t>(1 + tile.largest_reach / period) : 0;
+    images.low[axis] = -images.high[axis];
+  }
+  images.for_each([&](const TileIndex& image) {
+    const Vec3 shift{image[0] * lattice.period.x, image[1] * lattice.period.y, image[2] * lattice.period.z};
+    meets = meets || can_meet(wall, 0.5 * (box.min + box.max) + shift, radius, step);
+  });
+  return meets;
+}
+
 /// A ball about the bounds of a run of consecutive bodies, which the sorting has left close together.
 struct Cluster {
   std::uint32_t begin = 0;
@@ -55,12 +76,18 @@ void keep_impulses(const std::vector<WallPair>& old_pairs, std::vector<WallPair>
 
 }  // namespace
 
-void find_wall_pairs(Tile& tile, std::span<const Wall> walls, double step) {
+void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> walls, double step) {
   std::vector<WallPair> pairs;
   pairs.reserve(tile.wall_pairs.size());
-  const std::vector<Cluster> clusters = walls.empty() ? std::vector<Cluster>() : clusters_of(tile);
+  std::vector<Cluster> clusters;
   for (std::uint32_t index = 0; index < walls.size(); ++index) {
     const Wall& wall = walls[index];
+    if (!can_meet_tile(wall, tile, lattice, step)) {
+      continue;
+    }
+    if (clusters.empty()) {
+      clusters = clusters_of(tile);
+    }
     for (const Cluster& cluster : clusters) {
       if (!can_meet(wall, cluster.centre, cluster.reach, step)) {
         continue;

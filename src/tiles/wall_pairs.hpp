@@ -9,6 +9,6 @@ namespace scree {
 
 /// Lists the tile's home bodies whose bounds can meet a wall within the step. Pairs that were listed before
 /// keep their impulses. The walls must be in the order of their ids.
-void find_wall_pairs(Tile& tile, std::span<const Wall> walls, double step);
+void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> walls, double step);
 
 }  // namespace scree
