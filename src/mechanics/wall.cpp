@@ -54,8 +54,17 @@ double sag(const Wall& wall, const Vec3& centre, double radius, const Separation
     return 0;
   }
   const Vec3 relative = path - step * wall.velocity_at(centre - (radius + now.gap) * now.normal);
-  const Vec3 along = path - dot(now.normal, relative) * now.normal;
-  return std::max(0.0, now.gap - gap_at_end(wall, centre + along, radius));
+  // Look where the tangent plane lets the sphere end. Any other place would deflect one that passes clear.
+  const double free_gap = now.gap + dot(now.normal, relative);
+  const double held_gap = std::max(free_gap, std::min(now.gap, 0.0));
+  const Vec3 end = centre + path + (held_gap - free_gap) * now.normal;
+  // Across the axis lies another contact. Making room for it along this normal would fling the sphere at it.
+  const Vec3 from = to_local(wall.start, centre);
+  const Vec3 to = to_local(wall.end, end);
+  if (from.x * to.x + from.y * to.y <= 0) {
+    return 0;
+  }
+  return std::max(0.0, held_gap - separation(wall.shape, to, radius).gap);
 }
 
 }  // namespace scree
