@@ -43,6 +43,16 @@ HWY_INLINE Admissible<V> project_on_cone(V normal, V tangential, V friction, V n
   return clamp_to_disc(hn::Max(normal, on_surface), tangential, friction);
 }
 
+/// The tangential part to keep if friction may rise from its `held` size by only `growth` of the way to its
+/// bound. A solution of the law is still a solution.
+template <class V>
+HWY_INLINE V restrained(const Admissible<V>& solved, V tangential, V friction, V held, double growth) {
+  const hn::DFromV<V> tag;
+  const V bound =
+      fused(hn::Set(tag, static_cast<hn::TFromV<V>>(growth)), friction * solved.normal - held, held);
+  return hn::Min(solved.tangential_part, bound / at_least_tiny(tangential));
+}
+
 }  // namespace scree::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

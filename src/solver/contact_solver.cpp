@@ -45,8 +45,9 @@ class TiledSolver final : public ContactSolver {
     solution.contacts = assemble(tiling, context, iteration);
 
     // A solve that would use every sweep stops short once, so that missed pairs can still join.
-    for (int limit = max_sweeps - max_sweeps / 4;; limit = max_sweeps) {
+    for (const int early_limit = max_sweeps - max_sweeps / 4;;) {
       const int before = iteration.sweeps();
+      const int limit = before < early_limit ? early_limit : max_sweeps;
       if (solution.contacts > 0) {
         const auto phase = clock_.enter(Phase::solve);
         iteration.run(problem_, limit);

@@ -9,8 +9,18 @@ constexpr int sweeps_between_measures = 4;
 constexpr int least_sweeps_of_step = 8;
 constexpr int sweeps_between_refreshes = 128;
 
+/// Momentum is k / (k + this) after k sweeps.
+constexpr double momentum_delay = 1.5;
+
 /// Momentum starts again when the residual has risen by this over its best. Resetting on any rise is slower.
 constexpr double tolerated_rise = 1.2;
+
+// Under Coulomb's law momentum also feeds local oscillations, which raise the residual by about this part for
+// each of its sweeps and die within a few plain ones. So it is dropped once dropping it should meet the
+// tolerance.
+constexpr double oscillation_per_sweep = 0.03;
+constexpr int youngest_momentum_dropped = 12;
+constexpr int age_of_full_oscillation = 40;
 
 // Speeds that count as nothing, in diameters a step. Without them a bed at rest could never converge.
 constexpr double resting_speed = 4e-4;
@@ -18,6 +28,18 @@ constexpr double resting_violation = 5e-4;
 
 /// The worst contact may close too fast by this part of the RMS speed.
 constexpr double flowing_violation = 0.4;
+
+/// However violent the flow, no contact may sink in by more diameters than this in a step.
+constexpr double greatest_violation = 0.004;
+
+// In hard impacts a few contacts can wedge and slip in a cycle that never ends. When only the worst contact
+// keeps a solve going, friction is made to rise slowly, which breaks the cycle and leaves the solution as it
+// is.
+constexpr int stalls_before_restraint = 2;
+constexpr double restrained_growth = 0.08;
+
+/// Such impacts also make new contacts, which should join before the sweeps are spent.
+constexpr int stalls_between_pauses = 6;
 
 }  // namespace
 
@@ -41,8 +63,13 @@ void Iteration::run(BlockProblem& problem, int limit) {
     }
     const int count = std::min(settings_.inner_sweeps, limit - sweeps_);
     SweepRule rule{settings_.friction_law, settings_.method, 0, omega_, settings_.lambda};
-    rule.momentum = first_momentum_.value_or(accelerated ? momentum_age_ / (momentum_age_ + 3.0) : 0);
+    rule.momentum =
+        first_momentum_.value_or(accelerated ? momentum_age_ / (momentum_age_ + momentum_delay) : 0);
     rule.backward = settings_.symmetric && sweeps_ % 2 == 1;
+    rule.friction_growth =
+        stalls_ >= stalls_before_restraint && settings_.friction_law == FrictionLaw::coulomb
+            ? restrained_growth
+            : 1;
     sweeps_ += count;
     rule.measured = !accelerated || sweeps_ - last_measured_ >= sweeps_between_measures || sweeps_ == limit;
     const SweepMeasure measure = problem.sweep_and_exchange(rule, count);
@@ -54,8 +81,12 @@ void Iteration::run(BlockProblem& problem, int limit) {
     }
     momentum_age_ += first_momentum_ ? 0 : 1;
     first_momentum_.reset();
+    const int stalls = stalls_;
     if (rule.measured) {
       judge(measure);
+    }
+    if (stalls_ > stalls && stalls_ % stalls_between_pauses == 0) {
+      return;
     }
   }
 }
@@ -68,9 +99,16 @@ void Iteration::judge(const SweepMeasure& measure) {
   const double rms_residual = std::sqrt(measure.squared_residuals.value() / loaded) / step_part;
   const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
   residual_ = rms_residual / (rms_speed + resting_speed * speed_scale_);
-  converged_ = residual_ < settings_.tolerance &&
-               measure.worst_violation < flowing_violation * rms_speed + resting_violation * speed_scale_;
-  if (rms_residual > tolerated_rise * best_rms_residual_) {
+  const double allowed_violation = std::min(flowing_violation * rms_speed + resting_violation * speed_scale_,
+                                            greatest_violation * speed_scale_);
+  converged_ = residual_ < settings_.tolerance && measure.worst_violation < allowed_violation;
+  stalls_ += residual_ < settings_.tolerance && !converged_ ? 1 : 0;
+  const double oscillation = 1 + oscillation_per_sweep * std::min(momentum_age_, age_of_full_oscillation);
+  const bool nearly_there = settings_.friction_law == FrictionLaw::coulomb &&
+                            momentum_age_ >= youngest_momentum_dropped && !converged_ &&
+                            residual_ < oscillation * settings_.tolerance &&
+                            measure.worst_violation < oscillation * allowed_violation;
+  if (nearly_there || rms_residual > tolerated_rise * best_rms_residual_) {
     momentum_age_ = 0;
     best_rms_residual_ = rms_residual;
   }

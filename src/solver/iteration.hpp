@@ -32,7 +32,8 @@ class Iteration {
   /// Says that the problem is new or has grown. The next sweep takes `first_momentum` in place of its own.
   void restart(double first_momentum);
 
-  /// Sweeps until the tolerance is met, or the sweeps since construction reach `limit`.
+  /// Sweeps until the tolerance is met, the sweeps since construction reach `limit`, or it is time to look
+  /// for missed contacts.
   void run(BlockProblem& problem, int limit);
 
   [[nodiscard]] int sweeps() const { return sweeps_; }
@@ -51,6 +52,7 @@ class Iteration {
   int last_measured_ = 0;
   int last_refreshed_ = 0;
   int momentum_age_ = 0;
+  int stalls_ = 0;  ///< Measures at which only the worst contact was not good enough.
   double best_rms_residual_ = HUGE_VAL;
   double residual_ = 0;
   bool converged_ = false;

@@ -80,7 +80,8 @@ bool screen(const PairList& pairs, const Row<Real>* motions, Real* clearances, R
       const auto margin = hn::Set(tag, static_cast<Real>(envelope)) * contact_diameter(tag, pair, lane);
       const auto clearance = hn::Sqrt(dot(offset, offset)) - hn::Load(tag, pair[3].data() + lane) - margin;
       const auto length = hn::Sqrt(dot(path, path));
-      hn::StoreU(hn::IfThenElse(clearance < length, hn::Set(tag, -1), clearance), tag, clearances + start + lane);
+      hn::StoreU(hn::IfThenElse(clearance < length, hn::Set(tag, -1), clearance), tag,
+                 clearances + start + lane);
       const auto counts =
           length > hn::Max(clearance, hn::Set(tag, static_cast<Real>(negligible_path)) * margin);
       hn::Store(length, tag, paths.data() + lane);

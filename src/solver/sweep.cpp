@@ -71,10 +71,21 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
                                         Exact ? tangential_mobility : one);
     auto updated = plus_scaled(scaled(solved.normal, normal), solved.tangential_part, trial_tangential);
     auto change = minus(updated, impulse);
+    auto lawful_change = change;
+    if constexpr (Exact && Measured) {
+      if (rule.friction_growth < 1) {
+        const auto held = cross(last, normal);
+        const auto part =
+            restrained(solved, trial_length, friction, hn::Sqrt(dot(held, held)), rule.friction_growth);
+        updated = plus_scaled(scaled(solved.normal, normal), part, trial_tangential);
+        change = minus(updated, impulse);
+      }
+    }
     if constexpr (!Exact) {
       const auto lambda = hn::Set(tag, static_cast<Real>(rule.lambda));
       updated = plus_scaled(impulse, lambda, change);
       change = minus(updated, impulse);
+      lawful_change = change;
       solved.normal = fused(lambda, solved.normal - normal_impulse, normal_impulse);
     }
     store3(updated, tag, next.data(), lane);
@@ -83,7 +94,7 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
 
     if constexpr (Measured) {
       const auto normal_change = solved.normal - normal_impulse;
-      const auto squared_change = dot(change, change);
+      const auto squared_change = dot(lawful_change, lawful_change);
       const auto normal_work = normal_mobility * normal_change * normal_change;
       const auto tangential_work =
           tangential_mobility * hn::Max(fused_less(normal_change, normal_change, squared_change), zero);
@@ -172,7 +183,7 @@ void sweep_by_method(Block<Real>& block, int from, int side, const SweepRule& ru
     measure.descent.add(-0.5 * curvature_between(before, rows));
   } else if (rule.method == Method::gauss_seidel) {
     sweep_block<Real, Law, false, true>(block, rows.data(), from, side, rule, measure);
-  } else if (rule.measured) {
+  } else if (rule.measured || rule.friction_growth < 1) {
     sweep_block<Real, Law, true, true>(block, rows.data(), from, side, rule, measure);
   } else {
     sweep_block<Real, Law, true, false>(block, rows.data(), from, side, rule, measure);

@@ -15,6 +15,7 @@ struct SweepRule {
   double lambda = 1;
   bool backward = false;
   bool measured = false;
+  double friction_growth = 1;  ///< Under 1, the accelerated method lets friction rise only slowly.
 };
 
 /// What a measured sweep saw. Speeds are taken before each contact's update.

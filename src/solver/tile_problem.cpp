@@ -269,7 +269,7 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
   for (int done = 0; done < count; ++done) {
     const int from = done == 0 ? latest_ : next;
     rule.measured = measured && done + 1 == count;
-    if (rule.measured || rule.method == Method::accelerated) {
+    if (rule.measured || !measured) {
       sweep(block, from, next, rule, measure);
     } else {
       SweepMeasure inner;

@@ -56,7 +56,8 @@ TEST(Column, StandsOnFewSweeps) {
 TEST(Column, StandsUnderThePapersMethods) {
   for (const std::string method : {"gauss-seidel", "jacobi"}) {
     SCOPED_TRACE(method);
-    World world = column_of_twenty(0.03, {"solver.method=" + method});
+    // Without momentum, a residual at the default tolerance still hides a slow error along the column.
+    World world = column_of_twenty(0.03, {"solver.method=" + method, "solver.tolerance=1e-3"});
     run_until(world, 5);
     expect_column_stands(world, 0.03);
   }
