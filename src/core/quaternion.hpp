@@ -40,9 +40,10 @@ inline Quaternion rotation_by(const Vec3& turn) {
   // Nearly every turn in a step is small, and there the series is exact to rounding and far cheaper.
   if (s < 0.05) {
     const double s2 = s * s;
-    cosine = (1 - s * (1.0 / 2)) + s2 * ((1.0 / 24 - s * (1.0 / 720)) + s2 * (1.0 / 40320 - s * (1.0 / 3628800)));
-    sine_over_angle =
-        (0.5 - s * (0.5 / 6)) + s2 * ((0.5 / 120 - s * (0.5 / 5040)) + s2 * (0.5 / 362880 - s * (0.5 / 39916800)));
+    cosine =
+        (1 - s * (1.0 / 2)) + s2 * ((1.0 / 24 - s * (1.0 / 720)) + s2 * (1.0 / 40320 - s * (1.0 / 3628800)));
+    sine_over_angle = (0.5 - s * (0.5 / 6)) +
+                      s2 * ((0.5 / 120 - s * (0.5 / 5040)) + s2 * (0.5 / 362880 - s * (0.5 / 39916800)));
   } else {
     const double half_angle = std::sqrt(s);
     cosine = std::cos(half_angle);

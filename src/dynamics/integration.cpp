@@ -66,8 +66,8 @@ void integrate_tile(const WorldState& state, const StepContext context, const Ro
   tally.add_to(census);
   census.bounds_are_stale |= !within_bounds;
   const bool finite = std::isfinite(tally.twice_kinetic_energy + tally.gravity_work);
-  tile.has_departure =
-      (!finite || (has_exits && tally.bodies > 0 && may_depart(state.scene, swept))) && has_departure(state, tile);
+  tile.has_departure = (!finite || (has_exits && tally.bodies > 0 && may_depart(state.scene, swept))) &&
+                       has_departure(state, tile);
   census.any_departure |= tile.has_departure;
 }
 

@@ -1,8 +1,11 @@
 #include "dynamics/named_bodies.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/exact_sum.hpp"
+#include "scree/error.hpp"
 
 namespace scree {
 namespace {
@@ -111,6 +114,20 @@ PresenceChange update_presence(WorldState& state, std::vector<Body>& newcomers) 
   return change;
 }
 
+void require_no_return(const WorldState& state) {
+  for (std::size_t i = 0; i < state.scene.bodies.size(); ++i) {
+    const BodySpec& spec = state.scene.bodies[i];
+    if (state.ledger.named_bodies[i].presence == Presence::gone &&
+        !state.ledger.clock.has_reached(spec.until)) {
+      const Group& group = state.scene.groups[spec.group];
+      throw InputError(
+          fmt::format("{}: body.{}.until cannot be put off: the body was removed before t = {:.6g}; run "
+                      "from an earlier checkpoint",
+                      group.where, group.name, state.ledger.clock.time()));
+    }
+  }
+}
+
 void record_contact_wrenches(WorldState& state) {
   const Tracked tracked(state.scene);
   if (tracked.bodies.empty()) {
@@ -126,7 +143,8 @@ void record_contact_wrenches(WorldState& state) {
       const std::size_t place = tracked.place_of_group[wall.group];
       if (place != untracked) {
         const Body& body = tile.bodies[pair.body];
-        const Vec3 point = state.ledger.lattice.wrap(body.position) - body.radius * contact.separation.normal;
+        const Vec3 point = wall.nearest_image(state.ledger.lattice.wrap(body.position)) -
+                           body.radius * contact.separation.normal;
         sums[place].add(-impulse, cross(impulse, point - wall.start.position));
       }
     });

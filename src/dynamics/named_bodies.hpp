@@ -15,6 +15,9 @@ struct PresenceChange {
 /// up. Collective.
 PresenceChange update_presence(WorldState& state, std::vector<Body>& newcomers);
 
+/// Throws InputError if a staged run asks for a body that is already gone.
+void require_no_return(const WorldState& state);
+
 /// Notes the net contact force and torque of the solved step on each tracked body. Collective.
 void record_contact_wrenches(WorldState& state);
 

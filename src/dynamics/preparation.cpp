@@ -39,7 +39,9 @@ class Bounder {
  private:
   void check(Body& body) {
     if (!(body.reach < longest_reach_)) {
- body.reach = 0;  // The sorting must still end, so that every rank hears of this.
+      // The sorting must still end, so that every rank hears of this.
+      body.anchor = lattice_.origin;
+      body.reach = diameter_;
       keep_first(complaint_,
                  fault_of(state_, body,
                           "reaches across more than 100 tiles in one step; shorten time.step, or enlarge "
@@ -70,6 +72,9 @@ std::vector<Wall> present_walls(const WorldState& state, WallMotion motion) {
           motion == WallMotion::frozen
               ? wall_at_rest(spec, named.id, named.pose)
               : wall_in_motion(spec, named.id, named.pose, state.ledger.clock.time(), state.scene.time.step));
+      if (std::holds_alternative<Sphere>(spec.shape) || std::holds_alternative<Funnel>(spec.shape)) {
+        walls.back().period = state.ledger.lattice.period;
+      }
     }
   }
   return walls;

@@ -10,7 +10,10 @@ namespace {
 /// Sizes within this ratio are placed together.
 constexpr double class_ratio = 1.26;
 
-constexpr std::uint64_t brief_attempts = 24;
+constexpr std::uint64_t brief_attempts = 127;
+
+/// A pour goes in ever larger waves, so that a crowded inlet costs little however long the backlog is.
+constexpr std::uint64_t first_wave = 64;
 
 /// Proposals in one round, over all ranks, once few bodies are left.
 constexpr std::uint64_t least_proposals = 4096;
@@ -62,8 +65,8 @@ class RandomPlacer {
   RandomPlacer(const WorldState& state, Room& room, std::span<const Consignment> consignments)
       : state_(state), room_(room), consignments_(consignments) {}
 
-  /// Returns whether all found room.
-  bool place(std::vector<Placed> waiting, Effort effort, std::vector<Placed>& placed) {
+  /// Returns whether all found room, and leaves the others waiting.
+  bool place(std::vector<Placed>& waiting, Effort effort, std::vector<Placed>& placed) {
     const std::uint64_t total = state_.ranks.sum(waiting.size());
     Patience patience(total);
     std::uint64_t attempts_made = 0;
@@ -135,6 +138,54 @@ class RandomPlacer {
   std::span<const Consignment> consignments_;
 };
 
+template <class Predicate>
+std::vector<Placed> extract(std::vector<Placed>& bodies, Predicate is_wanted) {
+  const auto wanted = std::partition(bodies.begin(), bodies.end(), std::not_fn(is_wanted));
+  std::vector<Placed> extracted(wanted, bodies.end());
+  bodies.erase(wanted, bodies.end());
+  return extracted;
+}
+
+std::vector<Placed> place_largest_first(RandomPlacer& placer, std::vector<Placed> waiting,
+                                        const Communicator& ranks) {
+  std::vector<Placed> placed;
+  while (ranks.any(!waiting.empty())) {
+    double largest = 0;
+    for (const Placed& body : waiting) {
+      largest = std::max(largest, body.ball.radius);
+    }
+    const double smallest = ranks.max(largest) / class_ratio;
+    std::vector<Placed> size_class =
+        extract(waiting, [&](const Placed& body) { return body.ball.radius >= smallest; });
+    if (!placer.place(size_class, Effort::thorough, placed)) {
+      break;
+    }
+  }
+  return placed;
+}
+
+struct Blockage {
+  bool blocked = false;
+  void merge(const Blockage& other) { blocked = blocked || other.blocked; }
+};
+
+std::vector<Placed> place_in_waves(RandomPlacer& placer, std::vector<Placed> waiting,
+                                   std::size_t consignments, const Communicator& ranks) {
+  std::vector<Placed> placed;
+  for (std::uint64_t end = first_wave; ranks.any(!waiting.empty()); end *= 4) {
+    std::vector<Placed> wave = extract(waiting, [&](const Placed& body) { return body.ordinal < end; });
+    if (!placer.place(wave, Effort::brief, placed)) {
+      std::vector<Blockage> blockages(consignments);
+      for (const Placed& body : wave) {
+        blockages[body.consignment].blocked = true;
+      }
+      ranks.merge_each(std::span(blockages));
+      std::erase_if(waiting, [&](const Placed& body) { return blockages[body.consignment].blocked; });
+    }
+  }
+  return placed;
+}
+
 }  // namespace
 
 std::vector<Placed> place_at_random(const WorldState& state, Room& room,
@@ -149,22 +200,9 @@ std::vector<Placed> place_at_random(const WorldState& state, Room& room,
     }
   }
   RandomPlacer placer(state, room, consignments);
-  std::vector<Placed> placed;
-  while (true) {
-    double largest = 0;
-    for (const Placed& body : waiting) {
-      largest = std::max(largest, body.ball.radius);
-    }
-    // A pour is too sparse for small bodies to shut out large ones.
-    const double smallest = effort == Effort::brief ? 0 : state.ranks.max(largest) / class_ratio;
-    const auto large = std::partition(waiting.begin(), waiting.end(),
-                                      [&](const Placed& body) { return body.ball.radius < smallest; });
-    std::vector<Placed> size_class(large, waiting.end());
-    waiting.erase(large, waiting.end());
-    if (!placer.place(std::move(size_class), effort, placed) || smallest == 0) {
-      return placed;
-    }
-  }
+  return effort == Effort::brief
+             ? place_in_waves(placer, std::move(waiting), consignments.size(), state.ranks)
+             : place_largest_first(placer, std::move(waiting), state.ranks);
 }
 
 }  // namespace scree

@@ -49,7 +49,6 @@ void migrate(WorldState& state, Census& census) {
     // The bounds must stay as they are, or the result would depend on the rank count.
     const auto phase = state.clock.enter(Phase::balance);
     sort_into_tiles(state.tiling, state.ranks);
-    
   }
   if (change.appeared) {
     relax_overlaps(state);

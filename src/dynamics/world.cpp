@@ -22,6 +22,7 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
   if (clock.step_length != state.scene.time.step) {
     clock = {clock.step, state.scene.time.step, clock.step, clock.time()};
   }
+  require_no_return(state);
   partition_for(state, snapshot.bodies);
   sort_into_tiles(state.tiling, ranks, std::move(snapshot.bodies), std::move(snapshot.impulses));
   // A staged run may have moved a body's `until` to before now.

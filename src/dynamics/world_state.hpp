@@ -30,7 +30,7 @@ struct World::State {
   std::vector<std::string> warnings;
 
   std::vector<Wall> walls;  ///< Those present, over the step being taken.
-  
+
   std::vector<Wrench> contact_wrenches;  ///< On each of Scene::bodies that is tracked, in the last step.
   std::uint64_t steps_until_balance = 0;
 };

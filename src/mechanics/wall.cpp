@@ -27,7 +27,8 @@ Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double ti
   return wall;
 }
 
-Separation separation_at_start(const Wall& wall, const Vec3& centre, double radius) {
+Separation separation_at_start(const Wall& wall, const Vec3& position, double radius) {
+  const Vec3 centre = wall.nearest_image(position);
   if (!wall.turned) {
     return separation(wall.shape, centre - wall.start.position, radius);
   }
@@ -35,21 +36,24 @@ Separation separation_at_start(const Wall& wall, const Vec3& centre, double radi
   return {rotate(wall.start.orientation, local.normal), local.gap};
 }
 
-double gap_at_end(const Wall& wall, const Vec3& centre, double radius) {
+double gap_at_end(const Wall& wall, const Vec3& position, double radius) {
+  const Vec3 centre = wall.nearest_image(position);
   const bool aligned = !wall.turned && !wall.moves;
   return separation(wall.shape, aligned ? centre - wall.end.position : to_local(wall.end, centre), radius)
       .gap;
 }
 
-Encounter encounter(const Wall& wall, const Vec3& centre, const Vec3& path, double radius, double depth) {
+Encounter encounter(const Wall& wall, const Vec3& position, const Vec3& path, double radius, double depth) {
+  const Vec3 centre = wall.nearest_image(position);
   const Vec3 start = to_local(wall.start, centre);
   Encounter found = encounter(wall.shape, start, to_local(wall.end, centre + path) - start, radius, depth);
   found.from_start.normal = rotate(wall.start.orientation, found.from_start.normal);
   return found;
 }
 
-double sag(const Wall& wall, const Vec3& centre, double radius, const Separation& now, const Vec3& path,
+double sag(const Wall& wall, const Vec3& position, double radius, const Separation& now, const Vec3& path,
            double step) {
+  const Vec3 centre = wall.nearest_image(position);
   if (!std::holds_alternative<Funnel>(wall.shape)) {
     return 0;
   }

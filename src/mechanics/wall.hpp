@@ -17,11 +17,22 @@ struct Wall {
   Vec3 velocity;
   Vec3 angular_velocity;
   Vec3 surface_velocity;
+  Vec3 period;          ///< Along the axes on which the wall repeats; otherwise 0.
   bool moves = false;   ///< Whether `end` differs from `start`.
   bool turned = false;  ///< Whether its axes differ from the world's at `start`.
 
+  /// The periodic image of the point that is nearest to the wall's position.
+  [[nodiscard]] Vec3 nearest_image(Vec3 point) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (period[axis] > 0) {
+        point[axis] -= period[axis] * std::round((point[axis] - start.position[axis]) / period[axis]);
+      }
+    }
+    return point;
+  }
+
   [[nodiscard]] Vec3 velocity_at(const Vec3& point) const {
-    return velocity + cross(angular_velocity, point - start.position);
+    return velocity + cross(angular_velocity, nearest_image(point) - start.position);
   }
 };
 
@@ -31,14 +42,14 @@ Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose);
 Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double time, double step);
 
 /// How a sphere lies against the wall at the start of the step, in world axes.
-Separation separation_at_start(const Wall& wall, const Vec3& centre, double radius);
-double gap_at_end(const Wall& wall, const Vec3& centre, double radius);
+Separation separation_at_start(const Wall& wall, const Vec3& position, double radius);
+double gap_at_end(const Wall& wall, const Vec3& position, double radius);
 
 /// The encounter of a sphere that moves by `path` in the step, in world axes.
-Encounter encounter(const Wall& wall, const Vec3& centre, const Vec3& path, double radius, double depth);
+Encounter encounter(const Wall& wall, const Vec3& position, const Vec3& path, double radius, double depth);
 
 /// How much of its gap a sphere loses by moving along the tangent plane of a hollow wall.
-double sag(const Wall& wall, const Vec3& centre, double radius, const Separation& now, const Vec3& path,
+double sag(const Wall& wall, const Vec3& position, double radius, const Separation& now, const Vec3& path,
            double step);
 
 }  // namespace scree

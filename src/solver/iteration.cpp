@@ -36,7 +36,11 @@ constexpr double greatest_violation = 0.004;
 // keeps a solve going, friction is made to rise slowly, which breaks the cycle and leaves the solution as it
 // is.
 constexpr int stalls_before_restraint = 2;
-constexpr double restrained_growth = 0.08;
+constexpr double restrained_growth = 0.1;
+
+/// Restraint slows a solve whose residual is still near the tolerance, so it lasts only once the residual has
+/// been under this part of it.
+constexpr double lasting_restraint = 0.6;
 
 /// Such impacts also make new contacts, which should join before the sweeps are spent.
 constexpr int stalls_between_pauses = 6;
@@ -66,10 +70,10 @@ void Iteration::run(BlockProblem& problem, int limit) {
     rule.momentum =
         first_momentum_.value_or(accelerated ? momentum_age_ / (momentum_age_ + momentum_delay) : 0);
     rule.backward = settings_.symmetric && sweeps_ % 2 == 1;
-    rule.friction_growth =
-        stalls_ >= stalls_before_restraint && settings_.friction_law == FrictionLaw::coulomb
-            ? restrained_growth
-            : 1;
+    const bool restrained =
+        settings_.friction_law == FrictionLaw::coulomb && stalls_ >= stalls_before_restraint &&
+        (residual_ < settings_.tolerance || least_residual_ < lasting_restraint * settings_.tolerance);
+    rule.friction_growth = restrained ? restrained_growth : 1;
     sweeps_ += count;
     rule.measured = !accelerated || sweeps_ - last_measured_ >= sweeps_between_measures || sweeps_ == limit;
     const SweepMeasure measure = problem.sweep_and_exchange(rule, count);
@@ -99,6 +103,7 @@ void Iteration::judge(const SweepMeasure& measure) {
   const double rms_residual = std::sqrt(measure.squared_residuals.value() / loaded) / step_part;
   const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
   residual_ = rms_residual / (rms_speed + resting_speed * speed_scale_);
+  least_residual_ = std::min(least_residual_, residual_);
   const double allowed_violation = std::min(flowing_violation * rms_speed + resting_violation * speed_scale_,
                                             greatest_violation * speed_scale_);
   converged_ = residual_ < settings_.tolerance && measure.worst_violation < allowed_violation;

@@ -55,6 +55,7 @@ class Iteration {
   int stalls_ = 0;  ///< Measures at which only the worst contact was not good enough.
   double best_rms_residual_ = HUGE_VAL;
   double residual_ = 0;
+  double least_residual_ = HUGE_VAL;
   bool converged_ = false;
 };
 

@@ -26,7 +26,8 @@ struct Body {
   bool fixed = false;  ///< Part of a rough base: it never moves.
 };
 
-/// Starts loading a body that a loop will soon reach. Bodies are too large for the processor to keep ahead alone.
+/// Starts loading a body that a loop will soon reach. Bodies are too large for the processor to keep ahead
+/// alone.
 inline void prefetch(const Body* body) {
   for (std::size_t offset = 0; offset < sizeof(Body); offset += 64) {
     __builtin_prefetch(reinterpret_cast<const char*>(body) + offset);

@@ -14,7 +14,8 @@ namespace {
 using Floats = hn::CappedTag<float, 8>;
 using Integers = hn::RebindToSigned<Floats>;
 
-/// For each set of eight lanes, their numbers in order. Highway's own Compress copies its table on every call.
+/// For each set of eight lanes, their numbers in order. Highway's own Compress copies its table on every
+/// call.
 alignas(64) constexpr auto lanes_of_set = [] {
   std::array<std::array<std::uint8_t, 8>, 256> table{};
   for (std::size_t set = 0; set < table.size(); ++set) {
@@ -72,11 +73,15 @@ class Scanner {
       const auto dy = hn::LoadU(floats, y_ + next) - own_y_;
       const auto dz = hn::LoadU(floats, z_ + next) - own_z_;
       const auto reach = hn::LoadU(floats, reaches_ + next) + own_reach_;
-      const auto owned = hn::Or(hn::LoadU(integers, claims_ + next), own_claims_) == hn::Set(integers, Holding::owned_pair);
+      const auto owned =
+          hn::Or(hn::LoadU(integers, claims_ + next), own_claims_) == hn::Set(integers, Holding::owned_pair);
       std::array<std::uint8_t, 8> bits{};
-      hn::StoreMaskBits(floats, hn::And(hn::RebindMask(floats, owned), dx * dx + dy * dy + dz * dz < reach * reach), bits.data());
+      hn::StoreMaskBits(floats,
+                        hn::And(hn::RebindMask(floats, owned), dx * dx + dy * dy + dz * dz < reach * reach),
+                        bits.data());
       const std::uint32_t hits = bits[0] & ((1U << std::min(end - next, 8U)) - 1);
-      const auto lanes = hn::PromoteTo(integers, hn::LoadU(hn::Rebind<std::uint8_t, Floats>(), lanes_of_set[hits].data()));
+      const auto lanes =
+          hn::PromoteTo(integers, hn::LoadU(hn::Rebind<std::uint8_t, Floats>(), lanes_of_set[hits].data()));
       hn::StoreU(own_index_, integers, first_ + count_);
       hn::StoreU(lanes + hn::Set(integers, static_cast<std::int32_t>(next)), integers, second_ + count_);
       count_ += hwy::PopCount(hits);

@@ -80,14 +80,14 @@ std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrival
                                                 const Lattice& lattice) {
   const std::size_t count = arrivals.size();
   bounds_.resize(count);
- ids_.resize(count);
+  ids_.resize(count);
   cells_.resize(count);
   order_.resize(count);
   const bool periodic = lattice.is_periodic();
   for (std::size_t i = 0; i < count; ++i) {
     prefetch(arrivals[std::min(i + lookahead, count - 1)].body);
- const Body& body = *arrivals[i].body;
- ids_[i] = body.id;
+    const Body& body = *arrivals[i].body;
+    ids_[i] = body.id;
     const Vec3 at =
         (periodic ? body.anchor + lattice.shift_of(arrivals[i].holding.image) : body.anchor) - centre;
     bounds_[i] = {{static_cast<float>(at.x), static_cast<float>(at.y), static_cast<float>(at.z)},
@@ -111,9 +111,7 @@ std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrival
   for (std::uint32_t i = 0; i < count; ++i) {
     order_[starts[cells_[i] + 1]++] = i;
   }
-  const auto identity = [&](std::uint32_t i) {
-    return std::tie(ids_[i], arrivals[i].holding.image);
-  };
+  const auto identity = [&](std::uint32_t i) { return std::tie(ids_[i], arrivals[i].holding.image); };
   // Most bodies are alone in their cells, and listing the others first saves guessing at each.
   crowded_.resize(count + 1);
   std::size_t crowded = 0;

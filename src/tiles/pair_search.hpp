@@ -29,7 +29,7 @@ class PairSearch {
 
   [[nodiscard]] double largest_reach() const { return grid_.levels.front().largest_reach; }
 
-/// The pairs of the sorted bodies, with no impulses.
+  /// The pairs of the sorted bodies, with no impulses.
   void find_pairs(PairList& pairs);
 
   /// Where the pair is in that list, or Arrival::none. `first` is the lower.
@@ -79,10 +79,10 @@ class PairSearch {
   void choose_levels();
 
   Buffer<Bounds> bounds_;
- Buffer<BodyId> ids_;
+  Buffer<BodyId> ids_;
   Buffer<std::uint32_t> cells_;
   Buffer<std::uint32_t> order_;
- Buffer<std::uint32_t> crowded_;
+  Buffer<std::uint32_t> crowded_;
   Grid grid_;
   Found found_;
 };

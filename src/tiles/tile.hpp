@@ -64,7 +64,7 @@ struct Tile {
   std::uint64_t key = 0;
   Vec3 centre;  ///< Single-precision positions are taken from here.
   double largest_reach = 0;
- Buffer<Body> bodies;
+  Buffer<Body> bodies;
   Buffer<Holding> holdings;
   std::vector<SharedBody> shared;
   bool on_rank_border = false;  ///< Whether it shares a body with another rank.

@@ -32,7 +32,7 @@ Tile TileBuilder::build(Destination destination) {
   reuse(spare_.bodies, tile.bodies, destination.arrivals.size());
   place_bodies(destination, tile);
   tile.largest_reach = 1.001 * search_.largest_reach();
- search_.find_pairs(tile.pairs);
+  search_.find_pairs(tile.pairs);
   index_ids(tile);
   if (destination.old_tile != nullptr) {
     inherit_impulses(*destination.old_tile, tile);

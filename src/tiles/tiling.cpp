@@ -14,9 +14,10 @@ class Sorting {
   Sorting(Tiling& tiling, const Communicator& ranks)
       : tiling_(tiling), lattice_(tiling.lattice), ranks_(ranks), directory_(tiling.partition) {}
 
-  void run(std::vector<Body> newcomers, std::vector<StoredImpulse> impulses, const std::function<void(Tile&)>& set_bounds) {
+  void run(std::vector<Body> newcomers, std::vector<StoredImpulse> impulses,
+           const std::function<void(Tile&)>& set_bounds) {
     own_mail_.reserve(newcomers.size() + tiling_.halo.slots / 2);
- for (const Body& body : newcomers) {
+    for (const Body& body : newcomers) {
       post(body);
     }
     newcomers = std::vector<Body>();
@@ -26,10 +27,10 @@ class Sorting {
     impulses = std::vector<StoredImpulse>();
     for (Tile& tile : tiling_.tiles) {
       if (set_bounds) {
- set_bounds(tile);
- }
- send_bodies(tile);
- send_impulses(tile);
+        set_bounds(tile);
+      }
+      send_bodies(tile);
+      send_impulses(tile);
     }
 
     const Mail<Body> bodies = ranks_.deliver(std::move(body_mail_));
@@ -56,7 +57,9 @@ class Sorting {
       return;
     }
     holder_ranks_.clear();
- lattice_.range_of(body.anchor, body.reach).for_each([&](const TileIndex& index) { note_rank(directory_[lattice_.wrap(index).tile].rank); });
+    lattice_.range_of(body.anchor, body.reach).for_each([&](const TileIndex& index) {
+      note_rank(directory_[lattice_.wrap(index).tile].rank);
+    });
     for (const int rank : holder_ranks_) {
       body_mail_[rank].push_back(body);
     }
@@ -73,7 +76,7 @@ class Sorting {
     const bool stays_here = same.rank == ranks_.rank();
     if (stays_here) {
       same.old_tile = &tile;
- same.shared.reserve(tile.shared.size() + tile.shared.size() / 8 + 1);
+      same.shared.reserve(tile.shared.size() + tile.shared.size() / 8 + 1);
       same.arrivals.reserve(tile.bodies.size() + tile.bodies.size() / 16);
     }
     const auto count = static_cast<std::uint32_t>(tile.bodies.size());
@@ -94,11 +97,13 @@ class Sorting {
         const std::int32_t here = tile.index[axis] - holding.image[axis] * lattice.tiles_in_period[axis];
         const std::int32_t lowest = lattice.index_along(axis, body.anchor[axis] - body.reach) - here;
         lowest_[i][axis] = lowest;
-        claims |= static_cast<std::uint32_t>(lowest == 0) << axis | static_cast<std::uint32_t>(lowest > 0) * moved_on;
+        claims |= static_cast<std::uint32_t>(lowest == 0) << axis |
+                  static_cast<std::uint32_t>(lowest > 0) * moved_on;
         beyond |= (lattice.index_along(axis, body.anchor[axis] + body.reach) - here) | holding.image[axis];
       }
       claims_[i] = claims;
-      const auto stays = static_cast<std::size_t>(((claims ^ all_axes_here) | static_cast<std::uint32_t>(beyond)) == 0);
+      const auto stays =
+          static_cast<std::size_t>(((claims ^ all_axes_here) | static_cast<std::uint32_t>(beyond)) == 0);
       staying_[staying] = i;
       leaving_[leaving] = i;
       staying += static_cast<std::size_t>(holding.home) & stays;
@@ -122,7 +127,8 @@ class Sorting {
     std::size_t leaving = 0;
     for (std::uint32_t pair = 0; pair < pairs.size(); ++pair) {
       leaving_[leaving] = pair;
-      leaving += static_cast<std::size_t>((claims_[pairs.first[pair]] | claims_[pairs.second[pair]]) != all_axes_here) &
+      leaving += static_cast<std::size_t>((claims_[pairs.first[pair]] | claims_[pairs.second[pair]]) !=
+                                          all_axes_here) &
                  static_cast<std::size_t>(is_loaded(pairs.impulses[pair]));
     }
     for (const std::uint32_t pair : std::span(leaving_).first(leaving)) {
@@ -161,7 +167,7 @@ class Sorting {
     const auto first_slot = static_cast<std::uint32_t>(halo.slots);
     std::uint32_t slot = first_slot;
     holder_ranks_.clear();
-    
+
     range.for_each([&](const TileIndex& index) {
       const TileImage seen = lattice_.wrap(index);
       Destination& destination = directory_[seen.tile];
@@ -222,7 +228,7 @@ class Sorting {
       tiles.push_back(builder.build(std::move(*destination)));
     }
     tiling_.tiles = std::move(tiles);
- tiling_.wall_pairs_are_current = false;
+    tiling_.wall_pairs_are_current = false;
   }
 
   static std::uint8_t with_mobility(std::uint32_t claims, const Body& body) {
@@ -238,14 +244,13 @@ class Sorting {
   const Communicator& ranks_;
   Directory directory_;
   Mail<Body> body_mail_;
- std::vector<Body>& own_mail_ = body_mail_[ranks_.rank()];
+  std::vector<Body>& own_mail_ = body_mail_[ranks_.rank()];
   Mail<StoredImpulse> impulse_mail_;
   Buffer<TileIndex> lowest_;  ///< For each body of the tile being sent, where its bounds start from there.
   Buffer<std::uint32_t> claims_;
- Buffer<std::uint32_t> staying_;
- Buffer<std::uint32_t> leaving_;
+  Buffer<std::uint32_t> staying_;
+  Buffer<std::uint32_t> leaving_;
   std::vector<int> holder_ranks_;
-  
 };
 
 }  // namespace

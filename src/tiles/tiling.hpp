@@ -15,7 +15,7 @@ struct Tiling {
   Partition partition;
   std::vector<Tile> tiles;  ///< In the order of their keys.
   HaloPlan halo;
- bool wall_pairs_are_current = false;
+  bool wall_pairs_are_current = false;
 };
 
 /// Sends every home body, and each newcomer, to all the tiles that its bounds reach, and each impulse to the
@@ -23,7 +23,8 @@ struct Tiling {
 /// until find_wall_pairs() has run. `set_bounds` may change each old tile's bounds just before it is sent.
 /// Collective.
 void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers = {},
-                     std::vector<StoredImpulse> impulses = {}, const std::function<void(Tile&)>& set_bounds = {});
+                     std::vector<StoredImpulse> impulses = {},
+                     const std::function<void(Tile&)>& set_bounds = {});
 
 /// The impulse of one of the tile's pairs, in a form that does not depend on the order of the bodies.
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair);

@@ -23,7 +23,8 @@ bool can_meet_tile(const Wall& wall, const Tile& tile, const Lattice& lattice, d
   TileRange images{};
   for (int axis = 0; axis < 3; ++axis) {
     const double period = lattice.period[axis];
-    images.high[axis] = tile.has_images && period > 0 ? static_cast<std::int32_t>(1 + tile.largest_reach / period) : 0;
+    images.high[axis] =
+        tile.has_images && period > 0 ? static_cast<std::int32_t>(1 + tile.largest_reach / period) : 0;
     images.low[axis] = -images.high[axis];
   }
   images.for_each([&](const TileIndex& image) {
