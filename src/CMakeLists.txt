@@ -10,7 +10,7 @@ function(scree_layer name)
 endfunction()
 
 scree_layer(core PUBLIC fmt::fmt PRIVATE PkgConfig::highway)
-scree_layer(geometry PUBLIC scree_core)
+scree_layer(geometry PUBLIC scree_core PRIVATE PkgConfig::qhull)
 scree_layer(scene PUBLIC scree_geometry PRIVATE tomlplusplus::tomlplusplus PkgConfig::muparser)
 scree_layer(mechanics PUBLIC scree_scene)
 scree_layer(parallel PUBLIC scree_core MPI::MPI_CXX)

@@ -1,0 +1,65 @@
+#include "geometry/passage.hpp"
+
+namespace scree::geometry {
+namespace {
+
+/// Overlap that counts as passing by. Bodies at rest sink about this far, and must still slide over a flush
+/// joint.
+double graze_depth(const Piece& first, const Piece& second) { return 40 * tolerance(first, second); }
+
+}  // namespace
+
+// The gap is a convex function of time, so its tangent never overshoots an impact (conservative advancement).
+Passage follow_path(const Piece& first, const Piece& second, const Vec3& travel, double clearance) {
+  constexpr int most_steps = 48;
+  const double precision = 0.01 * tolerance(first, second);
+  const auto at = [&](double time) {
+    return Passage{time, separation(first, shifted(second, time * travel), infinity)};
+  };
+  const auto slope = [&](const Passage& moment) { return dot(moment.then.normal, travel); };
+
+  Passage early = at(0);
+  Passage late = early;
+  for (int step = 0; step < most_steps; ++step) {
+    if (late.then.gap <= clearance + precision) {
+      late.hits = true;
+      return late;
+    }
+    if (slope(late) >= -precision || late.time == 1) {
+      break;
+    }
+    early = late;
+    late = at(std::min(1.0, late.time + (late.then.gap - clearance) / -slope(late)));
+  }
+  for (int step = 0; step < most_steps && slope(early) < -precision && slope(late) > precision; ++step) {
+    if ((late.time - early.time) * std::min(slope(late), -slope(early)) < 1e-3 * precision) {
+      break;
+    }
+    const Passage between = at(0.5 * (early.time + late.time));
+    (slope(between) < -precision ? early : late) = between;
+  }
+  return early.then.gap < late.then.gap - precision ? early : late;
+}
+
+bool hinders(const Piece& first, const Piece& second, const Separation& now, const Vec3& travel) {
+  const double graze = graze_depth(first, second);
+  return now.gap > -graze && now.gap + dot(now.normal, travel) < -graze;
+}
+
+Separation allowing_passage(const Piece& first, const Piece& second, const Separation& now,
+                            const Vec3& travel) {
+  if (!hinders(first, second, now, travel)) {
+    return now;
+  }
+  const Passage passage = follow_path(first, second, travel, -graze_depth(first, second));
+  if (passage.hits) {
+    return now;
+  }
+  Separation passing = passage.then;
+  // An overlap that is still to come must not be pushed out now.
+  passing.gap = std::max(gap_along(first, second, passing.normal), std::min(now.gap, 0.0));
+  passing.on_first -= (0.5 * passage.time) * without(travel, passing.normal);
+  return passing;
+}
+
+}  // namespace scree::geometry

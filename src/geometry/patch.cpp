@@ -1,0 +1,115 @@
+#include "geometry/patch.hpp"
+
+#include <span>
+
+#include "geometry/clipping.hpp"
+#include "geometry/hull.hpp"
+
+namespace scree::geometry {
+namespace {
+
+/// The squared distance, seen along the normal, from a point to the hull of one, two or three others.
+double squared_distance_from(std::span<const ContactPoint> chosen, const ContactPoint& candidate) {
+  const auto offset = [&](int index) {
+    return without(chosen[index].point - candidate.point, candidate.normal);
+  };
+  if (chosen.size() == 1) {
+    return squared_norm(offset(0));
+  }
+  return squared_norm(chosen.size() == 2 ? nearest_on_segment(offset(0), offset(1), {})
+                                         : nearest_on_triangle({offset(0), offset(1), offset(2)}, {}));
+}
+
+/// Moves the best points to the front and returns their number. After the deepest, each is the one that the
+/// least tilt would bring into contact: far outside those before it, and with little more gap.
+std::size_t choose_four(std::span<ContactPoint> points, double tolerance) {
+  // A slight slope settles ties between level points the same way at every step.
+  const auto depth_rank = [](const ContactPoint& contact) {
+    return contact.gap + 1e-4 * dot(contact.point, skew_direction);
+  };
+  std::swap(points[0], *std::min_element(points.begin(), points.end(), [&](const auto& a, const auto& b) {
+              return depth_rank(a) < depth_rank(b);
+            }));
+  const double level_enough = 100 * tolerance;
+  const double least_spacing = 20 * tolerance;
+  std::size_t count = 1;
+  for (; count < std::min<std::size_t>(4, points.size()); ++count) {
+    std::size_t best = 0;
+    double best_score = 0;
+    for (std::size_t index = count; index < points.size(); ++index) {
+      const double spread = squared_distance_from(points.first(count), points[index]);
+      const double score = spread / square(std::max(0.0, points[index].gap - points[0].gap) + level_enough);
+      if (spread > square(least_spacing) && score > best_score) {
+        best = index;
+        best_score = score;
+      }
+    }
+    if (best == 0) {
+      break;
+    }
+    std::swap(points[count], points[best]);
+  }
+  return count;
+}
+
+}  // namespace
+
+void Patch::add(const Vec3& on_first, double gap, std::uint32_t feature) {
+  gap = std::max(gap, nearest_.gap);
+  if (gap <= margin_) {
+    least_gap_ = std::min(least_gap_, gap);
+    out_.push_back({on_first + (0.5 * gap) * nearest_.normal, nearest_.normal, gap, feature});
+  }
+}
+
+void Patch::add_facing(const Piece& first, const Piece& second) {
+  if (first.kind == Piece::Kind::ball || second.kind == Piece::Kind::ball) {
+    return;
+  }
+  const Vec3& normal = nearest_.normal;
+  const Frame view = frame_around(normal);
+  const FacingPoints facing =
+      facing_points(outline_toward(first, normal), outline_toward(second, -normal), view, 10 * tolerance_,
+                    curve_radius(first) + curve_radius(second));
+  for (int index = 0; index < facing.count; ++index) {
+    const FacingPoint& point = facing.points[index];
+    add(view.outward({point.x, point.y, point.height}), point.gap, point.label);
+  }
+}
+
+void Patch::add_over_plane(const Piece& second, double height) {
+  const Vec3& normal = nearest_.normal;
+  const auto add_point = [&](const Vec3& point, std::uint32_t label) {
+    const double gap = dot(point, normal) - height;
+    add(point - gap * normal, gap, label);
+  };
+  if (second.kind == Piece::Kind::hull) {
+    // Every vertex, so that a rocking stone meets the plane with the next face too.
+    for (std::uint32_t vertex = 0; vertex < second.hull->vertices.size(); ++vertex) {
+      add_point(second.frame.point_outward(second.hull_scale * second.hull->vertices[vertex]),
+                combine_labels(second.name + 1, vertex));
+    }
+    return;
+  }
+  const Outline outline = outline_toward(second, -normal);
+  for (int index = 0; index < outline.count; ++index) {
+    add_point(outline.points[index], outline.labels[index]);
+  }
+}
+
+void Patch::ensure_nearest() {
+  if (!reaches_nearest()) {
+    add(nearest_.on_first, nearest_.gap, combine_labels(1, 0));
+  }
+}
+
+void Patch::finish(std::uint32_t label) {
+  if (out_.size() > begin_ + 1) {
+    out_.resize(begin_ + choose_four(std::span(out_).subspan(begin_), tolerance_));
+  }
+  for (ContactPoint& contact : std::span(out_).subspan(begin_)) {
+    contact.feature += label;
+  }
+}
+
+}  // namespace scree::geometry

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "geometry/contact.hpp"
+#include "geometry/separation.hpp"
+
+namespace scree::geometry {
+
+/// Collects contact points that share one normal at the end of a list, then keeps the best four.
+class Patch {
+ public:
+  /// No point gets a gap below that of `nearest`.
+  Patch(const Separation& nearest, double margin, double tolerance, std::vector<ContactPoint>& out)
+      : nearest_(nearest), margin_(margin), tolerance_(tolerance), out_(out), begin_(out.size()) {}
+
+  /// Adds the corners of the area in which the pieces face each other along the normal.
+  void add_facing(const Piece& first, const Piece& second);
+
+  /// Adds the low points of a piece over the endless plane at `height` along the normal.
+  void add_over_plane(const Piece& second, double height);
+
+  /// Adds the nearest point itself, unless another is as near.
+  void ensure_nearest();
+
+  [[nodiscard]] bool reaches_nearest() const { return least_gap_ <= nearest_.gap + tolerance_; }
+
+  void discard() { out_.resize(begin_); }
+
+  /// Keeps at most four points, and mixes `label` into their features.
+  void finish(std::uint32_t label);
+
+ private:
+  void add(const Vec3& on_first, double gap, std::uint32_t feature);
+
+  Separation nearest_;
+  double margin_;
+  double tolerance_;
+  std::vector<ContactPoint>& out_;
+  std::size_t begin_;
+  double least_gap_ = infinity;
+};
+
+}  // namespace scree::geometry

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "geometry/shape.hpp"
+
+namespace scree {
+
+/// The gap between two shapes, or `limit` if that is less. In overlap it is minus the depth of the deepest
+/// pair of convex parts or triangles. The cost on a mesh grows with the triangles within `limit`.
+double distance(const PlacedShape& first, const PlacedShape& second, double limit);
+
+/// Whether the shapes overlap, or are nearer than `clearance`. A mesh counts as its surface: a closed one may
+/// be a container. See `encloses`.
+bool overlaps(const PlacedShape& first, const PlacedShape& second, double clearance = 0);
+
+/// Whether the shape is a closed mesh with the point inside it.
+bool encloses(const PlacedShape& placed, const Vec3& point);
+
+struct Approach {
+  double time = 0;  ///< As a fraction of the path.
+  double gap = 0;
+  Vec3 normal;  ///< From the first shape to the second.
+  bool hits = false;
+};
+
+/// As the second shape moves by `travel` relative to the first, without turning: their first impact or, if
+/// there is none, their closest approach. Nothing if they stay more than `limit` apart.
+std::optional<Approach> closest_approach(const PlacedShape& first, const PlacedShape& second,
+                                         const Vec3& travel, double limit);
+
+}  // namespace scree
