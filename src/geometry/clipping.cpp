@@ -90,6 +90,16 @@ bool cut(const Ring& subject, const Ring& window, int edge, double winding, doub
   return true;
 }
 
+/// Moving a thin triangle's edges out by the slack would move its tip much further.
+double safe_slack(const Ring& window, double slack) {
+  if (window.count > 3) {
+    return slack;
+  }
+  const Vec3 u{window.corners[1].x - window.corners[0].x, window.corners[1].y - window.corners[0].y, 0};
+  const Vec3 v{window.corners[2].x - window.corners[0].x, window.corners[2].y - window.corners[0].y, 0};
+  return slack * std::abs(cross(u, v).z) / std::max({squared_norm(u), squared_norm(v), squared_norm(u - v)});
+}
+
 /// `side` is 1 if the window is the first outline, and -1 if it is the second.
 void clip_to_face(Ring& subject, const Ring& window, const Vec3& window_normal, double side, double slack,
                   FacingPoints& out) {
@@ -168,9 +178,9 @@ FacingPoints facing_points(const Outline& first, const Outline& second, const Fr
   project(second, view, 1, upper);
   FacingPoints facing;
   if (first.count > 2) {
-    clip_to_face(upper, lower, view.inward(first.normal), 1, slack, facing);
+    clip_to_face(upper, lower, view.inward(first.normal), 1, safe_slack(lower, slack), facing);
   } else if (second.count > 2) {
-    clip_to_face(lower, upper, view.inward(second.normal), -1, slack, facing);
+    clip_to_face(lower, upper, view.inward(second.normal), -1, safe_slack(upper, slack), facing);
   } else {
     pair_edges(lower, upper, slack, curve_radius, facing);
   }

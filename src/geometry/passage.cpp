@@ -23,6 +23,8 @@ Passage follow_path(const Piece& first, const Piece& second, const Vec3& travel,
   for (int step = 0; step < most_steps; ++step) {
     if (late.then.gap <= clearance + precision) {
       late.hits = true;
+      // Touching pieces may part in many directions; the plane that led here is the one that matters.
+      late.then.normal = early.then.normal;
       return late;
     }
     if (slope(late) >= -precision || late.time == 1) {

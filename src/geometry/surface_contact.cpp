@@ -27,6 +27,7 @@ struct Barrier {
   const Piece* guest = nullptr;
   double height = 0;
   bool extended = false;  ///< The plane of a triangle that the guest is not yet over.
+  bool on_face = false;   ///< The plane of a triangle, rather than one that only touches its edge.
 };
 
 struct Workspace {
@@ -44,6 +45,10 @@ Separation separation_from_plane(const Piece& triangle, const Piece& guest) {
   const Vec3 lowest = support(guest, -normal);
   const double gap = dot(lowest - triangle.centre, normal);
   return {normal, gap, lowest - gap * normal};
+}
+
+bool along_face(const Candidate& candidate, const Separation& separation) {
+  return dot(separation.normal, candidate.face.normal) > 1 - 1e-12;
 }
 
 /// Stays the same as a guest crosses the triangles of a flat or gently curved wall.
@@ -121,9 +126,22 @@ class SurfaceContact {
     const Piece& guest = *candidate.guest;
     const Separation& face = candidate.face;
     const double core_depth = std::max(0.0, -face.gap - guest.rounding);
-    return core_depth < 0.2 * guest.thickness &&
-           squared_norm(nearest_on_triangle(candidate.triangle->corners, face.on_first) - face.on_first) <=
-               square(tolerance_ + core_depth);
+    const auto is_over = [&](const Vec3& point, double slack) {
+      return squared_norm(nearest_on_triangle(candidate.triangle->corners, point) - point) <= square(slack);
+    };
+    if (core_depth > 0.2 * guest.thickness || !is_over(face.on_first, tolerance_ + core_depth)) {
+      return false;
+    }
+    if (core_depth <= tolerance_) {
+      return true;
+    }
+    // The corner may instead have come round a free edge, and hang below the plane without piercing it.
+    const Vec3 corner = face.on_first - core_depth * face.normal;
+    const Vec3 inward = guest.centre - corner;
+    const Vec3 piercing = corner + (core_depth / dot(inward, face.normal)) * inward;
+    constexpr double most_exaggeration = 5;
+    return (is_over(face.on_first, tolerance_) && is_over(piercing, tolerance_)) ||
+           most_exaggeration * separation(*candidate.triangle, guest, 0).gap <= face.gap;
   }
 
   void measure(Candidate& candidate) const {
@@ -156,13 +174,12 @@ class SurfaceContact {
   [[nodiscard]] bool rises_from_crease(const Candidate& candidate) const {
     constexpr double gentle_cosine = 0.85;
     const Separation& nearest = candidate.nearest;
-    if (candidate.face.gap < least_gap_ - tolerance_ ||
-        dot(nearest.normal, candidate.face.normal) > 1 - 1e-12) {
+    if (candidate.face.gap < least_gap_ - tolerance_ || along_face(candidate, nearest)) {
       return false;
     }
     return std::any_of(barriers_.begin(), barriers_.end(), [&](const Barrier& barrier) {
       const Vec3& normal = barrier.nearest.normal;
-      if (dot(nearest.on_first, normal) > barrier.height + tolerance_) {
+      if (!barrier.on_face || dot(nearest.on_first, normal) > barrier.height + tolerance_) {
         return false;
       }
       const double bend_cosine = dot(normal, candidate.face.normal);
@@ -185,7 +202,8 @@ class SurfaceContact {
     });
     candidate.barrier = twin - barriers_.begin();
     if (twin == barriers_.end()) {
-      barriers_.push_back({nearest, candidate.guest, dot(nearest.on_first, nearest.normal), extended});
+      barriers_.push_back({nearest, candidate.guest, dot(nearest.on_first, nearest.normal), extended,
+                           along_face(candidate, nearest)});
     }
   }
 
