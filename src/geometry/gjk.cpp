@@ -76,7 +76,11 @@ Separation separate_cores(const Piece& first, const Piece& second, double limit)
   constexpr int most_steps = 64;
   const Difference difference{first, second};
   const double precision = difference.precision();
-  Simplex simplex{{difference.farthest(second.centre - first.centre)}, 1};
+  const Vec3 between_centres = direction(second.centre - first.centre);
+  Simplex simplex{{difference.farthest(between_centres)}, 1};
+  if (const double room = -dot(simplex.points[0].at, between_centres); room > limit) {
+    return {between_centres, room, simplex.points[0].on_first};
+  }
   Nearest nearest{simplex.points[0].at, squared_norm(simplex.points[0].at), 1, {}, {1, 0, 0}};
   for (int step = 0; step < most_steps; ++step) {
     const double distance = std::sqrt(nearest.squared_distance);

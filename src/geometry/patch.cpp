@@ -52,6 +52,20 @@ std::size_t choose_four(std::span<ContactPoint> points, double tolerance) {
   return count;
 }
 
+/// Moves distinct points to the front and returns their number.
+std::size_t drop_repeats(std::span<ContactPoint> points, double tolerance) {
+  std::size_t count = 0;
+  for (const ContactPoint& point : points) {
+    const auto repeats = [&](const ContactPoint& kept) {
+      return squared_norm(kept.point - point.point) <= square(tolerance);
+    };
+    if (std::ranges::none_of(points.first(count), repeats)) {
+      points[count++] = point;
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 void Patch::add(const Vec3& on_first, double gap, std::uint32_t feature) {
@@ -66,11 +80,14 @@ void Patch::add_facing(const Piece& first, const Piece& second) {
   if (first.kind == Piece::Kind::ball || second.kind == Piece::Kind::ball) {
     return;
   }
-  const Vec3& normal = nearest_.normal;
-  const Frame view = frame_around(normal);
-  const FacingPoints facing =
-      facing_points(outline_toward(first, normal), outline_toward(second, -normal), view, 10 * tolerance_,
-                    curve_radius(first) + curve_radius(second));
+  add_facing(first, second, outline_toward(second, -nearest_.normal));
+}
+
+void Patch::add_facing(const Piece& first, const Piece& second, const Outline& second_outline) {
+  ++face_pairs_;
+  const Frame view = frame_around(nearest_.normal);
+  const FacingPoints facing = facing_points(outline_toward(first, nearest_.normal), second_outline, view,
+                                            10 * tolerance_, curve_radius(first) + curve_radius(second));
   for (int index = 0; index < facing.count; ++index) {
     const FacingPoint& point = facing.points[index];
     add(view.outward({point.x, point.y, point.height}), point.gap, point.label);
@@ -104,9 +121,10 @@ void Patch::ensure_nearest() {
 }
 
 void Patch::finish(std::uint32_t label) {
-  if (out_.size() > begin_ + 1) {
-    out_.resize(begin_ + choose_four(std::span(out_).subspan(begin_), tolerance_));
-  }
+  const std::span<ContactPoint> points = std::span(out_).subspan(begin_);
+  // One pair of faces gives only corners; several give points in between too.
+  const bool all_needed = points.size() <= (face_pairs_ <= 1 ? 4 : 1);
+  out_.resize(begin_ + (all_needed ? drop_repeats(points, tolerance_) : choose_four(points, tolerance_)));
   for (ContactPoint& contact : std::span(out_).subspan(begin_)) {
     contact.feature += label;
   }

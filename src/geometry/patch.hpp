@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "geometry/contact.hpp"
+#include "geometry/outline.hpp"
 #include "geometry/separation.hpp"
 
 namespace scree::geometry {
@@ -17,6 +18,9 @@ class Patch {
 
   /// Adds the corners of the area in which the pieces face each other along the normal.
   void add_facing(const Piece& first, const Piece& second);
+
+  /// The same for a second piece that is not a ball, and whose outline toward the first is at hand.
+  void add_facing(const Piece& first, const Piece& second, const Outline& second_outline);
 
   /// Adds the low points of a piece over the endless plane at `height` along the normal.
   void add_over_plane(const Piece& second, double height);
@@ -40,6 +44,7 @@ class Patch {
   std::vector<ContactPoint>& out_;
   std::size_t begin_;
   double least_gap_ = infinity;
+  int face_pairs_ = 0;
 };
 
 }  // namespace scree::geometry

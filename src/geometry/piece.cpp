@@ -35,17 +35,16 @@ Piece convex_piece(const Shape& shape, const Pose& pose, double scale) {
 }
 
 Piece triangle_piece(const Corners& corners, const VertexTriple& corner_names, const Vec3& normal) {
-  Piece piece;
-  piece.kind = Piece::Kind::triangle;
-  piece.corners = corners;
-  piece.corner_names = corner_names;
-  piece.normal = normal;
-  piece.centre = (1.0 / 3) * (corners[0] + corners[1] + corners[2]);
-  piece.reach =
-      std::sqrt(std::max({squared_norm(corners[0] - piece.centre), squared_norm(corners[1] - piece.centre),
-                          squared_norm(corners[2] - piece.centre)}));
-  piece.thickness = infinity;
-  return piece;
+  const Vec3 centre = (1.0 / 3) * (corners[0] + corners[1] + corners[2]);
+  const double reach_squared = std::max({squared_norm(corners[0] - centre), squared_norm(corners[1] - centre),
+                                         squared_norm(corners[2] - centre)});
+  return {.kind = Piece::Kind::triangle,
+          .centre = centre,
+          .reach = std::sqrt(reach_squared),
+          .thickness = infinity,
+          .corners = corners,
+          .corner_names = corner_names,
+          .normal = normal};
 }
 
 Piece shifted(Piece piece, const Vec3& by) {

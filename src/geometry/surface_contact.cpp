@@ -102,16 +102,10 @@ class SurfaceContact {
     for (std::size_t index = 0; index < barriers_.size(); ++index) {
       const Barrier& barrier = barriers_[index];
       Patch patch(barrier.nearest, margin_, tolerance_, out);
-      const Piece* last_guest = nullptr;
-      for (const Candidate& candidate : candidates_) {
-        if (candidate.barrier != index) {
-          continue;
-        }
-        if (!barrier.extended) {
-          patch.add_facing(*candidate.triangle, *candidate.guest);
-        } else if (std::exchange(last_guest, candidate.guest) != candidate.guest) {
-          patch.add_over_plane(*candidate.guest, barrier.height);
-        }
+      if (barrier.extended) {
+        add_extended_points(index, patch);
+      } else if (barrier.guest->kind != Piece::Kind::ball) {
+        add_facing_points(index, patch);
       }
       patch.ensure_nearest();
       patch.finish(label_of(barrier.nearest.normal));
@@ -121,13 +115,38 @@ class SurfaceContact {
   [[nodiscard]] bool has_several_patches() const { return barriers_.size() > 1; }
 
  private:
+  void add_extended_points(std::size_t barrier, Patch& patch) const {
+    const Piece* last_guest = nullptr;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.barrier == barrier && std::exchange(last_guest, candidate.guest) != candidate.guest) {
+        patch.add_over_plane(*candidate.guest, barriers_[barrier].height);
+      }
+    }
+  }
+
+  void add_facing_points(std::size_t barrier, Patch& patch) const {
+    const Piece* last_guest = nullptr;
+    Outline outline;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.barrier != barrier) {
+        continue;
+      }
+      if (std::exchange(last_guest, candidate.guest) != candidate.guest) {
+        outline = outline_toward(*candidate.guest, -barriers_[barrier].nearest.normal);
+      }
+      patch.add_facing(*candidate.triangle, *candidate.guest, outline);
+    }
+  }
+
   /// A corner that has sunk in near an inner edge must leave through the face, though the edge is nearer.
   [[nodiscard]] bool is_under_lowest_point(const Candidate& candidate) const {
     const Piece& guest = *candidate.guest;
     const Separation& face = candidate.face;
     const double core_depth = std::max(0.0, -face.gap - guest.rounding);
+    const Piece& triangle = *candidate.triangle;
     const auto is_over = [&](const Vec3& point, double slack) {
-      return squared_norm(nearest_on_triangle(candidate.triangle->corners, point) - point) <= square(slack);
+      return squared_norm(point - triangle.centre) <= square(triangle.reach + slack) &&
+             squared_norm(nearest_on_triangle(triangle.corners, point) - point) <= square(slack);
     };
     if (core_depth > 0.2 * guest.thickness || !is_over(face.on_first, tolerance_ + core_depth)) {
       return false;
@@ -141,7 +160,7 @@ class SurfaceContact {
     const Vec3 piercing = corner + (core_depth / dot(inward, face.normal)) * inward;
     constexpr double most_exaggeration = 5;
     return (is_over(face.on_first, tolerance_) && is_over(piercing, tolerance_)) ||
-           most_exaggeration * separation(*candidate.triangle, guest, 0).gap <= face.gap;
+           most_exaggeration * separation(triangle, guest, 0).gap <= face.gap;
   }
 
   void measure(Candidate& candidate) const {
