@@ -18,5 +18,6 @@ scree_layer(tiles PUBLIC scree_mechanics scree_parallel PRIVATE PkgConfig::highw
 scree_layer(solver PUBLIC scree_tiles PRIVATE PkgConfig::highway)
 scree_layer(dynamics PUBLIC scree_solver)
 scree_layer(analysis PUBLIC scree_dynamics PRIVATE PkgConfig::xxhash)
-scree_layer(io PUBLIC scree_analysis PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::xxhash nlohmann_json::nlohmann_json)
+scree_layer(io PUBLIC scree_analysis PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::xxhash nlohmann_json::nlohmann_json
+            tinyobjloader::tinyobjloader_double)
 scree_layer(simulation PUBLIC scree_io PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "geometry/triangle_soup.hpp"
+
+namespace scree {
+
+TriangleSoup parse_stl(std::string_view bytes, const std::string& file_name);
+TriangleSoup parse_obj(std::string_view bytes, const std::string& file_name);
+
+/// Walks the lines of a text mesh, and words its errors. Takes any line ending, a byte-order mark and UTF-16.
+class MeshText {
+ public:
+  MeshText(std::string_view bytes, std::string file_name);
+  MeshText(const MeshText&) = delete;
+  MeshText& operator=(const MeshText&) = delete;
+
+  /// Moves to the next line that has words, without its # comment. False at the end.
+  bool next_line();
+
+  [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
+
+  /// Ignores case. `keyword` is in lower case.
+  [[nodiscard]] bool starts_with(std::string_view keyword) const;
+
+  /// The three finite numbers after the line's first word.
+  [[nodiscard]] Vec3 point() const;
+
+  [[nodiscard]] bool is_binary() const { return text_.find('\0') != std::string::npos; }
+
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  std::string text_;
+  std::string file_name_;
+  std::size_t position_ = 0;
+  std::size_t line_ = 0;
+  std::vector<std::string_view> words_;
+};
+
+/// ASCII only, whatever the locale.
+std::string lower_case(std::string_view text);
+
+}  // namespace scree

@@ -1,0 +1,147 @@
+#include "io/mesh_file.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+#include "geometry/mass_properties.hpp"
+#include "geometry/triangle.hpp"
+#include "geometry/triangle_mesh.hpp"
+#include "scree/error.hpp"
+
+namespace scree {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string text_facet =
+    "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex +1.5E+00 0 0\nvertex 0 2 0\nendloop\nendfacet\n";
+const std::vector<Vec3> facet_vertices{{0, 0, 0}, {1.5, 0, 0}, {0, 2, 0}};
+const std::string obj_square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+
+std::string binary_stl(std::uint32_t declared, float last_coordinate = 0) {
+  const std::array<float, 12> record{0, 0, 1, 0, 0, 0, 1.5F, 0, 0, 0, 2, last_coordinate};
+  std::string bytes = "solid, though binary";
+  bytes.resize(134);
+  std::memcpy(&bytes[80], &declared, sizeof(declared));
+  std::memcpy(&bytes[84], record.data(), sizeof(record));
+  return bytes;
+}
+
+class MeshFile : public testing::Test {
+ protected:
+  void SetUp() override { std::filesystem::create_directories(folder_); }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  [[nodiscard]] TriangleSoup read(const std::string& name, const std::string& bytes) const {
+    std::ofstream(folder_ / name, std::ios::binary) << bytes;
+    return read_mesh_file(folder_ / name);
+  }
+
+  [[nodiscard]] std::string refusal(const std::string& name, const std::string& bytes) const {
+    try {
+      return std::to_string(read(name, bytes).triangles.size()) + " triangles were read";
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  }
+
+ private:
+  std::filesystem::path folder_ =
+      std::filesystem::path(testing::TempDir()) /
+      (std::string("scree-mesh-") + testing::UnitTest::GetInstance()->current_test_info()->name());
+};
+
+TEST_F(MeshFile, ReadsTextStlWithSeveralSolids) {
+  const std::string solid = "SOLID part\r\n" + text_facet + "ENDSOLID part\r\n";
+  EXPECT_EQ(read("one.STL", "\xef\xbb\xbf" + solid).vertices, facet_vertices);
+  EXPECT_EQ(read("two.stl", solid + solid).triangles.size(), 2U);
+}
+
+TEST_F(MeshFile, ReadsUtf16) {
+  std::string wide = "\xff\xfe";
+  for (const char letter : "solid\n" + text_facet + "endsolid\n") {
+    wide += {letter, '\0'};
+  }
+  EXPECT_EQ(read("wide.stl", wide).vertices, facet_vertices);
+}
+
+TEST_F(MeshFile, ReadsBinaryStlThatStartsWithSolid) {
+  EXPECT_EQ(read("a.stl", binary_stl(1)).vertices, facet_vertices);
+}
+
+TEST_F(MeshFile, ReadsObjQuadsAndNegativeIndicesWithoutTheMaterialFile) {
+  const TriangleSoup soup =
+      read("a.obj", "mtllib absent.mtl\n" + obj_square + "usemtl steel\nf -4/1/1 -3//1 \\\n -2 -1 # quad");
+  EXPECT_EQ(soup.vertices.size(), 4U);
+  EXPECT_EQ(soup.triangles.size(), 2U);
+}
+
+TEST_F(MeshFile, SplitsConcavePolygonsWithinTheirOutline) {
+  const auto area_of = [&](const std::string& text) {
+    const TriangleSoup soup = read("a.obj", text);
+    double area = 0;
+    for (const VertexTriple& triangle : soup.triangles) {
+      area += 0.5 * norm(geometry::doubled_area(geometry::corners_of(soup.vertices, triangle)));
+    }
+    return area;
+  };
+  EXPECT_DOUBLE_EQ(area_of("v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6\n"), 3);
+  EXPECT_DOUBLE_EQ(area_of("v -1 0 0\nv 0 5 0\nv 1 0 0\nv 0 9 0\nf 1 2 3 4\n"), 4);
+}
+
+TEST_F(MeshFile, NamesThePlaceOfAFaultInStl) {
+  EXPECT_THAT(refusal("a.stl", ""), HasSubstr("a.stl: the mesh is empty"));
+  EXPECT_THAT(refusal("a.stl", "solid\nendsolid\n"), HasSubstr("a.stl: the mesh is empty"));
+  EXPECT_THAT(refusal("a.stl", "solid\n" + text_facet), HasSubstr("a.stl:8: the file ends"));
+  EXPECT_THAT(refusal("a.stl", "solid\nfacet\nvertex 0 nan 0\n"),
+              HasSubstr("a.stl:3: the coordinate \"nan\""));
+  EXPECT_THAT(refusal("a.stl", "solid\nfacet\nvertex 0 0 0\nendfacet\n"),
+              HasSubstr("a.stl:4: this facet has 1"));
+  EXPECT_THAT(refusal("a.stl", binary_stl(3)),
+              HasSubstr("a.stl: cut short at byte 134, in triangle 2 of the 3"));
+  EXPECT_THAT(refusal("a.stl", binary_stl(0)), HasSubstr("declares 0 triangles"));
+  EXPECT_THAT(refusal("a.stl", binary_stl(1).substr(0, 60)), HasSubstr("a.stl: cut short at byte 60"));
+  EXPECT_THAT(refusal("a.stl", binary_stl(1, std::numeric_limits<float>::infinity())),
+              HasSubstr("a.stl: triangle 1 has"));
+}
+
+TEST_F(MeshFile, NamesThePlaceOfAFaultInObj) {
+  EXPECT_THAT(refusal("a.obj", obj_square), HasSubstr("a.obj: the mesh is empty"));
+  EXPECT_THAT(refusal("a.obj", obj_square + "v 1 2"), HasSubstr("a.obj:5: a vertex needs three"));
+  EXPECT_THAT(refusal("a.obj", obj_square + "f 1 2"), HasSubstr("a.obj:5: a face needs"));
+  EXPECT_THAT(refusal("a.obj", obj_square + "f 1 2 5"), HasSubstr("a.obj:5: the face uses vertex \"5\""));
+  EXPECT_THAT(refusal("a.obj", "v 0 1e999 0\n"), HasSubstr("a.obj:1: the coordinate"));
+  EXPECT_THAT(refusal("a.obj", "v 0 1,5 0\n"), HasSubstr("write decimals with a point"));
+}
+
+TEST_F(MeshFile, RefusesOtherFormatsAndMissingFiles) {
+  EXPECT_THAT(refusal("a.step", "ISO-10303-21;"), HasSubstr("a.step: a mesh must be"));
+  EXPECT_THAT(refusal("nowhere/a.stl", ""), HasSubstr("a.stl: cannot open"));
+}
+
+TEST(RealMeshes, LoadWithTheRightTriangleCounts) {
+  const std::filesystem::path folder = SCREE_SOURCE_DIR "/../shared/data/meshes";
+  if (!std::filesystem::exists(folder)) {
+    GTEST_SKIP() << folder << " is absent";
+  }
+  const auto load = [&](const char* name) { return make_mesh(read_mesh_file(folder / name), name); };
+  for (const auto& [name, count] : {std::pair{"liggghts_simple_chute.stl", 1616U},
+                                    {"phasicflow_screw.stl", 3246U},
+                                    {"robotis_base_binary_solid_header.stl", 496U},
+                                    {"deme_silo.obj", 717U},
+                                    {"deme_funnel.obj", 532U},
+                                    {"chrono_reactor_quads.obj", 332U},
+                                    {"chrono_feeder_bowl.obj", 1602U},
+                                    {"cornell_box_negative_indices.obj", 36U}}) {
+    EXPECT_EQ(load(name).surface->given_triangle_count, count) << name;
+  }
+  EXPECT_FALSE(load("liggghts_simple_chute.stl").surface->closed);
+  EXPECT_TRUE(load("phasicflow_screw.stl").surface->closed);
+  EXPECT_NEAR(mass_properties(load("robotis_base_binary_solid_header.stl")).volume, 218567, 1);
+}
+
+}  // namespace
+}  // namespace scree
