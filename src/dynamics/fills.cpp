@@ -7,6 +7,7 @@
 
 #include "dynamics/placement.hpp"
 #include "scree/error.hpp"
+#include "tiles/shaped_body.hpp"
 
 namespace scree {
 namespace {
@@ -145,6 +146,17 @@ std::vector<std::uint64_t> count_entering(const WorldState& state, const std::ve
   return counts;
 }
 
+/// Uniform over all rotations: a point of the four-dimensional ball, pushed out to its surface.
+Quaternion random_orientation(Random random) {
+  while (true) {
+    const Quaternion point{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1),
+                           random.uniform(-1, 1)};
+    if (squared_norm(point) <= 1 && squared_norm(point) > 1e-3) {
+      return normalized(point);
+    }
+  }
+}
+
 Body body_of(const Scene& scene, const Consignment& consignment, const Placed& placed) {
   const FillSpec& fill = scene.fills[consignment.fill];
   Body body;
@@ -155,6 +167,10 @@ Body body_of(const Scene& scene, const Consignment& consignment, const Placed& p
   body.radius = placed.ball.radius;
   body.mass = mass_in_fill(scene, fill, body.radius);
   body.inertia = solid_sphere_inertia(body.mass, body.radius);
+  if (const auto& solid = scene.groups[fill.group].solid) {
+    body.orientation = fill.orientation ? *fill.orientation : random_orientation({scene.seed, body.id});
+    give_solid(body, *solid);
+  }
   return body;
 }
 
@@ -188,7 +204,8 @@ double radius_of(const WorldState& state, const Consignment& consignment, std::u
 }
 
 double mass_in_fill(const Scene& scene, const FillSpec& fill, double radius) {
-  return scene.materials[scene.groups[fill.group].material].density.value_or(0) * sphere_volume(radius);
+  return scene.materials[scene.groups[fill.group].material].density.value_or(0) *
+         scene.groups[fill.group].volume(radius);
 }
 
 std::uint64_t count_of_fill(const Scene& scene, const FillSpec& fill) {
@@ -203,9 +220,9 @@ std::uint64_t count_of_fill(const Scene& scene, const FillSpec& fill) {
   }
   if (!is_poured(fill) && solid_fraction > 1) {
     throw InputError(fmt::format(
-        "{}: the {:.0f} bodies of fill \"{}\" do not fit: they have {:.3g} times the volume of its "
+        "{}: the {:.0f} bodies of fill \"{}\" do not fit: {} have {:.3g} times the volume of its "
         "region; enlarge it, or pour them with a rate",
-        group.where, estimate, group.name, solid_fraction));
+        group.where, estimate, group.name, group.solid ? "their bounding spheres" : "they", solid_fraction));
   }
   if (fill.count) {
     return *fill.count;

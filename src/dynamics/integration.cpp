@@ -2,6 +2,7 @@
 
 #include "dynamics/departures.hpp"
 #include "tiles/bounds.hpp"
+#include "tiles/shaped_body.hpp"
 
 namespace scree {
 namespace {
@@ -12,10 +13,12 @@ struct Tally {
   double twice_kinetic_energy = 0;
   double gravity_work = 0;
 
-  void add(const Body& body, const Vec3& gravity) {
+  void add(const Body& body, const Vec3& gravity, const Scene& scene) {
     ++bodies;
     twice_kinetic_energy +=
-        body.mass * squared_norm(body.velocity) + body.inertia * squared_norm(body.angular_velocity);
+        body.mass * squared_norm(body.velocity) +
+        (body.shaped ? body.mass * squared_norm(gyration_of(body, scene).spin(body.angular_velocity))
+                     : body.inertia * squared_norm(body.angular_velocity));
     gravity_work += body.mass * dot(gravity, body.position);
   }
 
@@ -25,6 +28,15 @@ struct Tally {
     census.potential_energy.add(-gravity_work);
   }
 };
+
+void turn_shaped_body(Body& body, const Row<double>& net, const StepContext& context) {
+  const MassProperties& properties = solid_of(body, *context.scene).properties;
+  const Vec3 angular_velocity = context.angular_velocity(body, gyration_of(body, *context.scene), net);
+  const Rotation end =
+      turn_freely({body.orientation, angular_velocity}, properties.axes, properties.moments, context.step);
+  body.orientation = end.orientation;
+  body.angular_velocity = end.angular_velocity;
+}
 
 void integrate_tile(const WorldState& state, const StepContext context, const Row<double>* net_impulses,
                     Tile& tile, Census& census) {
@@ -39,12 +51,18 @@ void integrate_tile(const WorldState& state, const StepContext context, const Ro
     }
     const Vec3 start = body.position;
     body.velocity = context.velocity(body, net_impulses[i]);
-    body.angular_velocity += (body.radius / body.inertia) * net_impulses[i].back();
     body.position += context.step * body.velocity;
-    // The rest concerns the home alone: nothing reads a copy's orientation.
+    if (body.shaped) {
+      turn_shaped_body(body, net_impulses[i], context);
+    } else {
+      body.angular_velocity += (body.radius / body.inertia) * net_impulses[i].back();
+    }
+    // The rest concerns the home alone: nothing reads the orientation of a sphere's copy.
     if (tile.holdings[i].home) {
-      body.orientation = turned(body.orientation, context.step * body.angular_velocity);
-      tally.add(body, gravity);
+      if (!body.shaped) {
+        body.orientation = turned(body.orientation, context.step * body.angular_velocity);
+      }
+      tally.add(body, gravity, state.scene);
       swept.min = min(swept.min, min(start, body.position));
       swept.max = max(swept.max, max(start, body.position));
       const Vec3 next = body.position + context.step * (body.velocity + context.gravity_kick);
@@ -92,7 +110,7 @@ Census take_census(const WorldState& state) {
     Tally tally;
     for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
       if (tile.holdings[i].home && !tile.bodies[i].fixed) {
-        tally.add(tile.bodies[i], state.scene.gravity);
+        tally.add(tile.bodies[i], state.scene.gravity, state.scene);
       }
     }
     tally.add_to(census);

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/exact_sum.hpp"
+#include "tiles/shaped_body.hpp"
 
 namespace scree {
 namespace {
 
 constexpr std::size_t untracked = SIZE_MAX;
 
-Body body_of(const BodySpec& spec, BodyId id) {
+Body body_of(const BodySpec& spec, const Solid* solid, BodyId id) {
   Body body;
   body.id = id;
   body.group = spec.group;
@@ -17,9 +18,13 @@ Body body_of(const BodySpec& spec, BodyId id) {
   body.orientation = spec.pose.orientation;
   body.velocity = spec.velocity.at(0);
   body.angular_velocity = spec.angular_velocity.at(0);
-  body.radius = std::get<Sphere>(spec.shape).radius;
+  body.radius = solid != nullptr ? solid->radius : std::get<Sphere>(spec.shape).radius;
   body.mass = spec.mass;
   body.inertia = spec.inertia.x;
+  if (solid != nullptr) {
+    body.position = to_world(spec.pose, solid->properties.centre);
+    give_solid(body, *solid);
+  }
   return body;
 }
 
@@ -104,7 +109,7 @@ PresenceChange update_presence(WorldState& state, std::vector<Body>& newcomers) 
       change.appeared = true;
       state.ledger.totals.inserted += spec.fixed ? 0 : 1;
       if (!spec.fixed && state.ranks.is_root()) {
-        newcomers.push_back(body_of(spec, named.id));
+        newcomers.push_back(body_of(spec, state.scene.groups[spec.group].solid.get(), named.id));
       }
     }
   }
@@ -130,11 +135,19 @@ void record_contact_wrenches(WorldState& state) {
         sums[place].add(-impulse, cross(impulse, point - wall.start.position));
       }
     });
+    state.solver->for_each_wall_point(
+        tile, index, [&](const ShapePair& pair, const Vec3& arm, const Vec3& impulse) {
+          const std::size_t place = tracked.place_of_group[state.walls[pair.first].group];
+          if (place != untracked) {
+            const Vec3 point = state.ledger.lattice.wrap(tile.bodies[pair.second].position) + arm;
+            sums[place].add(-impulse, cross(impulse, point - state.walls[pair.first].start.position));
+          }
+        });
     const Row<double>* net = state.solver->net_impulses(index);
     for (std::size_t i = 0; tracked.any_moving && i < tile.bodies.size(); ++i) {
       const std::size_t place = tracked.place_of_group[tile.bodies[i].group];
       if (place != untracked && tile.holdings[i].home) {
-        sums[place].add(net[i].front(), tile.bodies[i].radius * net[i].back());
+        sums[place].add(net[i].front(), gyration_of(tile.bodies[i], state.scene).moment(net[i].back()));
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "dynamics/relaxation.hpp"
 
 #include "dynamics/preparation.hpp"
+#include "tiles/shaped_body.hpp"
 
 namespace scree {
 namespace {
@@ -8,6 +9,7 @@ namespace {
 /// Ordinary steps remove an overlap of this many diameters without a speed worth noticing.
 constexpr double slight_overlap = 1.5 * allowed_overlap;
 
+constexpr double longest_turn = 0.2;  ///< Radians in a pass.
 constexpr int most_passes = 200;
 constexpr int most_passes_without_gain = 10;
 constexpr int sweeps_of_pass = 500;
@@ -25,9 +27,15 @@ void move_apart(WorldState& state, const StepContext& context) {
   for (std::size_t index = 0; index < state.tiling.tiles.size(); ++index) {
     const Row<double>* net = state.solver->net_impulses(index);
     for (Body& body : state.tiling.tiles[index].bodies) {
-      const Vec3 path = context.step * context.velocity(body, *net++);
+      const Vec3 path = context.step * context.velocity(body, *net);
       // A packing with no room to expand asks for moves without limit.
-      body.position += std::min(1.0, 0.5 * body.radius / norm(path)) * path;
+      const double part = std::min(1.0, 0.5 * body.radius / norm(path));
+      body.position += part * path;
+      if (body.shaped) {
+        const Vec3 turn = context.step * context.angular_velocity(body, gyration_of(body, state.scene), *net);
+        body.orientation = turned(body.orientation, std::min(part, longest_turn / norm(turn)) * turn);
+      }
+      ++net;
     }
   }
 }

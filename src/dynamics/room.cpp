@@ -6,6 +6,8 @@
 
 #include "core/random.hpp"
 #include "dynamics/preparation.hpp"
+#include "geometry/proximity.hpp"
+#include "geometry/triangle_mesh.hpp"
 
 namespace scree {
 namespace {
@@ -44,6 +46,21 @@ bool is_near(const std::vector<Region>& regions, const Lattice& lattice, const V
     }
     return true;
   });
+}
+
+bool encloses_most(const Wall& wall, const Region& region) {
+  constexpr int samples = 5;
+  int majority = 0;
+  for (int sample = 0; sample < samples * samples * samples; ++sample) {
+    Vec3 point = region.min;
+    for (int axis = 0, rest = sample; axis < 3; ++axis, rest /= samples) {
+      point[axis] += (rest % samples + 0.5) / samples * (region.max[axis] - region.min[axis]);
+    }
+    if (contains(region, point)) {
+      majority += encloses({&wall.shape, wall.start}, point) ? 1 : -1;
+    }
+  }
+  return majority > 0;
 }
 
 }  // namespace
@@ -100,6 +117,13 @@ bool BallGrid::blocks(const Ball& ball) const {
 
 Room::Room(const WorldState& state, const std::vector<Body>& newcomers, const std::vector<Region>& regions)
     : ranks_(state.ranks), lattice_(state.ledger.lattice), walls_(present_walls(state, WallMotion::frozen)) {
+  for (std::size_t wall = 0; wall < walls_.size(); ++wall) {
+    if (const auto* mesh = std::get_if<Mesh>(&walls_[wall].shape); mesh != nullptr && mesh->surface->closed) {
+      for (const Region& region : regions) {
+        sides_.push_back({wall, region, encloses_most(walls_[wall], region)});
+      }
+    }
+  }
   std::vector<Ball> balls;
   const auto consider = [&](const Body& body) {
     if (is_near(regions, lattice_, body.position - all_axes(body.radius),
@@ -113,9 +137,15 @@ Room::Room(const WorldState& state, const std::vector<Body>& newcomers, const st
 }
 
 bool Room::clears_walls(const Ball& ball) const {
-  return std::all_of(walls_.begin(), walls_.end(), [&](const Wall& wall) {
-    return separation_at_start(wall, ball.centre, ball.radius).gap >= -touching * ball.radius;
-  });
+  const auto is_hit = [&](const Wall& wall) {
+    return is_within(wall, ball.centre, ball.radius, -touching * ball.radius);
+  };
+  const auto is_wrong = [&](const Side& side) {
+    const Wall& wall = walls_[side.wall];
+    return contains(side.region, ball.centre) &&
+           encloses({&wall.shape, wall.start}, ball.centre) != side.inside;
+  };
+  return std::ranges::none_of(walls_, is_hit) && std::ranges::none_of(sides_, is_wrong);
 }
 
 Mail<Room::Question> Room::ask(const std::vector<Ball>& balls) const {

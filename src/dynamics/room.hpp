@@ -57,6 +57,13 @@ class Room {
   void occupy(const std::vector<Ball>& balls);
 
  private:
+  /// A closed mesh may be a solid or a container. Bodies go on the side that has most of their region.
+  struct Side {
+    std::size_t wall;
+    Region region;
+    bool inside;
+  };
+
   struct Question {
     Ball ball;
     std::size_t index;
@@ -69,6 +76,7 @@ class Room {
   const Communicator& ranks_;
   const Lattice& lattice_;
   std::vector<Wall> walls_;
+  std::vector<Side> sides_;
   BallGrid occupied_;
   bool empty_ = true;  ///< On all ranks.
 };

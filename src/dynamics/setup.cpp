@@ -16,6 +16,15 @@ namespace {
 /// About 2000 bodies, whose sweep fits in a core's own cache.
 constexpr double tile_diameters = 12;
 
+/// The radius of a sphere of the same volume, or the inner radius of an open mesh, over the bounding radius.
+double fullness(const Group& group) {
+  if (!group.solid) {
+    return 1;
+  }
+  return std::max(std::cbrt(group.volume(1) / sphere_volume(1)),
+                  group.solid->inner_radius / group.solid->radius);
+}
+
 /// The bodies that a scene will hold, summed so that no rank count changes the result.
 struct Population {
   ExactSum count;
@@ -30,6 +39,12 @@ struct Population {
     masses.add(number * mass);
     lowest = min(lowest, low);
     largest_diameter = std::max(largest_diameter, diameter);
+  }
+
+  /// Bodies of a group whose mean bounding radius is `radius`, and mean mass `mass`.
+  void add(double number, const Group& group, double radius, double mass, const Vec3& low) {
+    add(number, 2 * radius * fullness(group), mass, low);
+    largest_diameter = std::max(largest_diameter, 2 * radius);
   }
 
   void merge(const Population& other) {
@@ -140,14 +155,18 @@ Population survey(const WorldState& state, const std::vector<Body>& imported) {
   population = state.ranks.merged(population);
   for (const BodySpec& body : scene.bodies) {
     if (!body.fixed) {
-      const double radius = std::get<Sphere>(body.shape).radius;
-      population.add(1, 2 * radius, body.mass, body.pose.position - all_axes(radius));
+      const Group& group = scene.groups[body.group];
+      const double radius = group.solid ? group.solid->radius : std::get<Sphere>(body.shape).radius;
+      const Vec3 centre =
+          group.solid ? to_world(body.pose, group.solid->properties.centre) : body.pose.position;
+      population.add(1, group, radius, body.mass, centre - all_axes(radius));
     }
   }
   for (std::size_t i = 0; i < scene.fills.size(); ++i) {
     const FillSpec& fill = scene.fills[i];
-    population.add(static_cast<double>(state.ledger.fills[i].count), 2 * size_moment(fill.radius, 1),
-                   mass_in_fill(scene, fill, 1) * size_moment(fill.radius, 3), fill.region.min);
+    population.add(static_cast<double>(state.ledger.fills[i].count), scene.groups[fill.group],
+                   size_moment(fill.radius, 1), mass_in_fill(scene, fill, 1) * size_moment(fill.radius, 3),
+                   fill.region.min);
   }
   return population;
 }

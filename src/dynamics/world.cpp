@@ -22,6 +22,9 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
   if (clock.step_length != state.scene.time.step) {
     clock = {clock.step, state.scene.time.step, clock.step, clock.time()};
   }
+  for (Body& body : snapshot.bodies) {
+    body.shaped = state.scene.groups.at(body.group).solid != nullptr;
+  }
   partition_for(state, snapshot.bodies);
   sort_into_tiles(state.tiling, ranks, std::move(snapshot.bodies), std::move(snapshot.impulses));
   // A staged run may have moved a body's `until` to before now.
@@ -65,6 +68,9 @@ void World::for_each_impulse(const std::function<void(const StoredImpulse&)>& vi
       if (is_loaded(pair.impulse)) {
         visit(stored_impulse(tile, pair));
       }
+    }
+    for (const FeatureImpulse& point : tile.feature_impulses) {
+      visit(stored_impulse(tile, point));
     }
   }
 }

@@ -11,6 +11,12 @@ struct Separation {
   double gap = 0;
 };
 
+/// Whether the shape is one of those that the closed forms here serve.
+inline bool is_plain(const Shape& shape) {
+  return std::holds_alternative<Plane>(shape) || std::holds_alternative<Funnel>(shape) ||
+         std::holds_alternative<Sphere>(shape);
+}
+
 /// How a sphere lies against a shape, in the shape's own axes.
 Separation separation(const Shape& shape, const Vec3& centre, double radius);
 

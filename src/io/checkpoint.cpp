@@ -40,6 +40,7 @@ void write_checkpoint(const std::filesystem::path& file, const Communicator& ran
   shared.write(impulse_table(), impulses);
   shared.finish([&](const Hdf5File& whole) {
     write_header(whole, header);
+    write_meshes(whole, header.meshes);
     whole.set_count("/", version_attribute, checkpoint_version);
   });
 }
@@ -64,6 +65,9 @@ CheckpointReader::CheckpointReader(std::filesystem::path file, Communicator rank
   }
   reading([&] {
     header_ = read_header(*file_);
+    if (version_ >= 2) {
+      header_.meshes = read_meshes(*file_);
+    }
     body_count_ = TableReader(*file_, body_table().layout).rows();
     impulse_count_ = TableReader(*file_, impulse_table().layout).rows();
   });

@@ -14,7 +14,8 @@
 
 namespace scree {
 
-inline constexpr std::uint64_t checkpoint_version = 1;
+/// Version 2 added the meshes.
+inline constexpr std::uint64_t checkpoint_version = 2;
 
 /// A checkpoint that is cut short or changed. An older one may still serve.
 class DamagedCheckpoint : public InputError {

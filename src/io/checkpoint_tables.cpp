@@ -100,7 +100,7 @@ std::string read_text(const Hdf5File& file, const std::string& name) {
 Table<Body> body_table() {
   Table<Body> table("bodies");
   const auto& [position, radius, velocity, mass, angular_velocity, inertia, anchor, reach, orientation, id,
-               group, fixed] = table.sample;
+               group, fixed, shaped] = table.sample;  // The scene says whether a group is shaped.
   table.add("id", id);
   table.add("group", group);
   table.add("fixed", fixed);
@@ -157,6 +157,28 @@ CheckpointHeader read_header(const Hdf5File& file) {
     ledger.fills[fill].returning = read_table(file, returning_table(fill));
   }
   return header;
+}
+
+void write_meshes(const Hdf5File& file, const MeshFiles& meshes) {
+  std::size_t index = 0;
+  for (const auto& [name, soup] : meshes) {
+    const std::string folder = "meshes/" + std::to_string(index++);
+    write_text(file, folder + "/file", name);
+    write_table(file, list_table<Vec3>("scene/" + folder, "vertices"), soup->vertices);
+    write_table(file, list_table<VertexTriple>("scene/" + folder, "triangles"), soup->triangles);
+  }
+  file.set_count("scene", "mesh_count", meshes.size());
+}
+
+MeshFiles read_meshes(const Hdf5File& file) {
+  MeshFiles meshes;
+  for (std::uint64_t index = 0; index < file.count("scene", "mesh_count"); ++index) {
+    const std::string folder = "meshes/" + std::to_string(index);
+    meshes[read_text(file, folder + "/file")] = std::make_shared<TriangleSoup>(
+        TriangleSoup{read_table(file, list_table<Vec3>("scene/" + folder, "vertices")),
+                     read_table(file, list_table<VertexTriple>("scene/" + folder, "triangles"))});
+  }
+  return meshes;
 }
 
 }  // namespace scree

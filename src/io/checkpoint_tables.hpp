@@ -4,6 +4,7 @@
 
 #include "dynamics/ledger.hpp"
 #include "io/table.hpp"
+#include "scene/mesh_files.hpp"
 #include "tiles/body.hpp"
 
 // The names and types of everything in a checkpoint. docs/outputs.md lists them.
@@ -15,6 +16,7 @@ struct CheckpointHeader {
   std::string scene_text;
   std::string scene_file;
   Ledger ledger;
+  MeshFiles meshes;
 };
 
 Table<Body> body_table();
@@ -23,5 +25,7 @@ Table<StoredImpulse> impulse_table();
 /// On one rank. These throw Hdf5Error.
 void write_header(const Hdf5File& file, const CheckpointHeader& header);
 CheckpointHeader read_header(const Hdf5File& file);
+void write_meshes(const Hdf5File& file, const MeshFiles& meshes);
+MeshFiles read_meshes(const Hdf5File& file);
 
 }  // namespace scree

@@ -26,11 +26,12 @@ void write_csv(OutputFile& output, const State& state) {
   output.write("id,name,shape,radius,mass,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz\n");
   for (const Body& body : state.bodies) {
     if (!body.fixed) {
+      const Group& group = state.scene.groups.at(body.group);
       const Quaternion& turn = body.orientation;
-      output.write(fmt::format("{},{},sphere,{},{},{},{},{},{},{},{},{}\n", body.id,
-                               csv_text(state.scene.groups.at(body.group).name), body.radius, body.mass,
-                               joined(body.position, ','), turn.w, turn.x, turn.y, turn.z,
-                               joined(body.velocity, ','), joined(body.angular_velocity, ',')));
+      output.write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", body.id, csv_text(group.name),
+                               group.shape_name, body.radius, body.mass, joined(body.position, ','), turn.w,
+                               turn.x, turn.y, turn.z, joined(body.velocity, ','),
+                               joined(body.angular_velocity, ',')));
     }
   }
 }
@@ -141,6 +142,13 @@ ExportFormat export_format_of(const std::filesystem::path& file) {
 
 void write_export(const std::filesystem::path& file, ExportFormat format, const Scene& scene,
                   const Ledger& ledger, std::vector<Body> bodies) {
+  for (const Group& group : scene.groups) {
+    if (group.solid && format != ExportFormat::csv) {
+      throw InputError(
+          fmt::format("{}: a LAMMPS file holds only uniform spheres, and \"{}\" is not one; export to .csv",
+                      file.string(), group.name));
+    }
+  }
   std::sort(bodies.begin(), bodies.end(), [](const Body& a, const Body& b) { return a.id < b.id; });
   for (Body& body : bodies) {
     body.position = ledger.lattice.wrap(body.position);

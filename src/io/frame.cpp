@@ -52,6 +52,13 @@ Outline outline_of(const Funnel& funnel) {
           {funnel.bottom_radius, funnel.top_radius, funnel.length}};
 }
 
+Outline outline_of(const Box& box) { return {"box", box.size}; }
+Outline outline_of(const Capsule& capsule) { return {"capsule", {capsule.radius, capsule.length, 0}}; }
+Outline outline_of(const Cylinder& cylinder) { return {"cylinder", {cylinder.radius, cylinder.length, 0}}; }
+Outline outline_of(const Convex& /*convex*/) { return {"convex", {}}; }
+Outline outline_of(const Compound& /*compound*/) { return {"compound", {}}; }
+Outline outline_of(const Mesh& /*mesh*/) { return {"mesh", {}}; }
+
 void write_walls(const Hdf5File& file, const Scene& scene, const Ledger& ledger) {
   std::vector<WallRow> walls;
   std::vector<std::string> kinds;

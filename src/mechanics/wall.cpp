@@ -1,5 +1,7 @@
 #include "mechanics/wall.hpp"
 
+#include "geometry/proximity.hpp"
+
 namespace scree {
 
 Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose) {
@@ -25,6 +27,14 @@ Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double ti
   }
   wall.moves = wall.velocity != Vec3{} || wall.angular_velocity != Vec3{};
   return wall;
+}
+
+bool is_within(const Wall& wall, const Vec3& centre, double radius, double gap) {
+  if (is_plain(wall.shape)) {
+    return separation_at_start(wall, centre, radius).gap < gap;
+  }
+  const Shape ball = Sphere{radius};
+  return overlaps({&wall.shape, wall.start}, {&ball, {centre, {}}}, gap);
 }
 
 Separation separation_at_start(const Wall& wall, const Vec3& centre, double radius) {

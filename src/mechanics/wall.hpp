@@ -30,6 +30,10 @@ Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose);
 /// The wall over the step from `time`, at the velocities that it has in the middle of the step.
 Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double time, double step);
 
+/// Whether a ball is nearer to the wall than `gap` at the start of the step. Serves any shape; the functions
+/// below it serve only plain ones.
+bool is_within(const Wall& wall, const Vec3& centre, double radius, double gap);
+
 /// How a sphere lies against the wall at the start of the step, in world axes.
 Separation separation_at_start(const Wall& wall, const Vec3& centre, double radius);
 double gap_at_end(const Wall& wall, const Vec3& centre, double radius);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "geometry/sphere_contact.hpp"
 #include "scene/overrides.hpp"
 #include "scene/sections.hpp"
 
@@ -56,13 +57,14 @@ void check_names(const Field& root) {
   }
 }
 
-void read_groups(const Field& root, Scene& scene) {
+void read_groups(const Field& root, const MeshSource& meshes, Scene& scene) {
+  ShapeReader shapes(scene, meshes);
   for (const auto& [array, table] : entries_in_order(root.node())) {
     const Field entry(*table, array->key + '.' + table->key);
     if (array->key == "body") {
-      scene.bodies.push_back(read_body(entry, scene));
+      scene.bodies.push_back(read_body(entry, shapes, scene));
     } else if (array->key == "fill") {
-      scene.fills.push_back(read_fill(entry, scene));
+      scene.fills.push_back(read_fill(entry, shapes, scene));
     } else if (array->key == "import") {
       scene.imports.push_back(read_import(entry, scene));
     }
@@ -76,6 +78,16 @@ void check_empty_fills(const Field& root, const Scene& scene) {
     if (scene.fills[i].count == 0U && std::ranges::none_of(scene.sinks, recycles_here)) {
       entries[i].require("count").must_be("positive unless a sink recycles into this fill");
     }
+  }
+}
+
+void check_method(const Field& root, const Scene& scene) {
+  const bool only_spheres =
+      std::ranges::none_of(scene.groups, [](const Group& group) { return group.solid != nullptr; }) &&
+      std::ranges::all_of(scene.bodies, [](const BodySpec& body) { return is_plain(body.shape); });
+  if (scene.solver.method == Method::jacobi && !only_spheres) {
+    root.require("solver").require("method").fail(
+        R"(= "jacobi" is not supported with shapes other than spheres; use "accelerated" or "gauss-seidel")");
   }
 }
 
@@ -105,8 +117,8 @@ void check_added_materials(const Field& root) {
 
 }  // namespace
 
-Scene parse_scene(const std::string& text, const std::string& file,
-                  const std::vector<std::string>& overrides) {
+Scene parse_scene(const std::string& text, const std::string& file, const std::vector<std::string>& overrides,
+                  const MeshSource& meshes) {
   Node document = parse_document(text, file);
   apply_overrides(document, overrides);
   name_entries(document);
@@ -125,7 +137,8 @@ Scene parse_scene(const std::string& text, const std::string& file,
   read_materials(root, scene);
   check_added_materials(root);
   read_pairs(entries_of(root, {"pair"}), scene);
-  read_groups(root, scene);
+  read_groups(root, meshes, scene);
+  check_method(root, scene);
   for (const Field& entry : entries_of(root, {"sink"})) {
     scene.sinks.push_back(read_sink(entry, scene));
   }

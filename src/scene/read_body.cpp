@@ -2,102 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "scene/sections.hpp"
 
 namespace scree {
 namespace {
-
-Shape read_sphere(const Field& entry) { return Sphere{entry.require("radius").positive()}; }
-
-Shape read_plane(const Field& entry) {
-  Plane plane;
-  entry.read("normal", plane.normal, &Field::unit_vector);
-  return plane;
-}
-
-Shape read_tube(const Field& entry) {
-  const double radius = entry.require("radius").positive();
-  return Funnel{radius, radius, entry.require("length").positive()};
-}
-
-Shape read_funnel(const Field& entry) {
-  const Funnel funnel{entry.require("bottom_radius").non_negative(),
-                      entry.require("top_radius").non_negative(), entry.require("length").non_negative()};
-  if (funnel.bottom_radius == funnel.top_radius && (funnel.length == 0 || funnel.top_radius == 0)) {
-    entry.fail("has no surface; give it two different radii, or a positive radius and length");
-  }
-  return funnel;
-}
-
-struct ShapeKind {
-  std::string_view name;
-  Words keys;
-  Shape (*read)(const Field&);
-  bool can_move = false;
-};
-
-const std::vector<ShapeKind> shape_kinds{{"sphere", {"radius"}, read_sphere, true},
-                                         {"plane", {"normal"}, read_plane},
-                                         {"tube", {"radius", "length"}, read_tube},
-                                         {"funnel", {"bottom_radius", "top_radius", "length"}, read_funnel}};
-
-/// Also checks the entry's keys, as these depend on the shape.
-const ShapeKind& read_shape_kind(const Field& entry) {
-  Words names;
-  Words shape_keys;
-  for (const ShapeKind& kind : shape_kinds) {
-    names.push_back(kind.name);
-    for (const std::string_view key : kind.keys) {
-      if (std::ranges::count(shape_keys, key) == 0) {
-        shape_keys.push_back(key);
-      }
-    }
-  }
-  const Words unsupported{"box", "capsule", "cylinder", "convex", "compound", "mesh"};
-  // An unsupported shape is a better complaint than its keys, and a misspelt "shape" than a missing one.
-  std::size_t index = 0;
-  entry.read_choice("shape", index, names, unsupported);
-  Words keys{"name",
-             "shape",
-             "material",
-             "position",
-             "orientation",
-             "velocity",
-             "angular_velocity",
-             "surface_velocity",
-             "mass",
-             "inertia",
-             "fixed",
-             "track",
-             "from",
-             "until"};
-  keys.insert(keys.end(), shape_keys.begin(), shape_keys.end());
-  entry.expect_keys(keys);
-  const std::string& name = entry.require("shape").text();
-  for (const std::string_view key : shape_keys) {
-    if (std::ranges::count(shape_kinds[index].keys, key) == 0) {
-      entry.refuse(key, "does not apply to a " + name);
-    }
-  }
-  return shape_kinds[index];
-}
-
-Quaternion read_orientation(const Field& field) {
-  if (field.node().is<Node::Table>()) {
-    field.expect_keys({"axis", "degrees"});
-    const Vec3 axis = field.require("axis").unit_vector();
-    const double degrees = std::fmod(field.require("degrees").real(), 720);
-    return rotation_by(degrees * std::numbers::pi / 180 * axis);
-  }
-  const std::vector<Field> parts = field.items(4, "[w, x, y, z] or { axis, degrees }");
-  const Quaternion given{parts[0].real(), parts[1].real(), parts[2].real(), parts[3].real()};
-  if (!std::isnormal(squared_norm(given))) {
-    field.must_be("a rotation, such as [1, 0, 0, 0]");
-  }
-  return normalized(given);
-}
 
 VectorExpression read_motion(const Field& entry, std::string_view key, bool fixed) {
   VectorExpression motion;
@@ -117,16 +26,32 @@ VectorExpression read_motion(const Field& entry, std::string_view key, bool fixe
   return motion;
 }
 
-void read_mass(const Field& entry, const Scene& scene, BodySpec& body) {
-  const double radius = std::get<Sphere>(body.shape).radius;
+Vec3 read_inertia(const Field& field) {
+  const Vec3 moments = field.vector(&Field::positive);
+  // A flat plate is on the limit, and its moments may have been rounded.
+  if (2 * std::max({moments.x, moments.y, moments.z}) > 1.01 * (moments.x + moments.y + moments.z)) {
+    field.fail("belongs to no real body: one moment exceeds the sum of the other two");
+  }
+  return moments;
+}
+
+void read_mass(const Field& entry, MassProperties properties, Scene& scene, BodySpec& body) {
   const auto mass = entry.find("mass");
-  body.mass = mass ? mass->positive() : sphere_mass(entry, scene, body.group, radius);
-  body.inertia = all_axes(solid_sphere_inertia(body.mass, radius));
-  if (const auto inertia = entry.find("inertia")) {
-    body.inertia = inertia->vector(&Field::positive);
-    if (body.inertia != all_axes(body.inertia.x)) {
-      inertia->fail("has unequal moments, which are not supported for a sphere; give three equal ones");
-    }
+  const auto inertia = entry.find("inertia");
+  if (std::holds_alternative<Mesh>(body.shape) && properties.volume == 0 && !(mass && inertia)) {
+    entry.fail("is a mesh that is not closed, so it has no volume; give mass and inertia, or leave it fixed");
+  }
+  const double radius = bounding_radius(body.shape, properties.centre);
+  const bool sphere = std::holds_alternative<Sphere>(body.shape);
+  body.mass = mass ? mass->positive() : mass_of_volume(entry, scene, body.group, properties.volume, radius);
+  body.inertia = sphere ? all_axes(solid_sphere_inertia(body.mass, radius)) : body.mass * properties.moments;
+  if (inertia) {
+    body.inertia = read_inertia(*inertia);
+    properties.moments = body.inertia / body.mass;
+  }
+  if (!sphere || body.inertia != all_axes(body.inertia.x)) {
+    scene.groups[body.group].solid = std::make_shared<Solid>(make_solid(body.shape, properties));
+    check_periods(entry, radius, scene.domain);
   }
   if (!std::isnormal(body.mass) || !std::isnormal(body.inertia.x)) {
     entry.fail("has a mass or inertia too small or too large to compute with; check its units");
@@ -156,29 +81,32 @@ void check_start(const Field& entry, const Vec3& position, const Domain& domain)
 
 }  // namespace
 
-BodySpec read_body(const Field& entry, Scene& scene) {
-  const ShapeKind& kind = read_shape_kind(entry);
-  BodySpec body{.group = add_group(entry, scene), .shape = kind.read(entry), .fixed = !kind.can_move};
+BodySpec read_body(const Field& entry, ShapeReader& shapes, Scene& scene) {
+  const std::string_view name = ShapeReader::check_keys(
+      entry, ShapeUse::body,
+      {"name", "shape", "material", "position", "orientation", "velocity", "angular_velocity",
+       "surface_velocity", "mass", "inertia", "fixed", "track", "from", "until"});
+  BodySpec body{.group = add_group(entry, scene)};
+  scene.groups[body.group].shape_name = name;
+  const ShapeReader::Built& built = shapes.read(entry, name, ShapeUse::body);
+  body.shape = built.shape;
+  const bool always_fixed = name == "plane" || name == "tube" || name == "funnel";
+  body.fixed = always_fixed || name == "mesh";
   entry.read("fixed", body.fixed, &Field::flag);
-  if (!body.fixed && !kind.can_move) {
-    entry.refuse("fixed", fmt::format("cannot be false, as a {} is always fixed", kind.name));
+  if (!body.fixed && always_fixed) {
+    entry.refuse("fixed", fmt::format("cannot be false, as a {} is always fixed", name));
   }
   if (const auto* sphere = std::get_if<Sphere>(&body.shape)) {
     check_periods(entry.require("radius"), sphere->radius, scene.domain);
   }
-  if (const auto position = entry.find("position")) {
-    body.pose.position = position->vector();
-  }
-  if (const auto orientation = entry.find("orientation")) {
-    body.pose.orientation = read_orientation(*orientation);
-  }
+  body.pose = read_pose(entry);
   if (body.fixed) {
     entry.refuse("mass", "has no effect on a fixed body");
     entry.refuse("inertia", "has no effect on a fixed body");
   } else {
     entry.refuse("surface_velocity", "applies only to a fixed body");
-    read_mass(entry, scene, body);
-    check_start(entry, body.pose.position, scene.domain);
+    read_mass(entry, built.properties, scene, body);
+    check_start(entry, to_world(body.pose, built.properties.centre), scene.domain);
   }
   body.velocity = read_motion(entry, "velocity", body.fixed);
   body.angular_velocity = read_motion(entry, "angular_velocity", body.fixed);

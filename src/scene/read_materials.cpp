@@ -86,15 +86,16 @@ GroupId add_group(const Field& entry, Scene& scene) {
   return static_cast<GroupId>(scene.groups.size() - 1);
 }
 
-double sphere_mass(const Field& entry, const Scene& scene, GroupId group, double radius) {
+double mass_of_volume(const Field& entry, const Scene& scene, GroupId group, double volume, double radius) {
   const Material& material = scene.materials[scene.groups[group].material];
   if (!material.density) {
     entry.fail(
         fmt::format("needs a density to work out mass from; add one to [materials.{}]", material.name));
   }
-  const double mass = *material.density * sphere_volume(radius);
+  const double mass = *material.density * volume;
   if (!std::isnormal(solid_sphere_inertia(mass, radius))) {
-    entry.require("radius").fail("gives a mass too small or too large to compute with; check its units");
+    entry.find("radius").value_or(entry).fail(
+        "gives a mass too small or too large to compute with; check its units");
   }
   return mass;
 }

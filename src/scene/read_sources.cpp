@@ -138,16 +138,35 @@ void check_fill_region(const Field& field, const FillSpec& fill, const Domain& d
   }
 }
 
+void read_solid(const Field& entry, const ShapeReader::Built& built, Scene& scene, FillSpec& fill) {
+  if (built.properties.volume == 0) {
+    entry.fail("has no volume to work out mass from; a mesh in a fill must be closed");
+  }
+  const auto solid = std::make_shared<Solid>(make_solid(built.shape, built.properties));
+  scene.groups[fill.group].solid = solid;
+  const auto scale = entry.find("scale");
+  fill.radius = enlarged(scale ? read_sizes(*scale) : UniformSizes{1, 1}, solid->radius);
+  if (const auto orientation = entry.find("orientation")) {
+    fill.orientation = read_orientation(*orientation);
+  }
+}
+
 }  // namespace
 
-FillSpec read_fill(const Field& entry, Scene& scene) {
-  if (const auto shape = entry.find("shape")) {
-    static_cast<void>(
-        shape->choice({"sphere"}, {"box", "capsule", "cylinder", "convex", "compound", "mesh"}));
+FillSpec read_fill(const Field& entry, ShapeReader& shapes, Scene& scene) {
+  const std::string_view name =
+      ShapeReader::check_keys(entry, ShapeUse::fill,
+                              {"name", "shape", "material", "scale", "orientation", "count", "mass", "region",
+                               "packing", "spacing", "rate", "mass_rate", "velocity", "from"});
+  FillSpec fill{.group = add_group(entry, scene)};
+  scene.groups[fill.group].shape_name = name;
+  if (name == "sphere") {
+    entry.refuse("scale", "does not apply to spheres, whose radius takes a range of sizes");
+    entry.refuse("orientation", "has no effect on spheres");
+    fill.radius = read_sizes(entry.require("radius"));
+  } else {
+    read_solid(entry, shapes.read(entry, name, ShapeUse::fill), scene, fill);
   }
-  entry.expect_keys({"name", "shape", "material", "radius", "count", "mass", "region", "packing", "spacing",
-                     "rate", "mass_rate", "velocity", "from"});
-  FillSpec fill{.group = add_group(entry, scene), .radius = read_sizes(entry.require("radius"))};
   read_amount(entry, fill);
   fill.region = read_region(entry.require("region"));
   read_arrangement(entry, fill);
@@ -155,10 +174,11 @@ FillSpec read_fill(const Field& entry, Scene& scene) {
     fill.velocity = velocity->vector();
   }
   entry.read("from", fill.from, &Field::non_negative);
-  check_periods(entry.require("radius"), largest_size(fill.radius), scene.domain);
+  check_periods(entry.find("radius").value_or(entry), largest_size(fill.radius), scene.domain);
   check_fill_region(entry.require("region"), fill, scene.domain);
   // Only for its checks: each body's mass follows from the radius that it draws.
-  sphere_mass(entry, scene, fill.group, std::cbrt(size_moment(fill.radius, 3)));
+  const double radius = std::cbrt(size_moment(fill.radius, 3));
+  mass_of_volume(entry, scene, fill.group, scene.groups[fill.group].volume(radius), radius);
   return fill;
 }
 

@@ -14,7 +14,9 @@
 #include "geometry/region.hpp"
 #include "geometry/shape.hpp"
 #include "scene/expression.hpp"
+#include "scene/mesh_files.hpp"
 #include "scene/size_distribution.hpp"
+#include "scene/solid.hpp"
 
 // What the user asked for, validated, as plain data. docs/scenes.md describes each key.
 
@@ -75,13 +77,20 @@ struct Group {
   std::string name;   ///< Unique; made up, as in "fill2", where the scene gives none.
   std::string where;  ///< File and line, to start an error with.
   std::uint32_t material = 0;
+  std::string_view shape_name = "sphere";
+  std::shared_ptr<const Solid> solid;  ///< None for walls and uniform spheres.
+
+  /// Of one of its moving bodies, by the bounding radius.
+  [[nodiscard]] double volume(double radius) const {
+    return solid ? scaled(solid->properties, radius / solid->radius).volume : sphere_volume(radius);
+  }
 };
 
 /// A fixed one is a wall, known to every rank.
 struct BodySpec {
   GroupId group = 0;
   Shape shape;
-  Pose pose;
+  Pose pose;                          ///< Of the shape's own origin.
   VectorExpression velocity;          ///< Constant unless fixed.
   VectorExpression angular_velocity;  ///< Constant unless fixed. World axes.
   VectorExpression surface_velocity;  ///< Zero unless fixed. World axes.
@@ -97,8 +106,9 @@ enum class Packing { random, cubic, hexagonal };
 
 struct FillSpec {
   GroupId group = 0;
-  SizeDistribution radius;
-  std::optional<std::uint64_t> count;  ///< Exactly one of count and mass is set.
+  SizeDistribution radius;                ///< Bounding.
+  std::optional<Quaternion> orientation;  ///< Of a solid; random if absent.
+  std::optional<std::uint64_t> count;     ///< Exactly one of count and mass is set.
   std::optional<double> mass;
   Region region;
   Packing packing = Packing::random;
@@ -151,6 +161,7 @@ struct Scene {
   std::vector<FillSpec> fills;
   std::vector<ImportSpec> imports;
   std::vector<SinkSpec> sinks;
+  MeshFiles meshes;
   OutputSettings output;
   CheckpointSettings checkpoint;
 

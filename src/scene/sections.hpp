@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scene/field.hpp"
+#include "scene/read_shape.hpp"
 #include "scene/scene.hpp"
 
 // One reader for each part of a scene. Each may rely on what those above it have put in the scene.
@@ -27,15 +28,15 @@ ContactProperties default_contact(const Material& a, const Material& b);
 /// Adds the entry's name and material to Scene::groups.
 GroupId add_group(const Field& entry, Scene& scene);
 
-/// The mass of a solid sphere of the group's material. Fails if there is no density.
-double sphere_mass(const Field& entry, const Scene& scene, GroupId group, double radius);
+/// The mass of a volume of the group's material. Fails if there is no density.
+double mass_of_volume(const Field& entry, const Scene& scene, GroupId group, double volume, double radius);
 
 /// Fails if a sphere could touch two periodic images of another.
 void check_periods(const Field& radius, double largest_radius, const Domain& domain);
 
 /// Each of these three adds its group to the scene.
-BodySpec read_body(const Field& entry, Scene& scene);
-FillSpec read_fill(const Field& entry, Scene& scene);
+BodySpec read_body(const Field& entry, ShapeReader& shapes, Scene& scene);
+FillSpec read_fill(const Field& entry, ShapeReader& shapes, Scene& scene);
 ImportSpec read_import(const Field& entry, Scene& scene);
 
 SinkSpec read_sink(const Field& entry, const Scene& scene);

@@ -70,6 +70,19 @@ double moment(const SieveSizes& sizes, int power) {
 
 }  // namespace
 
+SizeDistribution enlarged(SizeDistribution sizes, double factor) {
+  if (auto* uniform = std::get_if<UniformSizes>(&sizes)) {
+    *uniform = {factor * uniform->smallest, factor * uniform->largest};
+  } else if (auto* log_normal = std::get_if<LogNormalSizes>(&sizes)) {
+    log_normal->median *= factor;
+  } else {
+    for (double& value : std::get<SieveSizes>(sizes).values) {
+      value *= factor;
+    }
+  }
+  return sizes;
+}
+
 double draw_size(const SizeDistribution& sizes, Random& random) {
   return std::visit([&](const auto& form) { return draw(form, random); }, sizes);
 }

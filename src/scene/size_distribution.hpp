@@ -26,6 +26,9 @@ struct SieveSizes {
 
 using SizeDistribution = std::variant<UniformSizes, LogNormalSizes, SieveSizes>;
 
+/// Every size times `factor`.
+SizeDistribution enlarged(SizeDistribution sizes, double factor);
+
 double draw_size(const SizeDistribution& sizes, Random& random);
 double largest_size(const SizeDistribution& sizes);
 

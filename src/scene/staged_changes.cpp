@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <iterator>
 #include <map>
 #include <set>
 
+#include "geometry/tessellation.hpp"
 #include "scene/parse.hpp"
 #include "scene/sections.hpp"
 #include "scree/error.hpp"
@@ -159,28 +161,44 @@ void list_group(const std::string& kind, GroupId id, const Scene& scene, Setting
   const Group& group = scene.groups[id];
   list.enter(kind + '.' + group.name);
   list.locked("material", scene.materials[group.material].name);
+  list.locked("shape", group.shape_name);
 }
 
-void list_shape(const Sphere& sphere, Settings& list) {
-  list.locked("shape", "sphere");
-  list.locked("radius", sphere.radius);
-}
+void list_shape(const Sphere& sphere, Settings& list) { list.locked("radius", sphere.radius); }
 
-void list_shape(const Plane& plane, Settings& list) {
-  list.locked("shape", "plane");
-  list.locked("normal", plane.normal);
-}
+void list_shape(const Plane& plane, Settings& list) { list.locked("normal", plane.normal); }
 
 void list_shape(const Funnel& funnel, Settings& list) {
   if (funnel.bottom_radius == funnel.top_radius) {
-    list.locked("shape", "tube");
     list.locked("radius", funnel.top_radius);
   } else {
-    list.locked("shape", "funnel");
     list.locked("bottom_radius", funnel.bottom_radius);
     list.locked("top_radius", funnel.top_radius);
   }
   list.locked("length", funnel.length);
+}
+
+void list_shape(const Box& box, Settings& list) { list.locked("size", box.size); }
+
+template <class Rod>
+requires std::same_as<Rod, Capsule> || std::same_as<Rod, Cylinder>
+void list_shape(const Rod& rod, Settings& list) {
+  list.locked("radius", rod.radius);
+  list.locked("length", rod.length);
+}
+
+/// A hull, compound or mesh is too long to spell, so a checksum stands for it.
+void list_shape(const Shape& shape, Settings& list) {
+  const TriangleSoup surface = tessellate(shape);
+  std::uint64_t sum = 0;
+  for (const VertexTriple& triangle : surface.triangles) {
+    for (const std::uint32_t corner : triangle) {
+      for (int axis = 0; axis < 3; ++axis) {
+        sum = scramble(sum + std::bit_cast<std::uint64_t>(surface.vertices[corner][axis] + 0.0));
+      }
+    }
+  }
+  list.locked("geometry", fmt::format("{} triangles with checksum {:016x}", surface.triangles.size(), sum));
 }
 
 void list_body(const BodySpec& body, Settings& list) {
@@ -198,8 +216,13 @@ void list_body(const BodySpec& body, Settings& list) {
   list.staged("until", body.until);
 }
 
-void list_fill(const FillSpec& fill, Settings& list) {
-  std::visit([&](const auto& sizes) { list.locked("radius", sizes); }, fill.radius);
+void list_fill(const FillSpec& fill, const Solid* solid, Settings& list) {
+  if (solid != nullptr) {
+    std::visit([&](const auto& shape) { list_shape(shape, list); }, solid->shape);
+    list.locked("orientation", fill.orientation ? spell(*fill.orientation) : "random");
+  }
+  std::visit([&](const auto& sizes) { list.locked(solid != nullptr ? "scale" : "radius", sizes); },
+             enlarged(fill.radius, solid != nullptr ? 1 / solid->radius : 1));
   list.locked("count", fill.count);
   list.locked("mass", fill.mass);
   list.locked("region", fill.region);
@@ -229,7 +252,7 @@ Settings list_settings(const Scene& scene) {
   }
   for (const FillSpec& fill : scene.fills) {
     list_group("fill", fill.group, scene, list);
-    list_fill(fill, list);
+    list_fill(fill, scene.groups[fill.group].solid.get(), list);
   }
   for (const ImportSpec& spec : scene.imports) {
     list_group("import", spec.group, scene, list);

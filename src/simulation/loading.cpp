@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/files.hpp"
+#include "io/mesh_file.hpp"
 #include "io/packing.hpp"
 #include "parallel/mpi_handles.hpp"
 #include "scene/parse.hpp"
@@ -15,6 +16,14 @@ constexpr std::size_t largest_scene_bytes = 64U << 20U;
 std::vector<PackedSphere> spheres_of_checkpoint(const std::filesystem::path& file,
                                                 const Communicator& ranks) {
   const CheckpointReader checkpoint(file, ranks);
+  for (const Group& group : stored_scene(checkpoint.header(), {}, ranks).groups) {
+    if (group.solid) {
+      throw InputError(
+          fmt::format("{}: importing \"{}\" is not supported, as only uniform spheres can be imported; "
+                      "continue that run instead",
+                      file.string(), group.name));
+    }
+  }
   std::vector<PackedSphere> spheres;
   for (const Body& body : checkpoint.read_bodies()) {
     spheres.push_back({.id = body.id,
@@ -38,17 +47,44 @@ std::vector<PackedSphere> load_spheres(const std::filesystem::path& file, const 
   return spheres;
 }
 
-}  // namespace
-
-Scene scene_from_text(const std::string& text, const std::string& file,
-                      const std::vector<std::string>& overrides, const Communicator& ranks) {
+Scene parse_together(const std::string& text, const std::string& file,
+                     const std::vector<std::string>& overrides, const MeshFiles& meshes,
+                     const Communicator& ranks) {
   Scene scene;
   ranks.together([&] {
-    scene = parse_scene(text, file, overrides);
+    scene = parse_scene(text, file, overrides, {meshes, {}});
     // A hint that MPI cannot take must be refused now, not at the first checkpoint.
     const IoHints accepted(scene.parallel.io_hints);
   });
   return scene;
+}
+
+/// Gives every rank the meshes that rank 0 alone has.
+MeshFiles share_meshes(const MeshFiles& own, const Communicator& ranks) {
+  MeshFiles all;
+  auto next = own.begin();
+  const TriangleSoup nothing;
+  for (std::uint64_t left = ranks.sum(own.size()); left > 0; --left) {
+    const TriangleSoup& soup = ranks.is_root() ? *next->second : nothing;
+    const std::string name = ranks.broadcast(ranks.is_root() ? (next++)->first : "");
+    all[name] = std::make_shared<TriangleSoup>(
+        TriangleSoup{ranks.gather_all(soup.vertices), ranks.gather_all(soup.triangles)});
+  }
+  return all;
+}
+
+}  // namespace
+
+Scene scene_from_text(const std::string& text, const std::string& file,
+                      const std::vector<std::string>& overrides, const Communicator& ranks) {
+  // Only parsing shows which files a scene names.
+  MeshFiles meshes;
+  ranks.together([&] {
+    if (ranks.is_root()) {
+      meshes = parse_scene(text, file, overrides, {{}, read_mesh_file}).meshes;
+    }
+  });
+  return parse_together(text, file, overrides, share_meshes(meshes, ranks), ranks);
 }
 
 Scene scene_from_file(const std::filesystem::path& file, const std::vector<std::string>& overrides,
@@ -68,7 +104,7 @@ Scene scene_from_file(const std::filesystem::path& file, const std::vector<std::
 
 Scene stored_scene(const CheckpointHeader& header, const std::vector<std::string>& overrides,
                    const Communicator& ranks) {
-  Scene scene = scene_from_text(header.scene_text, header.scene_file, overrides, ranks);
+  Scene scene = parse_together(header.scene_text, header.scene_file, overrides, header.meshes, ranks);
   const Ledger& ledger = header.ledger;
   if (ledger.named_bodies.size() != scene.bodies.size() || ledger.fills.size() != scene.fills.size() ||
       ledger.sinks.size() != scene.sinks.size()) {

@@ -14,7 +14,7 @@
 
 namespace scree {
 
-/// `text` must be the same on every rank.
+/// `text` must be the same on every rank. Only rank 0 opens the meshes that it names.
 Scene scene_from_text(const std::string& text, const std::string& file,
                       const std::vector<std::string>& overrides, const Communicator& ranks);
 

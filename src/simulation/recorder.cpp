@@ -113,7 +113,8 @@ void Recorder::write_checkpoint() {
   on_root([&] { series_->flush_to_disk(); });
   scree::write_checkpoint(
       folder_.checkpoint(step), world_.ranks(), scene.parallel.io_hints,
-      {scene.text, scene.file, world_.ledger()}, [&](const auto& visit) { world_.for_each_body(visit); },
+      {scene.text, scene.file, world_.ledger(), scene.meshes},
+      [&](const auto& visit) { world_.for_each_body(visit); },
       [&](const auto& visit) { world_.for_each_impulse(visit); });
   on_root([&] { folder_.keep_newest_checkpoints(scene.checkpoint.keep); });
   checkpointed_step_ = step;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/buffer.hpp"
@@ -81,6 +82,9 @@ struct WallContact {
   std::uint32_t slot = 0;
 };
 
+template <class Real>
+struct ShapeBlock;
+
 /// One tile's part of a step's problem. A contact's slot is its batch times batch_size, plus its lane.
 /// Masses and impulses are in units of a typical mass, to stay within single precision at any scale.
 template <class Real>
@@ -103,6 +107,8 @@ struct Block {
   Buffer<std::uint32_t> shared_contacts;  ///< How many contacts each of Tile::shared has here.
   Buffer<Link<Real>> links;
   Buffer<Row<double>> net_impulses;  ///< On each body, in the scene's units.
+
+  std::shared_ptr<ShapeBlock<Real>> shapes;  ///< Only where the tile has shape pairs.
 };
 
 /// Leaves a block with no contacts, and its bodies' rows still to be written.

@@ -1,6 +1,7 @@
 #include "solver/contact_solver.hpp"
 
 #include "solver/assembly.hpp"
+#include "solver/shape_stage.hpp"
 #include "solver/tile_problem.hpp"
 
 namespace scree {
@@ -25,7 +26,10 @@ std::uint64_t cost_of(const Block<Real>& block, int sweeps) {
   const std::size_t lanes = (block.batches.size() - 1) * batch_size;
   const std::size_t rows = block.velocities[0].size();
   const std::size_t sweep = block.contacts > 0 ? lanes + rows / 4 + block.links.size() : 0;
-  return sweeps * sweep + 6 * lanes + 16 * rows;
+  const std::size_t shapes = block.shapes ? 2 * batch_size * (sweeps + 20) * block.shapes->points.size() +
+                                                200 * block.shapes->contacts.watches.size()
+                                          : 0;
+  return sweeps * sweep + 6 * lanes + 16 * rows + shapes;
 }
 
 template <class Real>
@@ -75,6 +79,7 @@ class TiledSolver final : public ContactSolver {
       for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
         Tile& tile = tiling.tiles[index];
         Assembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
+        ShapeAssembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         tile.cost = cost_of(problem_.block(index), solution.sweeps);
       }
     }
@@ -86,6 +91,7 @@ class TiledSolver final : public ContactSolver {
     Overlap overlap;
     for (const Tile& tile : tiling.tiles) {
       overlap.merge(detector_.measure(tile, context));
+      overlap.merge(shapes_.measure(tile, context));
     }
     return ranks_.merged(overlap);
   }
@@ -102,6 +108,18 @@ class TiledSolver final : public ContactSolver {
     }
   }
 
+  void for_each_wall_point(const Tile& tile, std::size_t index, const WallPointVisit& visit) const override {
+    const ShapeBlock<Real>* shapes = problem_.block(index).shapes.get();
+    for (std::size_t i = 0; shapes != nullptr && i < shapes->packed; ++i) {
+      const ContactPatch& patch = shapes->contacts.patches[i];
+      const ShapePair& pair = tile.shape_pairs[patch.pair];
+      for (std::uint32_t point = 0; pair.wall_id != 0 && point < patch.points; ++point) {
+        visit(pair, shapes->contacts.points_of(patch)[point].second_arm,
+              mass_unit_ * shapes->impulse(patch, point, problem_.latest_side()));
+      }
+    }
+  }
+
  private:
   /// Returns the number of contacts on all ranks.
   std::uint64_t assemble(const Tiling& tiling, const StepContext& context, Iteration& iteration) {
@@ -114,8 +132,10 @@ class TiledSolver final : public ContactSolver {
       {
         const auto inner = clock_.enter(Phase::detect);
         detector_.detect(tile, context, block);
+        shapes_.detect(tile, context, block);
       }
       assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block);
+      shapes_.append(tile, context, block);
       contacts += block.contacts;
     }
     iteration.restart(problem_.warm_start());
@@ -132,8 +152,10 @@ class TiledSolver final : public ContactSolver {
       Block<Real>& block = problem_.block(index);
       const auto verdict = detector_.check(tile, context, block);
       found.merge({verdict.overlap, detector_.found().size(), verdict.within_bounds});
+      found.missed += shapes_.check(tile, context, block, found.overlap);
       if (add_missed) {
         assembler_.append(tile, context, detector_.found(), detector_.motions(), false, block);
+        shapes_.append(tile, context, block);
       }
     });
     const auto inner = clock_.enter(Phase::exchange);
@@ -145,6 +167,7 @@ class TiledSolver final : public ContactSolver {
   TileProblem<Real> problem_;
   Detector<Real> detector_;
   Assembler<Real> assembler_;
+  ShapeStage<Real> shapes_;
   double mass_unit_ = 1;
 };
 

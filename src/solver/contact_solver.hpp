@@ -41,6 +41,11 @@ class ContactSolver {
   /// Visits the tile's wall contacts of the last solve, with the impulse on the body.
   virtual void for_each_wall_contact(
       std::size_t tile, const std::function<void(const WallContact&, const Vec3&)>& visit) const = 0;
+
+  /// The same for shape pairs: each point's pair, its place from the body's centre, and the impulse.
+  using WallPointVisit = std::function<void(const ShapePair&, const Vec3&, const Vec3&)>;
+  virtual void for_each_wall_point(const Tile& tile, std::size_t index,
+                                   const WallPointVisit& visit) const = 0;
 };
 
 std::unique_ptr<ContactSolver> make_contact_solver(Precision precision, const Communicator& ranks,

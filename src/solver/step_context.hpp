@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "mechanics/rigid_body.hpp"
 #include "mechanics/wall.hpp"
 #include "solver/block.hpp"
 #include "solver/contact_rules.hpp"
@@ -27,6 +28,15 @@ struct StepContext {
   [[nodiscard]] Vec3 velocity(const Body& body, const Row<double>& net) const {
     return body.fixed ? Vec3{}
                       : (relaxing ? Vec3{} : body.velocity + gravity_kick) + (1 / body.mass) * net.front();
+  }
+
+  /// Likewise for turning, before any gyroscopic change.
+  [[nodiscard]] Vec3 angular_velocity(const Body& body, const Gyration& gyration,
+                                      const Row<double>& net) const {
+    const double mobility = body.shaped ? 1 / body.mass : body.radius * body.radius / body.inertia;
+    return body.fixed ? Vec3{}
+                      : (relaxing ? Vec3{} : body.angular_velocity) +
+                            gyration.angular_velocity(mobility * net.back());
   }
 };
 

@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "solver/contact_law-inl.hpp"
+#include "solver/lane_measure-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::HWY_NAMESPACE {
@@ -13,18 +14,6 @@ namespace {
 /// Batches of one colour go through gather, solve and scatter this many at a time. Each stage's chains of
 /// dependent operations are then short enough for the processor to overlap.
 constexpr std::size_t batches_at_once = 4;
-
-/// The share of a step's own length by which it must descend: beta of assumption A3 in Anitescu and Tasora.
-constexpr double descent_margin = 1e-3;
-
-template <class Real>
-struct LaneMeasure {
-  Lanes<Real> squared_residuals{};
-  Lanes<Real> squared_speeds{};
-  Lanes<Real> descent{};
-  Lanes<Real> loaded{};
-  Lanes<Real> worst_violation{};
-};
 
 /// `Exact` solves each contact's 3 x 3 block; otherwise it takes the paper's step of omega x 3 / trace.
 template <class Real, FrictionLaw Law, bool Exact, bool Measured>
@@ -87,18 +76,12 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
       const auto normal_work = normal_mobility * normal_change * normal_change;
       const auto tangential_work =
           tangential_mobility * hn::Max(fused_less(normal_change, normal_change, squared_change), zero);
-      const auto loaded = solved.normal > zero;
-      add_to(measure.squared_residuals, lane, tag,
-             fused(normal_mobility, normal_work, tangential_mobility * tangential_work));
-      add_to(measure.squared_speeds, lane, tag, hn::IfThenElseZero(loaded, dot(velocity, velocity)));
-      add_to(measure.loaded, lane, tag, hn::IfThenElseZero(loaded, one));
-      raise_to(measure.worst_violation, lane, tag, hn::Neg(opening));
+      measure.add(tag, lane, fused(normal_mobility, normal_work, tangential_mobility * tangential_work),
+                  dot(velocity, velocity), solved.normal, opening);
       if constexpr (!Exact) {
         // Jacobi's curvature couples contacts, so the caller takes it from the velocities.
         const auto curvature = rule.method == Method::jacobi ? zero : normal_work + tangential_work;
-        const auto own = hn::Set(tag, static_cast<Real>((1 - descent_margin) / rule.lambda));
-        add_to(measure.descent, lane, tag,
-               fused_less(hn::Set(tag, 0.5), curvature, own * squared_change / normal_step));
+        measure.add_descent(tag, lane, rule, squared_change, normal_step, curvature);
       }
     }
   }
@@ -141,11 +124,7 @@ HWY_NOINLINE void sweep_block(Block<Real>& block, const Row<Real>* read_rows, in
     }
   }
   if constexpr (Measured) {
-    measure.squared_residuals.add(total(lanes.squared_residuals));
-    measure.squared_speeds.add(total(lanes.squared_speeds));
-    measure.descent.add(total(lanes.descent));
-    measure.loaded += static_cast<std::uint64_t>(total(lanes.loaded));
-    measure.worst_violation = std::max(measure.worst_violation, largest(lanes.worst_violation));
+    lanes.add_to_total(measure);
   }
 }
 

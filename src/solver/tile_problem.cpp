@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solver/movers.hpp"
+
 namespace scree {
 namespace {
 
@@ -162,6 +164,12 @@ void TileProblem<Real>::link(std::size_t tile) {
 }
 
 template <class Real>
+double TileProblem<Real>::slope(const Block<Real>& block, int velocity_side) const {
+  return kernels_.slope(block, 1, velocity_side) +
+         (block.shapes ? shape_kernels_.slope(block, 1, velocity_side) : 0);
+}
+
+template <class Real>
 double TileProblem<Real>::warm_start() {
   exchange_contact_counts();
   Slopes slopes;
@@ -169,9 +177,12 @@ double TileProblem<Real>::warm_start() {
     Block<Real>& block = blocks_[tile];
     link(tile);
     split_masses(block, 0);
-    slopes.at_zero.add(kernels_.slope(block, 1, 0));
+    slopes.at_zero.add(slope(block, 0));
     copy_rows(block.velocities[0], block.velocities[1]);
     kernels_.apply_impulses(block, 1);
+    if (block.shapes) {
+      shape_kernels_.apply_impulses(block, 1);
+    }
     average_clones(block, 1);
     kernels_.publish(block.links, block.velocities[1].data(), velocity_slots_[1].data());
   });
@@ -179,7 +190,7 @@ double TileProblem<Real>::warm_start() {
   for (Block<Real>& block : blocks_) {
     kernels_.absorb(block.links, velocity_slots_[1].data(), block.velocities[1].data());
     copy_to_clones(block, 1);
-    slopes.at_one.add(kernels_.slope(block, 1, 1));
+    slopes.at_one.add(slope(block, 1));
   }
   latest_is_averaged_ = true;
   const auto phase = clock_.enter(Phase::exchange);
@@ -199,6 +210,7 @@ void TileProblem<Real>::reload(std::size_t tile, int side) {
   unused_motions_.resize(tiling_->tiles[tile].bodies.size() + 1);
   pair_kernels_.load_rows(tiling_->tiles[tile], *context_, block.net_impulses.data(), unused_motions_.data(),
                           block.velocities[side].data());
+  load_shaped_rows(tiling_->tiles[tile], *context_, block.net_impulses.data(), block.velocities[side].data());
   split_masses(block, side);
 }
 
@@ -232,6 +244,9 @@ void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)
   visit_and_send(impulse_slots_, [&](std::size_t tile) {
     Block<Real>& block = blocks_[tile];
     kernels_.sum_impulses(block, side, context_->mass_unit);
+    if (block.shapes) {
+      shape_kernels_.sum_impulses(block, side, context_->mass_unit);
+    }
     for (const Clone& clone : block.clones) {
       add(block.net_impulses[clone.body], block.net_impulses[clone.row]);
     }
@@ -266,14 +281,20 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
                        static_cast<Real>(rule.momentum));
   copy_to_clones(block, next);
   const bool measured = rule.measured;
+  const auto sweep_all = [&](int from, SweepMeasure& seen) {
+    sweep(block, from, next, rule, seen);
+    if (block.shapes) {
+      shape_kernels_.sweep(block, from, next, rule, seen);
+    }
+  };
   for (int done = 0; done < count; ++done) {
     const int from = done == 0 ? latest_ : next;
     rule.measured = measured && done + 1 == count;
     if (rule.measured || rule.method == Method::accelerated) {
-      sweep(block, from, next, rule, measure);
+      sweep_all(from, measure);
     } else {
       SweepMeasure inner;
-      sweep(block, from, next, rule, inner);
+      sweep_all(from, inner);
       measure.descent.merge(inner.descent);
     }
     rule.momentum = 0;

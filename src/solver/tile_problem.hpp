@@ -4,6 +4,7 @@
 #include "solver/block_kernels.hpp"
 #include "solver/iteration.hpp"
 #include "solver/pair_kernels.hpp"
+#include "solver/shape_kernels.hpp"
 #include "tiles/tiling.hpp"
 
 namespace scree {
@@ -39,6 +40,7 @@ class TileProblem final : public BlockProblem {
 
  private:
   void exchange_contact_counts();
+  [[nodiscard]] double slope(const Block<Real>& block, int velocity_side) const;
   void link(std::size_t tile);
   void reload(std::size_t tile, int side);
   void sum_side(int side, const std::function<void(std::size_t)>& then);
@@ -54,6 +56,7 @@ class TileProblem final : public BlockProblem {
   HaloExchange halo_;
   BlockKernels<Real> kernels_ = block_kernels<Real>();
   PairKernels<Real> pair_kernels_ = pair_kernels<Real>();
+  ShapeKernels<Real> shape_kernels_ = shape_kernels<Real>();
   const Tiling* tiling_ = nullptr;
   const StepContext* context_ = nullptr;
   std::vector<Block<Real>> blocks_;

@@ -9,7 +9,7 @@
 
 namespace scree {
 
-/// A body that lives in tiles. All of it is state: a checkpoint holds every field.
+/// A body that lives in tiles. All of it is state: a checkpoint holds every field but `shaped`.
 struct Body {
   Vec3 position;  ///< May lie a little outside a periodic box; Lattice::wrap brings it back.
   double radius = 0;
@@ -24,6 +24,9 @@ struct Body {
   BodyId id = 0;
   GroupId group = 0;
   bool fixed = false;  ///< Part of a rough base: it never moves.
+  /// Whether its group has a Solid. Then `position` is the centre of mass, `radius` bounds the shape about
+  /// that, and `inertia` is the mean of the principal moments.
+  bool shaped = false;
 };
 
 /// A contact's impulse, kept for the next step's warm start.
@@ -32,8 +35,8 @@ struct StoredImpulse {
   BodyId second = 0;
   std::array<float, 3> impulse{};  ///< On `second`, in world axes.
   TileIndex tile{};                ///< The contact's owner.
-  std::uint32_t feature = 0;
-  Image first_image{};  ///< As the owner sees them.
+  std::uint32_t feature = 0;       ///< 0 between spheres and plain walls, and only there.
+  Image first_image{};             ///< As the owner sees them.
   Image second_image{};
   bool second_touches_wall = false;
 };

@@ -7,6 +7,7 @@
 
 #include "core/buffer.hpp"
 #include "tiles/body.hpp"
+#include "tiles/shape_pairs.hpp"
 
 namespace scree {
 
@@ -68,10 +69,13 @@ struct Tile {
   std::vector<SharedBody> shared;
   bool on_rank_border = false;  ///< Whether it shares a body with another rank.
   bool has_images = false;
+  bool has_shaped_body = false;
   bool has_departure = false;  ///< Whether a home body has to leave after the last step.
   std::uint64_t cost = 0;      ///< Of the last solve, for balancing. Never changes a result.
   PairList pairs;
   std::vector<WallPair> wall_pairs;  ///< Sorted by wall id and then by body.
+  std::vector<ShapePair> shape_pairs;
+  std::vector<FeatureImpulse> feature_impulses;  ///< Only loaded ones, sorted.
 };
 
 /// What to add to a body's position to get this tile's image of it.

@@ -38,6 +38,9 @@ Tile TileBuilder::build(Destination destination) {
     spare_ = std::move(*destination.old_tile);
   }
   accept_impulses(destination, tile);
+  if (tile.has_shaped_body) {
+    set_shape_pairs_apart(tile);
+  }
   return tile;
 }
 
@@ -70,15 +73,18 @@ void TileBuilder::place_bodies(Destination& destination, Tile& tile) {
   const std::size_t shared_count = destination.shared.size();
   destination.shared.emplace_back();
   bool has_images = false;
+  bool has_shaped_body = false;
   for (std::uint32_t place = 0; place < order.size(); ++place) {
     const Arrival& arrival = destination.arrivals[order[place]];
     tile.bodies[place] = *arrival.body;
     tile.holdings[place] = arrival.holding;
+    has_shaped_body |= arrival.body->shaped;
     has_images |= (arrival.holding.image[0] | arrival.holding.image[1] | arrival.holding.image[2]) != 0;
     new_places_[std::min<std::size_t>(arrival.old_place, old_count)] = place;
     destination.shared[std::min<std::size_t>(arrival.shared, shared_count)].body = place;
   }
   tile.has_images = has_images;
+  tile.has_shaped_body = has_shaped_body;
   destination.shared.pop_back();
   // Nearly all have two holders or four. Keeping like with like makes the loops over holders predictable.
   tile.shared.resize(shared_count);
@@ -143,15 +149,32 @@ void TileBuilder::inherit_impulses(const Tile& old_tile, Tile& tile) {
   }
 }
 
+void TileBuilder::accept_feature_impulse(const StoredImpulse& stored, std::uint32_t second,
+                                         Tile& tile) const {
+  const std::uint32_t first =
+      stored.second_touches_wall ? 0 : place_of(tile, stored.first, stored.first_image);
+  if (first == none || second == none) {
+    return;
+  }
+  const float sign = first > second ? -1 : 1;
+  tile.feature_impulses.push_back(
+      {{stored.second_touches_wall ? stored.first : 0, std::min(first, second), std::max(first, second)},
+       stored.feature,
+       {sign * stored.impulse[0], sign * stored.impulse[1], sign * stored.impulse[2]}});
+}
+
 void TileBuilder::accept_impulses(const Destination& destination, Tile& tile) const {
   for (const StoredImpulse* stored : destination.impulses) {
     const std::uint32_t second = place_of(tile, stored->second, stored->second_image);
-    if (!stored->second_touches_wall) {
+    if (stored->feature != 0) {
+      accept_feature_impulse(*stored, second, tile);
+    } else if (!stored->second_touches_wall) {
       set_impulse(tile, place_of(tile, stored->first, stored->first_image), second, stored->impulse);
     } else if (second != none) {
       tile.wall_pairs.push_back({second, none, stored->first, stored->impulse});
     }
   }
+  sort_impulses(tile.feature_impulses);
   std::sort(tile.wall_pairs.begin(), tile.wall_pairs.end(), [](const WallPair& a, const WallPair& b) {
     return std::pair(a.wall_id, a.body) < std::pair(b.wall_id, b.body);
   });

@@ -18,6 +18,7 @@ class TileBuilder {
   void index_ids(const Tile& tile);
   [[nodiscard]] std::uint32_t place_of(const Tile& tile, BodyId id, const Image& image) const;
   void inherit_impulses(const Tile& old_tile, Tile& tile);
+  void accept_feature_impulse(const StoredImpulse& stored, std::uint32_t second, Tile& tile) const;
   void accept_impulses(const Destination& destination, Tile& tile) const;
   void set_impulse(Tile& tile, std::uint32_t first, std::uint32_t second, const PairImpulse& impulse) const;
 

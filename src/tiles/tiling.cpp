@@ -115,29 +115,41 @@ class Sorting {
       if ((claims_[first] | claims_[second]) == all_axes_here || !is_loaded(pairs.impulses[pair])) {
         continue;
       }
-      TileIndex owner = tile.index;
-      for (int axis = 0; axis < 3; ++axis) {
-        owner[axis] += std::max(lowest_[first][axis], lowest_[second][axis]);
-      }
-      const TileImage wrapped = lattice_.wrap(owner);
-      StoredImpulse impulse = stored_impulse(tile, pair);
-      impulse.tile = wrapped.tile;
-      for (int axis = 0; axis < 3; ++axis) {
-        impulse.first_image[axis] = static_cast<std::int8_t>(impulse.first_image[axis] + wrapped.image[axis]);
-        impulse.second_image[axis] =
-            static_cast<std::int8_t>(impulse.second_image[axis] + wrapped.image[axis]);
-      }
-      impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
+      send_to_owner(stored_impulse(tile, pair), first, second);
     }
     for (const WallPair& pair : tile.wall_pairs) {
       if (is_loaded(pair.impulse)) {
-        StoredImpulse impulse = stored_impulse(tile, pair);
-        const TileImage home = lattice_.wrap(lattice_.index_of(tile.bodies[pair.body].anchor));
-        impulse.tile = home.tile;
-        impulse.second_image = home.image;
-        impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
+        send_home(stored_impulse(tile, pair), tile.bodies[pair.body]);
       }
     }
+    for (const FeatureImpulse& point : tile.feature_impulses) {
+      if (point.pair.wall_id == 0) {
+        send_to_owner(stored_impulse(tile, point), point.pair.first, point.pair.second);
+      } else {
+        send_home(stored_impulse(tile, point), tile.bodies[point.pair.second]);
+      }
+    }
+  }
+
+  void send_to_owner(StoredImpulse impulse, std::uint32_t first, std::uint32_t second) {
+    TileIndex owner = impulse.tile;
+    for (int axis = 0; axis < 3; ++axis) {
+      owner[axis] += std::max(lowest_[first][axis], lowest_[second][axis]);
+    }
+    const TileImage wrapped = lattice_.wrap(owner);
+    impulse.tile = wrapped.tile;
+    for (int axis = 0; axis < 3; ++axis) {
+      impulse.first_image[axis] = static_cast<std::int8_t>(impulse.first_image[axis] + wrapped.image[axis]);
+      impulse.second_image[axis] = static_cast<std::int8_t>(impulse.second_image[axis] + wrapped.image[axis]);
+    }
+    impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
+  }
+
+  void send_home(StoredImpulse impulse, const Body& body) {
+    const TileImage home = lattice_.wrap(lattice_.index_of(body.anchor));
+    impulse.tile = home.tile;
+    impulse.second_image = home.image;
+    impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
   }
 
   void receive(const Body& body) {

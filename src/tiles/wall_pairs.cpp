@@ -9,7 +9,7 @@ namespace {
 bool can_meet(const Wall& wall, const Vec3& centre, double reach, double step) {
   const double travel =
       wall.moves ? step * (norm(wall.velocity_at(centre)) + reach * norm(wall.angular_velocity)) : 0;
-  return separation_at_start(wall, centre, reach).gap < travel;
+  return is_within(wall, centre, reach, travel);
 }
 
 /// A ball about the bounds of a run of consecutive bodies, which the sorting has left close together.
@@ -57,18 +57,27 @@ void keep_impulses(const std::vector<WallPair>& old_pairs, std::vector<WallPair>
 
 void find_wall_pairs(Tile& tile, std::span<const Wall> walls, double step) {
   std::vector<WallPair> pairs;
+  std::erase_if(tile.shape_pairs, [](const ShapePair& pair) { return pair.wall_id != 0; });
   pairs.reserve(tile.wall_pairs.size());
   const std::vector<Cluster> clusters = walls.empty() ? std::vector<Cluster>() : clusters_of(tile);
   for (std::uint32_t index = 0; index < walls.size(); ++index) {
     const Wall& wall = walls[index];
+    const bool plain = is_plain(wall.shape);
+    // A cluster's ball would hold more triangles than its bodies' balls together.
+    const bool by_clusters = !std::holds_alternative<Mesh>(wall.shape);
     for (const Cluster& cluster : clusters) {
-      if (!can_meet(wall, cluster.centre, cluster.reach, step)) {
+      if (by_clusters && !can_meet(wall, cluster.centre, cluster.reach, step)) {
         continue;
       }
       for (std::uint32_t i = cluster.begin; i < cluster.end; ++i) {
         const Body& body = tile.bodies[i];
-        if (can_meet(wall, body.anchor, body.reach, step) && tile.holdings[i].home && !body.fixed) {
+        if (!tile.holdings[i].home || body.fixed || !can_meet(wall, body.anchor, body.reach, step)) {
+          continue;
+        }
+        if (plain && !body.shaped) {
           pairs.push_back({i, index, wall.id, {}});
+        } else {
+          tile.shape_pairs.push_back({wall.id, index, i});
         }
       }
     }

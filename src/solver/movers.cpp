@@ -1,0 +1,109 @@
+#include "solver/movers.hpp"
+
+#include "tiles/shaped_body.hpp"
+
+namespace scree {
+namespace {
+
+const Shape unit_sphere = Sphere{1};
+
+}  // namespace
+
+PlacedShape Mover::placed_at(double fraction) const {
+  const Quaternion rotation = rotation_by(fraction * turn);
+  return {placed.shape,
+          {centre + fraction * path + rotate(rotation, placed.pose.position - centre),
+           rotation * placed.pose.orientation},
+          placed.scale};
+}
+
+double Sides::diameter() const {
+  return std::isinf(first.inner_radius)
+             ? 2 * second.inner_radius
+             : 4 * first.inner_radius * second.inner_radius / (first.inner_radius + second.inner_radius);
+}
+
+RelativeMotion::RelativeMotion(const Sides& sides) {
+  const bool first_is_frame = sides.first.radius >= sides.second.radius;
+  const Mover& larger = first_is_frame ? sides.first : sides.second;
+  const Mover& smaller = first_is_frame ? sides.second : sides.first;
+  const Vec3 frame_turn = larger.round ? Vec3{} : larger.turn;
+  const double sign = first_is_frame ? 1 : -1;
+  travel = sign * (smaller.path - larger.path - cross(frame_turn, smaller.centre - larger.centre));
+  turn = sign * (smaller.turn - frame_turn);
+  swing_radius = smaller.round ? 0 : smaller.radius;
+}
+
+void Movers::load(const Tile& tile, const StepContext& context, const Row<double>* net_impulses) {
+  tile_ = &tile;
+  context_ = &context;
+  net_impulses_ = net_impulses;
+  bodies_.resize(std::max(bodies_.size(), tile.bodies.size()));
+  loaded_.assign(tile.bodies.size(), false);
+}
+
+const Mover& Movers::body(std::uint32_t place) {
+  Mover& mover = bodies_[place];
+  if (loaded_[place]) {
+    return mover;
+  }
+  loaded_[place] = true;
+  const Body& body = tile_->bodies[place];
+  const Row<double> net = net_impulses_ != nullptr ? net_impulses_[place] : Row<double>{};
+  const Gyration gyration = gyration_of(body, *context_->scene);
+  mover.centre = body.position + image_shift(*tile_, place, context_->lattice);
+  mover.path = context_->step * context_->velocity(body, net);
+  mover.turn = context_->step * context_->angular_velocity(body, gyration, net);
+  mover.radius = body.radius;
+  for (int axis = 0; axis < 3; ++axis) {
+    mover.levers[axis] = (1 / gyration.radii[axis]) * gyration.axes[axis];
+  }
+  if (body.shaped) {
+    const Solid& solid = solid_of(body, *context_->scene);
+    mover.placed = place_solid(solid, body.radius, {mover.centre, body.orientation});
+    mover.inner_radius = mover.placed.scale * solid.inner_radius;
+  } else {
+    mover.placed = {&unit_sphere, {mover.centre, {}}, body.radius};
+    mover.inner_radius = body.radius;
+  }
+  mover.round = std::holds_alternative<Sphere>(*mover.placed.shape);
+  return mover;
+}
+
+Sides Movers::sides_of(const ShapePair& pair) {
+  if (pair.wall_id == 0) {
+    return {body(pair.first), body(pair.second),
+            tile_->bodies[pair.second].id < tile_->bodies[pair.first].id};
+  }
+  const Wall& wall = context_->walls[pair.first];
+  // A wall has no images: it goes with the one that the tile sees of the body.
+  const Vec3 centre = wall.start.position + image_shift(*tile_, pair.second, context_->lattice);
+  wall_ = {.placed = {&wall.shape, {centre, wall.start.orientation}},
+           .centre = centre,
+           .path = context_->step * wall.velocity,
+           .turn = context_->step * wall.angular_velocity,
+           .radius = HUGE_VAL,
+           .inner_radius = HUGE_VAL,
+           .round = std::holds_alternative<Sphere>(wall.shape)};
+  return {wall_, body(pair.second), false};
+}
+
+template <class Real>
+void load_shaped_rows(const Tile& tile, const StepContext& context, const Row<double>* net_impulses,
+                      Row<Real>* velocities) {
+  for (std::size_t i = 0; tile.has_shaped_body && i < tile.bodies.size(); ++i) {
+    const Body& body = tile.bodies[i];
+    if (body.shaped) {
+      Vec3 spin = context.relaxing ? Vec3{} : gyration_of(body, *context.scene).spin(body.angular_velocity);
+      if (net_impulses != nullptr) {
+        spin += (1 / body.mass) * net_impulses[i].back();
+      }
+      velocities[i] = Row<Real>::of(velocities[i].front(), velocities[i][3], spin, velocities[i][3]);
+    }
+  }
+}
+
+template void load_shaped_rows(const Tile&, const StepContext&, const Row<double>*, Row<float>*);
+template void load_shaped_rows(const Tile&, const StepContext&, const Row<double>*, Row<double>*);
+
+}  // namespace scree

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "solver/step_context.hpp"
+#include "tiles/tile.hpp"
+
+namespace scree {
+
+/// A body or wall on its way through the step.
+struct Mover {
+  PlacedShape placed;  ///< At the start.
+  Vec3 centre;
+  Vec3 path;
+  Vec3 turn;
+  double radius = 0;  ///< Bounding. Both radii are infinite for a wall, so that the body sets the scale.
+  double inner_radius = 0;
+  bool round = false;          ///< Whether turning leaves its surface where it was.
+  std::array<Vec3, 3> levers;  ///< The angular velocity for a unit of spin about each axis.
+
+  [[nodiscard]] PlacedShape placed_at(double fraction) const;
+  [[nodiscard]] Vec3 path_of(const Vec3& arm) const { return path + cross(turn, arm); }
+};
+
+/// The two sides of a pair.
+struct Sides {
+  const Mover& first;
+  const Mover& second;
+  bool reversed;  ///< Whether `second` has the lower id, and so must be given to the geometry first.
+
+  /// The harmonic mean of their least thicknesses, or against a wall the body's own.
+  [[nodiscard]] double diameter() const;
+};
+
+/// How the second of a pair moves in the step as the first sees it, near the smaller of them.
+struct RelativeMotion {
+  Vec3 travel;
+  Vec3 turn;
+  double swing_radius = 0;  ///< The farthest that a radian of `turn` moves a surface.
+
+  explicit RelativeMotion(const Sides& sides);
+};
+
+/// The movers of one tile's shape pairs. Keeps its memory from tile to tile.
+class Movers {
+ public:
+  /// With the velocities that they have after `net_impulses`, which may be null.
+  void load(const Tile& tile, const StepContext& context, const Row<double>* net_impulses);
+
+  /// Lasts until the next call.
+  [[nodiscard]] Sides sides_of(const ShapePair& pair);
+
+ private:
+  const Mover& body(std::uint32_t place);
+
+  const Tile* tile_ = nullptr;
+  const StepContext* context_ = nullptr;
+  const Row<double>* net_impulses_ = nullptr;
+  std::vector<Mover> bodies_;
+  std::vector<bool> loaded_;
+  Mover wall_;
+};
+
+/// Corrects the velocity rows that PairKernels::load_rows has written for shaped bodies.
+template <class Real>
+void load_shaped_rows(const Tile& tile, const StepContext& context, const Row<double>* net_impulses,
+                      Row<Real>* velocities);
+
+}  // namespace scree

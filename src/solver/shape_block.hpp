@@ -1,0 +1,104 @@
+#pragma once
+
+#include <span>
+
+#include "solver/block.hpp"
+#include "tiles/tile.hpp"
+
+namespace scree {
+
+inline constexpr std::size_t most_patch_points = 4;
+
+struct PatchPoint {
+  Vec3 first_arm;  ///< From each side's centre to its own surface.
+  Vec3 second_arm;
+  double gap = 0;
+  std::uint32_t feature = 0;
+  PairImpulse last_impulse{};
+};
+
+/// Contact points of one pair that share a normal. They are solved in turn, so their two bodies are loaded
+/// once and take up one colour.
+struct ContactPatch {
+  Vec3 normal;             ///< From `first` to `second`.
+  double diameter = 0;     ///< What the lengths of contact_rules.hpp are fractions of.
+  std::uint32_t pair = 0;  ///< An index into Tile::shape_pairs.
+  std::uint32_t first_point = 0;
+  std::uint32_t points = 0;
+  std::uint32_t slot = 0;
+};
+
+/// What is known of a pair's path through the step.
+struct PairWatch {
+  double clearance = 0;  ///< The gap at the start is at least this.
+  double start_overlap = 0;
+  double end_overlap = 0;
+  Vec3 travel;  ///< The relative motion that was last followed.
+  Vec3 turn;
+  int corrections = 0;
+};
+
+struct ShapeContacts {
+  std::vector<ContactPatch> patches;
+  std::vector<PatchPoint> points;
+  std::vector<PairWatch> watches;  ///< For each of Tile::shape_pairs.
+
+  [[nodiscard]] std::span<const PatchPoint> points_of(const ContactPatch& patch) const {
+    return std::span(points).subspan(patch.first_point, patch.points);
+  }
+};
+
+/// Patches that share no moving body. Unused lanes join the idle row to itself.
+template <class Real>
+struct PatchBatch {
+  Lanes<std::uint32_t> first;
+  Lanes<std::uint32_t> second;
+  std::array<VectorLanes<Real>, 3> directions;  ///< The normal and two tangents.
+  Lanes<Real> friction;
+  std::uint32_t first_point;  ///< An index into ShapeBlock::points.
+  std::uint32_t points;
+};
+
+/// One point of each patch in a batch.
+template <class Real>
+struct PointBatch {
+  /// For each body and direction, what the body's spin adds to the relative velocity.
+  std::array<std::array<VectorLanes<Real>, 3>, 2> levers;
+  VectorLanes<Real> drift;  ///< What a moving wall adds along each direction.
+  Lanes<Real> bias;         ///< The speed at which the two may close.
+};
+
+/// The part of a block that comes from Tile::shape_pairs. It works on the block's velocity rows, in which a
+/// shaped body has its spin (see Gyration) and, in lane 7, 1 / mass again.
+template <class Real>
+struct ShapeBlock {
+  Buffer<PatchBatch<Real>> batches;  ///< Colour by colour.
+  Buffer<PointBatch<Real>> points;
+  std::array<Buffer<VectorLanes<Real>>, 2> impulses;  ///< For each of `points`, along the three directions.
+
+  ShapeContacts contacts;
+  std::size_t packed = 0;  ///< How many of its patches are in batches.
+
+  void clear_batches() {
+    batches.clear();
+    points.clear();
+    impulses[0].clear();
+    impulses[1].clear();
+    packed = 0;
+  }
+
+  /// On `second`, in world axes.
+  [[nodiscard]] Vec3 impulse(const ContactPatch& patch, std::uint32_t point, int side) const {
+    const PatchBatch<Real>& batch = batches[patch.slot / batch_size];
+    const std::size_t lane = patch.slot % batch_size;
+    Vec3 sum;
+    for (std::size_t k = 0; k < 3; ++k) {
+      const VectorLanes<Real>& along = batch.directions[k];
+      sum += impulses[side][batch.first_point + point][k][lane] *
+             Vec3{along[0][lane], along[1][lane], along[2][lane]};
+    }
+    return sum;
+  }
+};
+
+}  // namespace scree

@@ -1,0 +1,201 @@
+#include "solver/shape_detection.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace scree {
+namespace {
+
+/// A point's straight path stands for its arc only so far, in radians. Longer turns are left to the check.
+constexpr double straight_turn = 0.25;
+
+/// In contact diameters: the overlap, beyond that foretold, for which a pair gets more points.
+constexpr double unforeseen_overlap = 0.005;
+
+/// In inner radii. No stride along a path may carry a body's centre through a thin wall.
+constexpr double longest_stride = 0.8;
+constexpr double most_strides = 4096;
+constexpr int most_corrections = 8;
+
+double opening_path(const Sides& sides, const Vec3& normal, const PatchPoint& point) {
+  return dot(normal, sides.second.path_of(point.second_arm) - sides.first.path_of(point.first_arm));
+}
+
+Vec3 vector_of(const PairImpulse& impulse) { return {impulse[0], impulse[1], impulse[2]}; }
+
+/// Gives a pair's points their last impulses. Those of features that have gone, as when a body rolls, are
+/// shared among the new ones that touch.
+void recall_impulses(std::span<const FeatureImpulse> last, std::span<const ContactPatch> patches,
+                     std::span<PatchPoint> points) {
+  Vec3 orphaned;
+  for (const FeatureImpulse& old : last) {
+    const auto same = std::ranges::find(points, old.feature, &PatchPoint::feature);
+    if (same != points.end()) {
+      same->last_impulse = old.impulse;
+    } else {
+      orphaned += vector_of(old.impulse);
+    }
+  }
+  const auto for_each_heir = [&](auto visit) {
+    for (const ContactPatch& patch : patches) {
+      for (PatchPoint& point : points.subspan(patch.first_point - patches[0].first_point, patch.points)) {
+        if (!is_loaded(point.last_impulse) && point.gap < missed_overlap * patch.diameter &&
+            dot(orphaned, patch.normal) > 0) {
+          visit(point);
+        }
+      }
+    }
+  };
+  if (orphaned != Vec3{}) {
+    double heirs = 0;
+    for_each_heir([&](const PatchPoint& /*point*/) { ++heirs; });
+    for_each_heir([&](PatchPoint& point) {
+      for (int axis = 0; axis < 3; ++axis) {
+        point.last_impulse[axis] = static_cast<float>(orphaned[axis] / heirs);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+double ShapeDetector::search(const Sides& sides, double fraction, double margin, const Vec3& travel) {
+  found_.clear();
+  const Vec3 offset =
+      sides.second.centre - sides.first.centre + fraction * (sides.second.path - sides.first.path);
+  const double reach = sides.first.radius + sides.second.radius + margin;
+  if (!(squared_norm(offset) <= reach * reach)) {
+    return 0;
+  }
+  const PlacedShape one = fraction == 0 ? sides.first.placed : sides.first.placed_at(fraction);
+  const PlacedShape other = fraction == 0 ? sides.second.placed : sides.second.placed_at(fraction);
+  find_contacts(sides.reversed ? other : one, sides.reversed ? one : other, margin,
+                sides.reversed ? -travel : travel, found_);
+  double deepest = 0;
+  for (ContactPoint& contact : found_) {
+    contact.normal = sides.reversed ? -contact.normal : contact.normal;
+    deepest = std::max(deepest, -contact.gap);
+  }
+  return deepest;
+}
+
+void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double fraction,
+                                ShapeContacts& contacts) {
+  const Vec3 first_centre = sides.first.centre + fraction * sides.first.path;
+  const Vec3 second_centre = sides.second.centre + fraction * sides.second.path;
+  while (!found_.empty()) {
+    ContactPatch patch{found_[0].normal, sides.diameter(), pair,
+                       static_cast<std::uint32_t>(contacts.points.size())};
+    std::size_t left = 0;
+    for (const ContactPoint& contact : found_) {
+      if (patch.points > 0 && (patch.points == most_patch_points || contact.normal != patch.normal)) {
+        found_[left++] = contact;
+        continue;
+      }
+      const Vec3 half_gap = 0.5 * contact.gap * contact.normal;
+      PatchPoint point{contact.point - half_gap - first_centre, contact.point + half_gap - second_centre,
+                       contact.gap, contact.feature | FeatureImpulse::mark};
+      if (fraction > 0) {
+        // The gap that it would have had at the start, had it come in a straight line.
+        point.gap -= fraction * opening_path(sides, patch.normal, point);
+      }
+      contacts.points.push_back(point);
+      ++patch.points;
+    }
+    found_.resize(left);
+    contacts.patches.push_back(patch);
+  }
+}
+
+void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& contacts) {
+  contacts.patches.clear();
+  contacts.points.clear();
+  contacts.watches.assign(tile.shape_pairs.size(), {});
+  auto last = tile.feature_impulses.begin();
+  const auto last_end = tile.feature_impulses.end();
+  for (std::uint32_t index = 0; index < tile.shape_pairs.size(); ++index) {
+    const ShapePair& pair = tile.shape_pairs[index];
+    const Sides sides = movers.sides_of(pair);
+    const RelativeMotion motion(sides);
+    const double margin = envelope * sides.diameter() + norm(motion.travel) +
+                          motion.swing_radius * std::min(norm(motion.turn), straight_turn);
+    PairWatch& watch = contacts.watches[index];
+    watch.start_overlap = search(sides, 0, margin, motion.travel);
+    if (found_.empty()) {
+      watch.clearance = margin;
+      continue;
+    }
+    const std::size_t first_patch = contacts.patches.size();
+    const std::size_t first_point = contacts.points.size();
+    add_patches(index, sides, 0, contacts);
+    const auto begin =
+        std::find_if(last, last_end, [&](const auto& old) { return old.pair.key() >= pair.key(); });
+    last = std::find_if(begin, last_end, [&](const auto& old) { return old.pair.key() != pair.key(); });
+    recall_impulses({begin, last}, std::span(contacts.patches).subspan(first_patch),
+                    std::span(contacts.points).subspan(first_point));
+  }
+}
+
+void ShapeDetector::follow(std::uint32_t pair, const Sides& sides, ShapeContacts& contacts) {
+  const RelativeMotion motion(sides);
+  PairWatch& watch = contacts.watches[pair];
+  const double diameter = sides.diameter();
+  const double length = norm(motion.travel) + motion.swing_radius * norm(motion.turn);
+  if (!std::isfinite(length) || length <= std::max(watch.clearance, envelope * diameter)) {
+    watch.end_overlap = 0;
+    return;
+  }
+  const double tolerance = unforeseen_overlap * diameter;
+  if (norm(motion.travel - watch.travel) + motion.swing_radius * norm(motion.turn - watch.turn) < tolerance) {
+    return;
+  }
+  watch.travel = motion.travel;
+  watch.turn = motion.turn;
+  const double stride = longest_stride * std::min(sides.first.inner_radius, sides.second.inner_radius);
+  const auto strides = static_cast<int>(std::min(most_strides, std::ceil(length / stride)));
+  for (int taken = 1; taken <= strides; ++taken) {
+    const double fraction = static_cast<double>(taken) / strides;
+    watch.end_overlap = search(sides, fraction, 0, {});
+    if (watch.end_overlap > std::max(watch.start_overlap, foretold_[pair]) + tolerance &&
+        watch.corrections < most_corrections) {
+      ++watch.corrections;
+      watch.travel = all_axes(HUGE_VAL);
+      search(sides, fraction, envelope * diameter + (1 - fraction) * std::min(length, diameter), {});
+      add_patches(pair, sides, fraction, contacts);
+      return;
+    }
+  }
+}
+
+Overlap ShapeDetector::check(const Tile& tile, Movers& movers, ShapeContacts& contacts) {
+  foretold_.assign(tile.shape_pairs.size(), 0);
+  for (const ContactPatch& patch : contacts.patches) {
+    const Sides sides = movers.sides_of(tile.shape_pairs[patch.pair]);
+    for (const PatchPoint& point : contacts.points_of(patch)) {
+      foretold_[patch.pair] =
+          std::max(foretold_[patch.pair], -point.gap - opening_path(sides, patch.normal, point));
+    }
+  }
+  Overlap overlap;
+  for (std::uint32_t pair = 0; pair < tile.shape_pairs.size(); ++pair) {
+    const Sides sides = movers.sides_of(tile.shape_pairs[pair]);
+    follow(pair, sides, contacts);
+    const double depth = std::max(foretold_[pair], contacts.watches[pair].end_overlap);
+    if (depth > 0) {
+      overlap.merge({depth, depth / sides.diameter()});
+    }
+  }
+  return overlap;
+}
+
+Overlap ShapeDetector::measure(const Tile& tile, Movers& movers) {
+  Overlap overlap;
+  for (const ShapePair& pair : tile.shape_pairs) {
+    const Sides sides = movers.sides_of(pair);
+    const double depth = search(sides, 0, 0, {});
+    overlap.merge({depth, depth / sides.diameter()});
+  }
+  return overlap;
+}
+
+}  // namespace scree
