@@ -5,11 +5,35 @@
 namespace scree {
 namespace {
 
+double travel_near(const Wall& wall, const Vec3& centre, double reach, double step) {
+  return wall.moves ? step * (norm(wall.velocity_at(centre)) + reach * norm(wall.angular_velocity)) : 0;
+}
+
 /// The walls' gaps are distances, so a ball that clears a wall clears it for every body inside.
 bool can_meet(const Wall& wall, const Vec3& centre, double reach, double step) {
-  const double travel =
-      wall.moves ? step * (norm(wall.velocity_at(centre)) + reach * norm(wall.angular_velocity)) : 0;
-  return is_within(wall, centre, reach, travel);
+  return may_be_within(wall, centre, reach, travel_near(wall, centre, reach, step));
+}
+
+/// A home body's anchor lies in the tile, or in its image just across a periodic face.
+bool can_meet_tile(const Wall& wall, const Tile& tile, const Lattice& lattice, double step) {
+  const Region box = lattice.box_of(tile.index);
+  const double radius = 0.5 * norm(box.max - box.min) + tile.largest_reach;
+  if (!std::isfinite(radius)) {
+    return true;
+  }
+  bool meets = false;
+  TileRange images{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double period = lattice.period[axis];
+    images.high[axis] =
+        tile.has_images && period > 0 ? static_cast<std::int32_t>(1 + tile.largest_reach / period) : 0;
+    images.low[axis] = -images.high[axis];
+  }
+  images.for_each([&](const TileIndex& image) {
+    const Vec3 shift{image[0] * lattice.period.x, image[1] * lattice.period.y, image[2] * lattice.period.z};
+    meets = meets || can_meet(wall, 0.5 * (box.min + box.max) + shift, radius, step);
+  });
+  return meets;
 }
 
 /// A ball about the bounds of a run of consecutive bodies, which the sorting has left close together.
@@ -55,26 +79,30 @@ void keep_impulses(const std::vector<WallPair>& old_pairs, std::vector<WallPair>
 
 }  // namespace
 
-void find_wall_pairs(Tile& tile, std::span<const Wall> walls, double step) {
+void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> walls, double step) {
   std::vector<WallPair> pairs;
   std::erase_if(tile.shape_pairs, [](const ShapePair& pair) { return pair.wall_id != 0; });
   pairs.reserve(tile.wall_pairs.size());
-  const std::vector<Cluster> clusters = walls.empty() ? std::vector<Cluster>() : clusters_of(tile);
+  std::vector<Cluster> clusters;
   for (std::uint32_t index = 0; index < walls.size(); ++index) {
     const Wall& wall = walls[index];
-    const bool plain = is_plain(wall.shape);
-    // A cluster's ball would hold more triangles than its bodies' balls together.
-    const bool by_clusters = !std::holds_alternative<Mesh>(wall.shape);
+    if (!can_meet_tile(wall, tile, lattice, step)) {
+      continue;
+    }
+    if (clusters.empty()) {
+      clusters = clusters_of(tile);
+    }
     for (const Cluster& cluster : clusters) {
-      if (by_clusters && !can_meet(wall, cluster.centre, cluster.reach, step)) {
+      if (!can_meet(wall, cluster.centre, cluster.reach, step)) {
         continue;
       }
       for (std::uint32_t i = cluster.begin; i < cluster.end; ++i) {
         const Body& body = tile.bodies[i];
-        if (!tile.holdings[i].home || body.fixed || !can_meet(wall, body.anchor, body.reach, step)) {
+        if (!is_within(wall, body.anchor, body.reach, travel_near(wall, body.anchor, body.reach, step)) ||
+            !tile.holdings[i].home || body.fixed) {
           continue;
         }
-        if (plain && !body.shaped) {
+        if (is_plain(wall.shape) && !body.shaped) {
           pairs.push_back({i, index, wall.id, {}});
         } else {
           tile.shape_pairs.push_back({wall.id, index, i});
