@@ -23,6 +23,7 @@ scree_tests(tiles scree_tiles)
 scree_tests(solver scree_solver)
 scree_tests(dynamics scree_analysis)
 scree_tests(io scree_io ZLIB::ZLIB)
+scree_tests(shapes scree_io)
 scree_tests(api scree::scree)
 
 scree_tests(command scree_io nlohmann_json::nlohmann_json)

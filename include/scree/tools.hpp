@@ -28,7 +28,7 @@ struct SceneCheck {
 SceneCheck check(const std::filesystem::path& scene, const std::vector<std::string>& overrides = {});
 
 struct FileDescription {
-  using Value = std::variant<std::string, std::uint64_t, double, std::array<double, 3>>;
+  using Value = std::variant<bool, std::string, std::uint64_t, double, std::array<double, 3>>;
   std::vector<std::pair<std::string, Value>> facts;
 
   [[nodiscard]] std::string as_text() const;

@@ -1,8 +1,9 @@
-"""Draws a frame: its spheres at true size, coloured by speed, in a view and in a cut."""
+"""Draws a frame: its bodies at true size, coloured by speed, in a view and in a cut."""
 
 import argparse
 import itertools
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,18 +15,29 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from scree.arrays import Indices, Reals
-from scree.raster import Canvas, paint_discs, sphere_brightness
+from scree.raster import Canvas, paint_discs, paint_triangles, sphere_brightness, triangle_brightness
 from scree.results import Frame, InputError, read_frame
-from scree.walls import Wall, join
+from scree.walls import Wall, join, slice_triangles
 
 PANEL_PIXELS = 1200
 WALL_COLOUR = "#c2410c"
 FIXED_COLOUR = (0.7, 0.7, 0.7, 1.0)
 
 
+@dataclass(frozen=True)
+class _Bodies:
+    """The spheres, and the triangles of all other bodies."""
+
+    position: Reals
+    radius: Reals
+    colours: Reals
+    triangles: Reals
+    triangle_colours: Reals
+
+
 def draw_frame(frame: Frame) -> Figure:
     figure = Figure(figsize=(13, 7), dpi=120, layout="constrained")
-    figure.suptitle(f"{len(frame.radius):,} spheres at t = {frame.time:g}")
+    figure.suptitle(f"{len(frame.radius):,} {'bodies' if len(frame.shapes.id) else 'spheres'} at t = {frame.time:g}")
     # A failed run may hold a body that is not finite.
     shown = np.isfinite(frame.position).all(axis=1) & np.isfinite(frame.velocity).all(axis=1)
     position, radius = frame.position[shown], frame.radius[shown]
@@ -36,6 +48,8 @@ def draw_frame(frame: Frame) -> Figure:
     scale = ScalarMappable(Normalize(0, fastest or speed.max(initial=0) or 1), colormaps["viridis"])
     colours = scale.to_rgba(speed)
     colours[frame.fixed[shown]] = FIXED_COLOUR
+    finite = np.isfinite(frame.shapes.triangles).all(axis=(1, 2))
+    triangles, triangle_colours = frame.shapes.triangles[finite], scale.to_rgba(frame.shapes.speed[finite])
 
     points = np.concatenate([position - radius[:, None], position + radius[:, None],
                              *(wall.extent() for wall in frame.walls)])
@@ -45,8 +59,12 @@ def draw_frame(frame: Frame) -> Figure:
     bounds = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
 
     view, cut = figure.subplots(1, 2)
-    _draw_view(view, frame.walls, bounds, position, radius, colours)
-    _draw_cut(cut, frame.walls, bounds, position, radius, colours)
+    # Through a body's centre, or the cut could pass between two layers of a lattice.
+    point = position[np.argsort(position[:, 1])[len(position) // 2]] if len(position) else bounds.mean(axis=0)
+    round_ = ~np.isin(frame.id[shown], frame.shapes.id)
+    bodies = _Bodies(position[round_], radius[round_], colours[round_], triangles, triangle_colours)
+    _draw_view(view, frame.walls, bounds, bodies)
+    _draw_cut(cut, frame.walls, bounds, bodies, point)
     figure.colorbar(scale, ax=[view, cut], label="speed", shrink=0.7, extend="max")
     return figure
 
@@ -59,20 +77,26 @@ def _camera(azimuth: float, elevation: float) -> Reals:
     return np.column_stack([right, np.cross(toward_eye, right), toward_eye])
 
 
-def _draw_view(axes: Axes, walls: list[Wall], bounds: Reals, position: Reals, radius: Reals,
-               colours: Reals) -> None:
+def _draw_view(axes: Axes, walls: list[Wall], bounds: Reals, bodies: _Bodies) -> None:
     camera = _camera(azimuth=-65, elevation=18)
-    seen = position @ camera
+    seen = bodies.position @ camera
     far_to_near = np.argsort(seen[:, 2])
-    seen, radius = seen[far_to_near], radius[far_to_near]
+    seen, radius = seen[far_to_near], bodies.radius[far_to_near]
     canvas = Canvas.around(np.array(list(itertools.product(*bounds.T))) @ camera[:, :2], PANEL_PIXELS)
     owner = paint_discs(canvas, seen[:, :2], radius)
-    image = _coloured(owner, colours[far_to_near])
+    image = _coloured(owner, bodies.colours[far_to_near])
     image[owner >= 0, :3] *= sphere_brightness(canvas, owner, seen[:, :2], radius)[:, None]
-    axes.imshow(image, extent=canvas.extent, origin="lower")
 
     # The extra entry is what an owner of -1 picks.
     depth = np.append(seen[:, 2], -np.inf)[owner]
+    triangles = bodies.triangles @ camera
+    triangle, triangle_depth = paint_triangles(canvas, triangles)
+    nearer = triangle_depth > depth
+    image[nearer] = bodies.triangle_colours[triangle[nearer]]
+    image[nearer, :3] *= triangle_brightness(triangles)[triangle[nearer], None]
+    depth = np.maximum(depth, triangle_depth)
+    axes.imshow(image, extent=canvas.extent, origin="lower")
+
     for wall in walls:
         pieces = _subdivided(wall.outline(bounds, camera[:, 2]) @ camera, 4 * canvas.pixel)
         middles = pieces.mean(axis=1)
@@ -83,20 +107,22 @@ def _draw_view(axes: Axes, walls: list[Wall], bounds: Reals, position: Reals, ra
     axes.set_title("View")
 
 
-def _draw_cut(axes: Axes, walls: list[Wall], bounds: Reals, position: Reals, radius: Reals,
-              colours: Reals) -> None:
-    point = bounds.mean(axis=0)
-    if len(position):
-        # Through a sphere's centre, or the cut could pass between two layers of a lattice.
-        point = position[np.argsort(position[:, 1])[len(position) // 2]]
+def _draw_cut(axes: Axes, walls: list[Wall], bounds: Reals, bodies: _Bodies, point: Reals) -> None:
+    position, radius, colours = bodies.position, bodies.radius, bodies.colours
+    normal = np.array([0.0, 1.0, 0.0])
     offset = position[:, 1] - point[1]
     met = np.abs(offset) < radius
     centres, radii = position[met][:, ::2], np.sqrt(radius[met]**2 - offset[met]**2)
     canvas = Canvas.around(bounds[:, ::2], PANEL_PIXELS)
     axes.imshow(_coloured(paint_discs(canvas, centres, radii), colours[met]), extent=canvas.extent,
                 origin="lower")
+    beyond = bodies.triangles[:, :, 1] > point[1]
+    crossing = beyond.any(axis=1) & ~beyond.all(axis=1)
+    if crossing.any():
+        axes.add_collection(LineCollection(slice_triangles(bodies.triangles, point, normal)[:, :, ::2],
+                                           colors=bodies.triangle_colours[crossing]), autolim=False)
     for wall in walls:
-        _draw_lines(axes, wall.section(bounds, point, np.array([0.0, 1.0, 0.0]))[:, :, ::2])
+        _draw_lines(axes, wall.section(bounds, point, normal)[:, :, ::2])
     axes.set(title=f"Cut at y = {point[1]:.3g}", xlabel="x", ylabel="z")
 
 

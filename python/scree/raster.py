@@ -1,4 +1,4 @@
-"""Paints discs into pixels. Matplotlib's own patches are too slow for a million, and cannot be shaded."""
+"""Paints discs and triangles into pixels. Matplotlib's own patches are too slow for a million, and cannot be shaded."""
 
 from dataclasses import dataclass
 
@@ -62,11 +62,47 @@ def paint_discs(canvas: Canvas, centres: Reals, radii: Reals) -> Indices:
     return owner
 
 
+def paint_triangles(canvas: Canvas, triangles: Reals) -> tuple[Indices, Reals]:
+    """For each pixel the nearest triangle, or -1, and its depth. A corner is x, y and nearness to the eye."""
+    corners = canvas.to_pixels(triangles[:, :, :2])
+    lowest = np.ceil(corners.min(axis=1)).astype(int)
+    spans = (np.floor(corners.max(axis=1)).astype(int) - lowest + 1).max(axis=1)
+    sides = corners[:, 1:] - corners[:, :1]
+    area = sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]
+    owner = np.full((canvas.rows, canvas.columns), -1)
+    depth = np.full(owner.shape, -np.inf)
+    for span in np.unique(spans[spans > 0]):
+        alike = np.flatnonzero((spans == span) & (area != 0))
+        offsets = np.indices((span, span)).reshape(2, -1).T
+        for batch in np.array_split(alike, 1 + len(alike) * span**2 // PIXELS_AT_ONCE):
+            pixels = lowest[batch, None] + offsets
+            weights = (pixels - corners[batch, :1]) @ np.linalg.inv(sides[batch])
+            inside = (weights >= 0).all(axis=2) & (weights.sum(axis=2) <= 1)
+            which, place = np.nonzero(inside & canvas.holds(pixels[..., 0], pixels[..., 1]))
+            column, row = pixels[which, place].T
+            heights = triangles[batch[which], :, 2]
+            near = heights[:, 0] + (weights[which, place] * (heights[:, 1:] - heights[:, :1])).sum(axis=1)
+            np.maximum.at(depth, (row, column), near)
+            wins = near == depth[row, column]
+            owner[row[wins], column[wins]] = batch[which[wins]]
+    return owner, depth
+
+
+def triangle_brightness(triangles: Reals) -> Reals:
+    """The light on the side of each triangle that faces the eye."""
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    lengths = np.copysign(np.maximum(np.linalg.norm(normals, axis=1), np.finfo(float).tiny), normals[:, 2])
+    return _brightness(*(normals.T / lengths))
+
+
 def sphere_brightness(canvas: Canvas, owner: Indices, centres: Reals, radii: Reals) -> Reals:
     """For each painted pixel, in row order, the light on a sphere there from the upper left."""
     row, column = np.nonzero(owner >= 0)
     disc = owner[row, column]
     radius = np.maximum(radii[disc] / canvas.pixel, SMALLEST_RADIUS)
     x, y = (np.column_stack([column, row]) - canvas.to_pixels(centres[disc])).T / radius
-    z = np.sqrt(np.maximum(0, 1 - x**2 - y**2))
+    return _brightness(x, y, np.sqrt(np.maximum(0, 1 - x**2 - y**2)))
+
+
+def _brightness(x: Reals, y: Reals, z: Reals) -> Reals:
     return np.asarray(0.35 + 0.65 * np.clip(-0.35 * x + 0.45 * y + 0.82 * z, 0, 1))

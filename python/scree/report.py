@@ -35,7 +35,7 @@ def report_page(folder: Path) -> str:
         raise InputError(f"{folder}: holds no results: no summary.json, series.csv or frames")
 
     sections = {
-        "Last frame": _image(draw_frame(read_frame(frames[-1])), "The spheres, coloured by speed")
+        "Last frame": _image(draw_frame(read_frame(frames[-1])), "The bodies, coloured by speed")
         if frames else _paragraph(NO_FRAMES),
         "Series": _image(_draw_series(series), "Energy, sweeps and penetration against time")
         if series else _paragraph("series.csv has no rows yet."),

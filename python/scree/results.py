@@ -10,12 +10,21 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from scree.arrays import Flags, Reals
-from scree.walls import Ball, Funnel, Plane, Wall, rotation_matrix
+from scree.arrays import Flags, Indices, Reals
+from scree.walls import Ball, Funnel, Plane, Surface, Wall, rotation_matrix
 
 
 class InputError(Exception):
     """A file is missing or is not what it should be. The message names it."""
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """The surfaces of the bodies that are not uniform spheres."""
+
+    triangles: Reals  # Of shape (count, 3 corners, 3 axes).
+    id: NDArray[np.uint64]  # Of each triangle's body.
+    speed: Reals
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class Frame:
     angular_velocity: Reals
     fixed: Flags
     walls: list[Wall]
+    shapes: Shapes
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
@@ -84,16 +94,28 @@ def read_frame(path: Path) -> Frame:
                 velocity=file["velocity"][:],
                 angular_velocity=file["angular_velocity"][:],
                 fixed=file["fixed"][:] != 0,
-                walls=_read_walls(file["walls"]),
+                walls=_read_walls(file),
+                shapes=_read_shapes(file),
             )
     except (OSError, KeyError, ValueError) as error:
         raise InputError(f"{path}: not a scree frame: {error}") from error
 
 
-def _read_walls(group: h5py.Group) -> list[Wall]:
+def _read_shapes(file: h5py.File) -> Shapes:
+    if "shapes" not in file:
+        return Shapes(np.empty((0, 3, 3)), np.empty(0, np.uint64), np.empty(0))
+    vertices, corners = _read_surface(file["shapes"])
+    return Shapes(vertices[corners], file["shapes/id"][:], file["shapes/speed"][:])
+
+
+def _read_surface(group: h5py.Group) -> tuple[Reals, Indices]:
+    return group["vertices"][:].astype(float), group["triangles"][:].astype(np.int64)
+
+
+def _read_walls(file: h5py.File) -> list[Wall]:
     walls: list[Wall] = []
-    columns = [group[name][:] for name in ("kind", "dimensions", "position", "orientation")]
-    for kind, dimensions, position, orientation in zip(*columns):
+    columns = [file["walls"][name][:] for name in ("kind", "dimensions", "position", "orientation")]
+    for row, (kind, dimensions, position, orientation) in enumerate(zip(*columns)):
         rotation = rotation_matrix(orientation)
         match kind.decode():
             case "plane":
@@ -102,6 +124,10 @@ def _read_walls(group: h5py.Group) -> list[Wall]:
                 walls.append(Funnel(position, rotation[:, 2], *dimensions))
             case "sphere":
                 walls.append(Ball(position, dimensions[0]))
+            case "box" | "capsule" | "cylinder" | "convex" | "compound" | "mesh":
+                vertices, corners = _read_surface(file["wall_surfaces"])
+                own = file["wall_surfaces/group"][:] == file["walls/group"][row]
+                walls.append(Surface(vertices, corners[own]))
             case unknown:
                 raise ValueError(f'unknown kind of wall "{unknown}"')
     return walls

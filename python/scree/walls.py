@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scree.arrays import Reals
+from scree.arrays import Indices, Reals
 
+CREASE_COSINE = np.cos(np.radians(30))
 ANGLES = np.linspace(0, 2 * np.pi, 181)
 
 Segments = Reals  # Of shape (count, 2 ends, 3 axes).
@@ -84,7 +85,36 @@ class Ball:
         return join(_circle(self.position + distance * normal, normal, np.sqrt(self.radius**2 - distance**2)))
 
 
-Wall = Plane | Funnel | Ball
+@dataclass(frozen=True)
+class Surface:
+    """Any other wall, as triangles."""
+
+    vertices: Reals
+    corners: Indices
+
+    def extent(self) -> Reals:
+        return self.vertices[np.unique(self.corners)]
+
+    def outline(self, bounds: Reals, toward_eye: Reals) -> Segments:
+        """Free edges, creases, and the edges where the surface turns away from the eye."""
+        turns = np.concatenate([np.roll(self.corners, turn, axis=1) for turn in range(3)])
+        turns[:, :2].sort(axis=1)
+        turns = turns[np.lexsort((turns[:, 1], turns[:, 0]))]
+        start, end, apex = self.vertices[turns.T]
+        # Both triangles of an edge take it in one direction, so their winding in the file does not matter.
+        normals = np.cross(end - start, apex - start)
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), np.finfo(float).tiny)
+        facing = normals @ toward_eye > 0
+        smooth = ((turns[1:, :2] == turns[:-1, :2]).all(axis=1) & (facing[1:] != facing[:-1])
+                  & ((normals[1:] * normals[:-1]).sum(axis=1) < -CREASE_COSINE))
+        drawn = ~(np.append(smooth, False) | np.append(False, smooth))
+        return np.stack([start[drawn], end[drawn]], axis=1)
+
+    def section(self, bounds: Reals, point: Reals, normal: Reals) -> Segments:
+        return slice_triangles(self.vertices[self.corners], point, normal)
+
+
+Wall = Plane | Funnel | Ball | Surface
 
 
 def join(points: Reals) -> Segments:

@@ -83,6 +83,18 @@ void write_group_names(const Hdf5File& file, const Scene& scene) {
   file.write_strings("group_names", names);
 }
 
+void write_size(const Hdf5File& file, const std::string& kind, const SurfaceSize& size) {
+  file.set_count("/", kind + "_vertices", size.vertices);
+  file.set_count("/", kind + "_triangles", size.triangles);
+}
+
+/// A resumed run may find frames of a version that wrote no surfaces.
+SurfaceSize read_size(const Hdf5File& file, const std::string& kind) {
+  return file.has_attribute("/", kind + "_vertices")
+             ? SurfaceSize{file.count("/", kind + "_vertices"), file.count("/", kind + "_triangles")}
+             : SurfaceSize{};
+}
+
 }  // namespace
 
 FrameEntry write_frame(const std::filesystem::path& file, const World& world) {
@@ -95,10 +107,13 @@ FrameEntry write_frame(const std::filesystem::path& file, const World& world) {
     });
   };
   SharedFile shared(file, world.ranks(), world.scene().parallel.io_hints);
-  const FrameEntry entry{ledger.clock.step, ledger.clock.time(), shared.write(frame_table(), rows)};
+  const FrameEntry entry{ledger.clock.step, ledger.clock.time(), shared.write(frame_table(), rows),
+                         write_body_surfaces(shared, world), write_wall_surfaces(shared, world)};
   shared.finish([&](const Hdf5File& whole) {
     whole.set_count("/", "step", entry.step);
     whole.set_real("/", "time", entry.time);
+    write_size(whole, "shape", entry.shapes);
+    write_size(whole, "wall", entry.walls);
     write_group_names(whole, world.scene());
     write_walls(whole, world.scene(), ledger);
   });
@@ -108,7 +123,8 @@ FrameEntry write_frame(const std::filesystem::path& file, const World& world) {
 FrameEntry read_frame_entry(const std::filesystem::path& file) {
   const Hdf5File frame = Hdf5File::open_to_read(file);
   return {frame.count("/", "step"), frame.real("/", "time"),
-          frame.open_dataset("id", row_type_of<BodyId>()).rows()};
+          frame.open_dataset("id", row_type_of<BodyId>()).rows(), read_size(frame, "shape"),
+          read_size(frame, "wall")};
 }
 
 }  // namespace scree

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "dynamics/world.hpp"
+#include "io/frame_surfaces.hpp"
 
 namespace scree {
 
@@ -12,6 +13,8 @@ struct FrameEntry {
   std::uint64_t step = 0;
   double time = 0;
   std::uint64_t bodies = 0;
+  SurfaceSize shapes;
+  SurfaceSize walls;
 };
 
 /// Collective.

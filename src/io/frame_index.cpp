@@ -31,10 +31,16 @@ constexpr std::array<Field, 8> attributes{{{"id", "Scalar", "Int", 8, ""},
                                            {"fixed", "Scalar", "UChar", 1, ""},
                                            {"rank", "Scalar", "Int", 4, ""}}};
 
-std::string data_item(const Field& field, const std::string& file, std::uint64_t rows) {
+constexpr Field vertices{"vertices", "Vector", "Float", 4, " 3"};
+constexpr Field triangles{"triangles", "Vector", "Int", 8, " 3"};
+constexpr std::array<Field, 3> triangle_attributes{
+    {attributes[0], attributes[1], {"speed", "Scalar", "Float", 4, ""}}};
+
+std::string data_item(const Field& field, const std::string& file, std::uint64_t rows,
+                      std::string_view group = "") {
   return fmt::format(
-      R"(<DataItem Dimensions="{}{}" NumberType="{}" Precision="{}" Format="HDF">{}:/{}</DataItem>)", rows,
-      field.row_shape, field.number_type, field.precision, file, field.dataset);
+      R"(<DataItem Dimensions="{}{}" NumberType="{}" Precision="{}" Format="HDF">{}:/{}{}</DataItem>)", rows,
+      field.row_shape, field.number_type, field.precision, file, group, field.dataset);
 }
 
 std::string grid_of(const FrameEntry& frame) {
@@ -52,21 +58,56 @@ std::string grid_of(const FrameEntry& frame) {
   return text + "   </Grid>\n";
 }
 
-}  // namespace
+std::string surface_grid_of(const FrameEntry& frame, const SurfaceSize& size, std::string_view group) {
+  if (size.triangles == 0) {
+    return {};
+  }
+  const std::string file = RunFolder("").frame(frame.step).generic_string();
+  std::string text =
+      fmt::format(R"(   <Grid Name="surfaces" GridType="Uniform">
+    <Time Value="{}"/>
+    <Topology TopologyType="Triangle" NumberOfElements="{}">{}</Topology>
+    <Geometry GeometryType="XYZ">{}</Geometry>
+)",
+                  frame.time, size.triangles, data_item(triangles, file, size.triangles, group),
+                  data_item(vertices, file, size.vertices, group));
+  for (const Field& field : triangle_attributes) {
+    text +=
+        fmt::format("    <Attribute Name=\"{}\" AttributeType=\"Scalar\" Center=\"Cell\">{}</Attribute>\n",
+                    field.dataset, data_item(field, file, size.triangles, group));
+  }
+  return text + "   </Grid>\n";
+}
 
-void write_frame_index(const RunFolder& folder, const std::vector<FrameEntry>& frames) {
-  std::string text = R"(<?xml version="1.0" encoding="UTF-8"?>
+void write_index(const std::filesystem::path& file, const std::string& grids) {
+  replace_file(file, R"(<?xml version="1.0" encoding="UTF-8"?>
 <Xdmf Version="2.0">
  <Domain>
   <Grid Name="frames" GridType="Collection" CollectionType="Temporal">
-)";
+)" + grids + "  </Grid>\n </Domain>\n</Xdmf>\n");
+}
+
+}  // namespace
+
+void write_frame_index(const RunFolder& folder, const std::vector<FrameEntry>& frames) {
+  std::string bodies;
+  std::string shapes;
+  std::string walls;
   for (const FrameEntry& frame : frames) {
     // VTK reports an error for a grid without points.
     if (frame.bodies > 0) {
-      text += grid_of(frame);
+      bodies += grid_of(frame);
     }
+    shapes += surface_grid_of(frame, frame.shapes, "shapes/");
+    walls += surface_grid_of(frame, frame.walls, "wall_surfaces/");
   }
-  replace_file(folder.frame_index(), text + "  </Grid>\n </Domain>\n</Xdmf>\n");
+  write_index(folder.frame_index(), bodies);
+  if (!shapes.empty()) {
+    write_index(folder.shape_index(), shapes);
+  }
+  if (!walls.empty()) {
+    write_index(folder.wall_index(), walls);
+  }
 }
 
 }  // namespace scree

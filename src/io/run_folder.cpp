@@ -68,11 +68,17 @@ void RunFolder::create() const {
 
 void RunFolder::remove_summary_and_unfinished_files() const {
   fs::remove(summary());
-  for (const fs::path& file : {summary(), series(), frame_index()}) {
+  for (const fs::path& file : {summary(), series(), frame_index(), shape_index(), wall_index()}) {
     fs::remove(partial_path(file));
   }
   remove_steps(frames(), partial_suffix);
   remove_steps(checkpoints(), partial_suffix);
+}
+
+void RunFolder::remove_frame_indices() const {
+  for (const fs::path& file : {frame_index(), shape_index(), wall_index()}) {
+    fs::remove(file);
+  }
 }
 
 void RunFolder::remove_results() const {
@@ -80,7 +86,7 @@ void RunFolder::remove_results() const {
   remove_steps(checkpoints());
   remove_steps(checkpoints(), damaged_suffix);
   remove_summary_and_unfinished_files();
-  fs::remove(frame_index());
+  remove_frame_indices();
   remove_steps(frames());
   fs::remove(series());
   fs::remove(path_ / "report.html");

@@ -17,6 +17,8 @@ class RunFolder {
   [[nodiscard]] std::filesystem::path summary() const { return path_ / "summary.json"; }
   [[nodiscard]] std::filesystem::path series() const { return path_ / "series.csv"; }
   [[nodiscard]] std::filesystem::path frame_index() const { return path_ / "frames.xdmf"; }
+  [[nodiscard]] std::filesystem::path shape_index() const { return path_ / "shapes.xdmf"; }
+  [[nodiscard]] std::filesystem::path wall_index() const { return path_ / "walls.xdmf"; }
   [[nodiscard]] std::filesystem::path frames() const { return path_ / "frames"; }
   [[nodiscard]] std::filesystem::path checkpoints() const { return path_ / "checkpoints"; }
   [[nodiscard]] std::filesystem::path frame(std::uint64_t step) const;
@@ -30,6 +32,7 @@ class RunFolder {
   /// Throws InputError.
   void create() const;
   void remove_results() const;
+  void remove_frame_indices() const;
 
   /// Drops the summary, unfinished files and frames after `step`. Later checkpoints, which the run could not
   /// read, are set aside as NAME.damaged.

@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/triangle_mesh.hpp"
 #include "scree/tools.hpp"
 #include "simulation/loading.hpp"
 
@@ -31,6 +34,25 @@ std::uint64_t tiles_when_packed(std::uint64_t bodies, const Ledger& ledger) {
   return std::min(bodies, static_cast<std::uint64_t>(std::ceil(bed / (tile.x * tile.y * tile.z))));
 }
 
+/// CAD files are often in millimetres and scenes in metres, which is a factor of 1000 either way.
+void warn_of_units(const Scene& scene, double typical_diameter, std::vector<std::string>& warnings) {
+  constexpr double fewest_diameters = 0.5;
+  constexpr double most_diameters = 3000;
+  for (const BodySpec& body : scene.bodies) {
+    if (const auto* mesh = std::get_if<Mesh>(&body.shape)) {
+      const Vec3 size = mesh->surface->bounds.max - mesh->surface->bounds.min;
+      const double length = std::max({size.x, size.y, size.z});
+      if (length < fewest_diameters * typical_diameter || length > most_diameters * typical_diameter) {
+        const Group& group = scene.groups[body.group];
+        warnings.push_back(
+            fmt::format("{}: mesh \"{}\" is {:.3g} long, or {:.3g} grain diameters; if its file is in other "
+                        "units, set scale (0.001 turns millimetres into metres)",
+                        group.where, group.name, length, length / typical_diameter));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 SceneCheck check(const std::filesystem::path& scene, const std::vector<std::string>& overrides) {
@@ -57,6 +79,9 @@ SceneCheck check(const std::filesystem::path& scene, const std::vector<std::stri
       1,
       std::min(std::max(result.tiles_at_start, result.tiles_when_packed), in_tiles / fewest_bodies_per_rank));
   result.warnings = world.warnings();
+  if (in_tiles > 0) {
+    warn_of_units(world.scene(), ledger.typical_diameter, result.warnings);
+  }
   return result;
 }
 

@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "geometry/mass_properties.hpp"
+#include "geometry/triangle_mesh.hpp"
 #include "io/checkpoint.hpp"
+#include "io/files.hpp"
+#include "io/mesh_file.hpp"
 #include "io/packing.hpp"
 #include "scree/tools.hpp"
 
@@ -62,6 +66,25 @@ FileDescription describe_packing(const std::filesystem::path& file, const Commun
            {"max", std::array{extent.high.x, extent.high.y, extent.high.z}}}};
 }
 
+FileDescription describe_mesh(const std::filesystem::path& file, const Communicator& ranks) {
+  Mesh mesh;
+  ranks.together([&] { mesh = make_mesh(read_mesh_file(file), file.string()); });
+  const TriangleMesh& surface = *mesh.surface;
+  const auto& [low, high, cylinder] = surface.bounds;
+  FileDescription description{{{"kind", "mesh"},
+                               {"triangles", std::uint64_t{surface.given_triangle_count}},
+                               {"triangles_kept", std::uint64_t{surface.triangles.size()}},
+                               {"vertices", std::uint64_t{surface.vertices.size()}},
+                               {"min", std::array{low.x, low.y, low.z}},
+                               {"max", std::array{high.x, high.y, high.z}},
+                               {"closed", surface.closed}}};
+  if (surface.closed) {
+    description.facts.emplace_back("volume", mass_properties(mesh).volume);
+  }
+  return description;
+}
+
+std::string text_of(bool fact) { return fact ? "yes" : "no"; }
 std::string text_of(const std::array<double, 3>& point) {
   return fmt::format("{:g}", fmt::join(point, ", "));
 }
@@ -73,6 +96,9 @@ std::string text_of(const std::string& text) { return text; }
 
 FileDescription inspect(const std::filesystem::path& file) {
   const Communicator ranks = Communicator::world();
+  if (const std::string extension = extension_of(file); extension == ".stl" || extension == ".obj") {
+    return describe_mesh(file, ranks);
+  }
   return is_checkpoint(file, ranks) ? describe_checkpoint(file, ranks) : describe_packing(file, ranks);
 }
 

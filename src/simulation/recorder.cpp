@@ -55,9 +55,8 @@ void Recorder::rewind(Console& console) {
           fmt::format("{}: {}; it is left out of frames.xdmf", folder_.frame(step).string(), error.what()));
     }
   }
-  if (frames_.empty()) {
-    std::filesystem::remove(folder_.frame_index());
-  } else {
+  folder_.remove_frame_indices();
+  if (!frames_.empty()) {
     write_frame_index(folder_, frames_);
   }
 }

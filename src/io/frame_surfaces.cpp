@@ -1,0 +1,141 @@
+#include "io/frame_surfaces.hpp"
+
+#include <algorithm>
+
+#include "geometry/bounds_tree.hpp"
+#include "geometry/tessellation.hpp"
+#include "tiles/shaped_body.hpp"
+
+namespace scree {
+namespace {
+
+/// One body or wall.
+struct Figure {
+  const TriangleSoup* surface;
+  Pose pose;
+  double scale;
+  BodyId id;
+  GroupId group;
+  double speed;
+};
+
+using VertexRow = std::array<float, 3>;
+
+struct TriangleRow {
+  std::array<std::uint64_t, 3> corners{};
+  BodyId id = 0;
+  GroupId group = 0;
+  float speed = 0;
+};
+
+SurfaceSize write_figures(SharedFile& file, const Communicator& ranks, const std::string& name,
+                          const RowSource<Figure>& figures) {
+  Table<VertexRow> vertices(name);
+  vertices.add("vertices", vertices.sample);
+  Table<TriangleRow> triangles(name);
+  triangles.add("triangles", triangles.sample.corners);
+  triangles.add("id", triangles.sample.id);
+  triangles.add("group", triangles.sample.group);
+  triangles.add("speed", triangles.sample.speed);
+
+  std::uint64_t own_vertices = 0;
+  figures([&](const Figure& figure) { own_vertices += figure.surface->vertices.size(); });
+  const std::uint64_t first_vertex = ranks.sum_over_lower_ranks(own_vertices);
+  SurfaceSize size;
+  size.vertices = file.write<VertexRow>(vertices, [&](const auto& visit) {
+    figures([&](const Figure& figure) {
+      for (const Vec3& vertex : figure.surface->vertices) {
+        const Vec3 point = to_world(figure.pose, figure.scale * vertex);
+        visit({static_cast<float>(point.x), static_cast<float>(point.y), static_cast<float>(point.z)});
+      }
+    });
+  });
+  size.triangles = file.write<TriangleRow>(triangles, [&](const auto& visit) {
+    std::uint64_t offset = first_vertex;
+    figures([&](const Figure& figure) {
+      for (const auto& [a, b, c] : figure.surface->triangles) {
+        visit({{offset + a, offset + b, offset + c},
+               figure.id,
+               figure.group,
+               static_cast<float>(figure.speed)});
+      }
+      offset += figure.surface->vertices.size();
+    });
+  });
+  return size;
+}
+
+struct Spread {
+  Region box = geometry::no_bounds;
+
+  void merge(const Spread& other) { box = geometry::joined(box, other.box); }
+};
+
+/// The rectangle of a plane that lies under a box, in the plane's own coordinates.
+TriangleSoup part_under(const Region& box, const Plane& plane, const Pose& pose) {
+  if (!is_finite(box.max - box.min)) {
+    return {};
+  }
+  const geometry::Frame frame = geometry::frame_around(plane.normal);
+  const Vec3 middle = frame.inward(to_local(pose, geometry::middle(box)));
+  Vec3 half;
+  for (int axis = 0; axis < 2; ++axis) {
+    half[axis] = 0.5 * dot(geometry::absolute(rotate(pose.orientation, frame.axes[axis])), box.max - box.min);
+  }
+  TriangleSoup rectangle{{}, {{0, 1, 3}, {0, 3, 2}}};
+  for (const double y : {-half.y, half.y}) {
+    for (const double x : {-half.x, half.x}) {
+      rectangle.vertices.push_back(frame.outward({middle.x + x, middle.y + y, 0}));
+    }
+  }
+  return rectangle;
+}
+
+}  // namespace
+
+SurfaceSize write_body_surfaces(SharedFile& file, const World& world) {
+  const Scene& scene = world.scene();
+  if (std::ranges::none_of(scene.groups, [](const Group& group) { return group.solid != nullptr; })) {
+    return {};
+  }
+  std::map<GroupId, TriangleSoup> surfaces;
+  return write_figures(file, world.ranks(), "shapes", [&](const auto& visit) {
+    world.for_each_body([&](const Body& body) {
+      if (body.shaped) {
+        const PlacedShape placed =
+            place_solid(solid_of(body, scene), body.radius,
+                        {world.ledger().lattice.wrap(body.position), body.orientation});
+        const auto [entry, is_new] = surfaces.try_emplace(body.group);
+        if (is_new) {
+          entry->second = tessellate(*placed.shape);
+        }
+        visit({&entry->second, placed.pose, placed.scale, body.id, body.group, norm(body.velocity)});
+      }
+    });
+  });
+}
+
+SurfaceSize write_wall_surfaces(SharedFile& file, const World& world) {
+  const Scene& scene = world.scene();
+  const Ledger& ledger = world.ledger();
+  Spread spread;
+  world.for_each_body([&](const Body& body) {
+    const Vec3 centre = ledger.lattice.wrap(body.position);
+    spread.merge({geometry::widened({centre, centre}, body.radius)});
+  });
+  spread = world.ranks().merged(spread);
+  return write_figures(file, world.ranks(), "wall_surfaces", [&](const auto& visit) {
+    for (std::size_t i = 0; world.ranks().is_root() && i < scene.bodies.size(); ++i) {
+      const BodySpec& spec = scene.bodies[i];
+      const NamedBodyState& named = ledger.named_bodies[i];
+      if (spec.fixed && named.presence == Presence::present) {
+        const auto* plane = std::get_if<Plane>(&spec.shape);
+        const TriangleSoup surface =
+            plane != nullptr ? part_under(spread.box, *plane, named.pose) : tessellate(spec.shape);
+        visit({&surface, named.pose, 1, named.id, spec.group, norm(spec.velocity.at(ledger.clock.time()))});
+      }
+    }
+  });
+}
+
+}  // namespace scree
