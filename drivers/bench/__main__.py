@@ -15,11 +15,14 @@ from bench.sections.flow import chute_section, overhead_section, silo_section
 from bench.sections.parallel import bits_section, ranks_section
 from bench.sections.peers import pile_section, sweep_section
 from bench.sections.scale import memory_section, size_section
+from bench.sections.shapes import intruder_section, shapes_section
 from bench.workbench import CHECKOUT, BenchError, Skipped, Workbench
 
 SECTIONS: dict[str, Callable[[Workbench], Findings]] = {
     "pile": pile_section,
     "sweep": sweep_section,
+    "shapes": shapes_section,
+    "intruder": intruder_section,
     "overhead": overhead_section,
     "silo": silo_section,
     "chute": chute_section,

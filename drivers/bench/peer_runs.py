@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from bench.grains import GrainPile
 from bench.pile import DENSITY, DIAMETER, FRICTION, GRAVITY, STEP, Pile, scree_pile
 from bench.spheres import Spheres
 from bench.workbench import BenchError, Workbench, fill_template
+from scree.arrays import Reals
 from scree.results import frame_files, read_frame
 
 PILE_PEERS = ("Chrono", "Bullet", "LIGGGHTS")
@@ -43,7 +45,7 @@ def run_pile_peer(bench: Workbench, peer: str, pile: Pile, label: str, start: Sp
     if peer == "LIGGGHTS":
         run = _run_liggghts(bench, folder, pile, start, untimed_steps, timed_steps)
     else:
-        job = _pile_job(pile, start) | {"untimed_steps": untimed_steps, "timed_steps": timed_steps}
+        job = _pile_job(pile.size, start) | {"untimed_steps": untimed_steps, "timed_steps": timed_steps}
         run = _run_job(bench, folder, bench.peers / f"{peer.lower()}_peer", job)
     return _recorded(bench, folder, run)
 
@@ -61,6 +63,23 @@ def sample_pile_peer(bench: Workbench, peer: str, pile: Pile) -> list[PeerRun]:
     return samples
 
 
+def run_grain_peer(bench: Workbench, peer: str, pile: GrainPile) -> tuple[float, Reals]:
+    """The seconds of the whole drop, and each grain's final position, orientation and velocity."""
+    grain = pile.grain
+    folder = bench.fresh_folder(f"{peer.lower()}-{grain.name}")
+    at_rest = np.zeros_like(pile.position)
+    job = _pile_job(pile.size, Spheres(pile.position, np.full(len(at_rest), grain.diameter / 2), at_rest, at_rest))
+    for body, orientation in zip(job["spheres"], pile.orientation):
+        body["orientation"] = orientation.tolist()
+    job |= {"grain": {"vertices": grain.vertices.tolist(), "is_box": grain.name == "boxes",
+                      "moments": grain.moments.tolist()},
+            "timed_steps": round(bench.plan.pile_time / STEP)}
+    result = _execute_job(bench, folder, bench.peers / f"{peer.lower()}_peer", job)
+    bench.record(folder.name, {key: value for key, value in result.items() if key != "spheres"})
+    final = [body["position"] + body["orientation"] + body["velocity"] for body in result["spheres"]]
+    return result["step_seconds"], np.array(final)
+
+
 def run_lammps_chute(bench: Workbench, data: Path, duration: float) -> PeerRun:
     folder = bench.fresh_folder("lammps-chute")
     content = data.read_bytes()
@@ -75,9 +94,9 @@ def _recorded(bench: Workbench, folder: Path, run: PeerRun) -> PeerRun:
     return run
 
 
-def _pile_job(pile: Pile, start: Spheres) -> dict[str, Any]:
+def _pile_job(box: list[float], start: Spheres) -> dict[str, Any]:
     # Slabs, not planes: a plane's endless bounds would pair it with every sphere.
-    length, width, height = pile.size
+    length, width, height = box
     thickness = 4 * DIAMETER
     outer = [length + 2 * thickness, width + 2 * thickness, height + 2 * thickness]
     walls = []
@@ -91,10 +110,14 @@ def _pile_job(pile: Pile, start: Spheres) -> dict[str, Any]:
             "iterations": ITERATIONS}
 
 
-def _run_job(bench: Workbench, folder: Path, program: Path, job: dict[str, Any]) -> PeerRun:
+def _execute_job(bench: Workbench, folder: Path, program: Path, job: dict[str, Any]) -> Any:
     (folder / "job.json").write_text(json.dumps(job))
     bench.execute(bench.pinned(program, "job.json", "result.json"), folder)
-    result = json.loads((folder / "result.json").read_text())
+    return json.loads((folder / "result.json").read_text())
+
+
+def _run_job(bench: Workbench, folder: Path, program: Path, job: dict[str, Any]) -> PeerRun:
+    result = _execute_job(bench, folder, program, job)
     final = Spheres(*(np.array([row[field.name] for row in result["spheres"]]) for field in fields(Spheres)))
     return PeerRun(result["step_seconds"], job["timed_steps"] * job["step"], final, result["solve_seconds"],
                    result["contact_updates"])

@@ -56,10 +56,15 @@ class Pile:
 def pile_scene(bench: Workbench, pile: Pile) -> Path:
     folder = bench.fresh_folder(f"scene-pile-{pile.name}")
     np.savetxt(folder / "start.xyzr", np.column_stack([pile.start.position, pile.start.radius]), fmt="%.17g")
-    length, width, _ = pile.size
+    return write_box_scene(bench, folder, pile.size, '[[import]]\nname = "pebbles"\nfile = "start.xyzr"')
+
+
+def write_box_scene(bench: Workbench, folder: Path, size: list[float], bodies: str) -> Path:
+    length, width, _ = size
     scene = folder / "pile.toml"
     scene.write_text(fill_template("pile.toml.in", gravity=GRAVITY, step=STEP, end=bench.plan.pile_time,
-                                   density=DENSITY, friction=FRICTION, length=length, width=width))
+                                   density=DENSITY, friction=FRICTION, length=length, width=width,
+                                   bodies=bodies))
     return scene
 
 

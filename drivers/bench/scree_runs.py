@@ -8,6 +8,7 @@ from typing import Any, Sequence
 
 from bench.spheres import Spheres
 from bench.workbench import Workbench
+from scree.arrays import Reals
 from scree.results import read_columns, read_series
 
 
@@ -58,9 +59,13 @@ def continue_scree(bench: Workbench, name: str, earlier: ScreeRun, duration: flo
 
 def final_spheres(bench: Workbench, run: ScreeRun) -> Spheres:
     """The moving spheres at the end of a run."""
+    return Spheres.from_table(final_columns(bench, run, "x y z radius vx vy vz wx wy wz"))
+
+
+def final_columns(bench: Workbench, run: ScreeRun, names: str) -> Reals:
     folder = run.results.parent
     bench.execute([bench.scree, "export", run.results, "final.csv"], folder)
-    return Spheres.from_table(read_columns(folder / "final.csv", "x y z radius vx vy vz wx wy wz".split()))
+    return read_columns(folder / "final.csv", names.split())
 
 
 def _until(end: float | None) -> list[str]:

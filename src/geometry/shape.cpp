@@ -73,6 +73,7 @@ Compound make_compound(const std::vector<Part>& parts, std::string_view source) 
 
 double bounding_radius(const Shape& shape) {
   return std::visit(Overloaded{[](const Sphere& sphere) { return sphere.radius; },
+                               [](const Box& box) { return norm(0.5 * box.size); },
                                [](const Convex& convex) { return convex.hull->bounding_radius; },
                                [](const Compound& compound) { return compound.contents->bounding_radius; },
                                [](const Mesh& mesh) { return mesh.surface->bounding_radius; },

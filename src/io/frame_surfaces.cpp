@@ -1,6 +1,6 @@
 #include "io/frame_surfaces.hpp"
 
-#include <algorithm>
+#include <map>
 
 #include "geometry/bounds_tree.hpp"
 #include "geometry/tessellation.hpp"
@@ -95,7 +95,7 @@ TriangleSoup part_under(const Region& box, const Plane& plane, const Pose& pose)
 
 SurfaceSize write_body_surfaces(SharedFile& file, const World& world) {
   const Scene& scene = world.scene();
-  if (std::ranges::none_of(scene.groups, [](const Group& group) { return group.solid != nullptr; })) {
+  if (!scene.has_solids()) {
     return {};
   }
   std::map<GroupId, TriangleSoup> surfaces;

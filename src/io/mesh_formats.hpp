@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "geometry/triangle_soup.hpp"
+#include "io/text_cells.hpp"
 
 namespace scree {
 
@@ -41,8 +42,5 @@ class MeshText {
   std::size_t line_ = 0;
   std::vector<std::string_view> words_;
 };
-
-/// ASCII only, whatever the locale.
-std::string lower_case(std::string_view text);
 
 }  // namespace scree

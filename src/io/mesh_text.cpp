@@ -23,14 +23,6 @@ std::string decoded(std::string_view bytes) {
 
 }  // namespace
 
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  }
-  return result;
-}
-
 MeshText::MeshText(std::string_view bytes, std::string file_name)
     : text_(decoded(bytes)), file_name_(std::move(file_name)) {}
 

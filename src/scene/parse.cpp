@@ -83,7 +83,7 @@ void check_empty_fills(const Field& root, const Scene& scene) {
 
 void check_method(const Field& root, const Scene& scene) {
   const bool only_spheres =
-      std::ranges::none_of(scene.groups, [](const Group& group) { return group.solid != nullptr; }) &&
+      !scene.has_solids() &&
       std::ranges::all_of(scene.bodies, [](const BodySpec& body) { return is_plain(body.shape); });
   if (scene.solver.method == Method::jacobi && !only_spheres) {
     root.require("solver").require("method").fail(

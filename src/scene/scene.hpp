@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <filesystem>
@@ -165,6 +166,10 @@ struct Scene {
   OutputSettings output;
   CheckpointSettings checkpoint;
 
+  [[nodiscard]] bool has_solids() const {
+    return std::any_of(groups.begin(), groups.end(),
+                       [](const Group& group) { return group.solid != nullptr; });
+  }
   [[nodiscard]] const ContactProperties& contact(GroupId a, GroupId b) const {
     return contacts[groups[a].material * materials.size() + groups[b].material];
   }

@@ -44,7 +44,8 @@ class TiledSolver final : public ContactSolver {
     if (context.relaxing) {
       settings = SolverSettings{.precision = settings.precision};
     }
-    Iteration iteration(settings, context.typical_diameter / context.step);
+    Iteration iteration(settings, context.typical_diameter / context.step,
+                        !context.relaxing && context.scene->has_solids());
     Solution solution;
     solution.contacts = assemble(tiling, context, iteration);
 

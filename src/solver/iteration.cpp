@@ -16,13 +16,19 @@ constexpr double tolerated_rise = 1.2;
 constexpr double resting_speed = 4e-4;
 constexpr double resting_violation = 5e-4;
 
+/// Blocks stack into slender towers and arches, which the error left at the speed above would shake down.
+constexpr double resting_speed_of_shapes = 4e-5;
+
 /// The worst contact may close too fast by this part of the RMS speed.
 constexpr double flowing_violation = 0.4;
 
 }  // namespace
 
-Iteration::Iteration(const SolverSettings& settings, double speed_scale)
-    : settings_(settings), speed_scale_(speed_scale), omega_(settings.omega) {}
+Iteration::Iteration(const SolverSettings& settings, double speed_scale, bool shaped)
+    : settings_(settings),
+      speed_scale_(speed_scale),
+      resting_speed_((shaped ? resting_speed_of_shapes : resting_speed) * speed_scale),
+      omega_(settings.omega) {}
 
 void Iteration::restart(double first_momentum) {
   first_momentum_ = first_momentum;
@@ -67,7 +73,7 @@ void Iteration::judge(const SweepMeasure& measure) {
   const double step_part = std::min(1.0, omega_ * settings_.lambda);
   const double rms_residual = std::sqrt(measure.squared_residuals.value() / loaded) / step_part;
   const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
-  residual_ = rms_residual / (rms_speed + resting_speed * speed_scale_);
+  residual_ = rms_residual / (rms_speed + resting_speed_);
   converged_ = residual_ < settings_.tolerance &&
                measure.worst_violation < flowing_violation * rms_speed + resting_violation * speed_scale_;
   if (rms_residual > tolerated_rise * best_rms_residual_) {

@@ -26,8 +26,8 @@ class BlockProblem {
 /// Block-Jacobi with momentum and a stopping test, for one step.
 class Iteration {
  public:
-  /// `speed_scale` is a typical diameter over the step.
-  Iteration(const SolverSettings& settings, double speed_scale);
+  /// `speed_scale` is a typical diameter over the step. `shaped` says that not all bodies are spheres.
+  Iteration(const SolverSettings& settings, double speed_scale, bool shaped = false);
 
   /// Says that the problem is new or has grown. The next sweep takes `first_momentum` in place of its own.
   void restart(double first_momentum);
@@ -44,6 +44,7 @@ class Iteration {
 
   SolverSettings settings_;
   double speed_scale_;
+  double resting_speed_;
   double omega_;
   std::optional<double> first_momentum_;
   int sweeps_ = 0;

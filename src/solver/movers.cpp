@@ -54,6 +54,7 @@ const Mover& Movers::body(std::uint32_t place) {
   mover.centre = body.position + image_shift(*tile_, place, context_->lattice);
   mover.path = context_->step * context_->velocity(body, net);
   mover.turn = context_->step * context_->angular_velocity(body, gyration, net);
+  mover.fall = body.fixed || context_->relaxing ? Vec3{} : context_->step * context_->gravity_kick;
   mover.radius = body.radius;
   for (int axis = 0; axis < 3; ++axis) {
     mover.levers[axis] = (1 / gyration.radii[axis]) * gyration.axes[axis];

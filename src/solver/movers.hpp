@@ -10,6 +10,7 @@ struct Mover {
   PlacedShape placed;  ///< At the start.
   Vec3 centre;
   Vec3 path;
+  Vec3 fall;  ///< What this step's gravity adds to a free path.
   Vec3 turn;
   double radius = 0;  ///< Bounding. Both radii are infinite for a wall, so that the body sets the scale.
   double inner_radius = 0;

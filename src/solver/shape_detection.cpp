@@ -120,9 +120,13 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     const double margin = envelope * sides.diameter() + norm(motion.travel) +
                           motion.swing_radius * std::min(norm(motion.turn), straight_turn);
     PairWatch& watch = contacts.watches[index];
-    watch.start_overlap = search(sides, 0, margin, motion.travel);
+    // Whatever a body rests on will stop its fall, which must not turn the next flush edge into a step.
+    watch.start_overlap = search(sides, 0, margin, motion.travel - sides.second.fall + sides.first.fall);
+    watch.clearance = margin;
+    for (const ContactPoint& contact : found_) {
+      watch.clearance = std::min(watch.clearance, contact.gap);
+    }
     if (found_.empty()) {
-      watch.clearance = margin;
       continue;
     }
     const std::size_t first_patch = contacts.patches.size();

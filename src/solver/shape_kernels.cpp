@@ -132,6 +132,14 @@ HWY_NOINLINE void sweep_patches(Block<Real>& block, int from, int side, const Sw
       solve_points<Real, Law, Exact, Measured>(points[at], batch.friction, latest[at], next[at], rule, rows,
                                                lanes);
     }
+    // Going back over a whole face evens out the order of its points, which would rock a stack under
+    // momentum.
+    if (Exact && batch.points == most_patch_points) {
+      for (std::size_t at = batch.first_point + batch.points - 1; at-- > batch.first_point;) {
+        solve_points<Real, Law, Exact, false>(points[at], batch.friction, next[at], next[at], rule, rows,
+                                              lanes);
+      }
+    }
     rows.write(batch, velocities);
   }
   if constexpr (Measured) {

@@ -1,5 +1,6 @@
 import unittest
 
+import h5py
 import numpy as np
 
 from sample_run import SILO_WALLS, FolderTest, write_frame
@@ -34,6 +35,22 @@ class PictureTest(FolderTest):
             left, right, bottom, top = axes.images[0].get_extent()
             painted = np.mean(axes.images[0].get_array().min(axis=2) < 1) * (right - left) * (top - bottom)
             self.assertAlmostEqual(painted, np.pi * (0.5**2 + 0.25**2), delta=0.01)
+
+    def test_triangles_replace_the_bounding_sphere_and_outline_a_wall(self):
+        self.frame([0, 0, 0], 1, walls=[("mesh", (0, 0, 0), (0, 0, 0), (1, 0, 0, 0))])
+        square = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) / 2
+        with h5py.File(self.folder / "frame.h5", "a") as file:
+            file["walls/group"] = [0]
+            for name in "shapes", "wall_surfaces":
+                for column, values in {"vertices": square, "triangles": [[0, 1, 2], [0, 3, 2]], "id": [1, 1],
+                                       "group": [0, 0], "speed": [0.0, 0.0]}.items():
+                    file[f"{name}/{column}"] = values
+        frame = read_frame(self.folder / "frame.h5")
+        image = picture.draw_frame(frame).axes[0].images[0]
+        left, right, bottom, top = image.get_extent()
+        painted = np.mean(image.get_array().min(axis=2) < 1) * (right - left) * (top - bottom)
+        self.assertAlmostEqual(painted, np.sin(np.radians(18)), delta=0.005)
+        self.assertEqual(len(frame.walls[0].outline(BOUNDS, np.array([0, 0, 1.0]))), 4)
 
     def test_sections_lie_on_their_walls(self):
         walls = self.frame([], 1, walls=SILO_WALLS).walls

@@ -34,7 +34,7 @@ TEST(Masonry, ATowerOfTwentyCubesStands) {
   }
   Trial trial(text);
   EXPECT_LT(trial.shift_until(60), 0.005);
-  EXPECT_NEAR(trial.force().z, -20 * gravity, 0.02 * gravity);
+  EXPECT_NEAR(trial.force().z, -20 * g, 0.02 * g);
 }
 
 TEST(Masonry, AWallOfFiveHundredBricksStands) {
@@ -53,31 +53,36 @@ TEST(Masonry, AnArchStandsAboveItsLeastThickness) { EXPECT_LT(Trial(arch(0.115))
 TEST(Masonry, AnArchFallsBelowItsLeastThickness) { EXPECT_GT(Trial(arch(0.100)).shift_until(4), 0.5); }
 
 TEST(Masonry, ASlabWiderThanATileRestsOnEveryGrain) {
+  std::string grains;
+  for (int row = 0; row < 40; ++row) {
+    for (int column = 0; column < 40; ++column) {
+      grains += body("shape = 'sphere'; radius = 0.01; position = " +
+                     toml({0.021 * (row - 19.5), 0.021 * (column - 19.5), 0.01}));
+    }
+  }
   Trial trial(
-      head(0.002, 0.5) + ground +
-      entry("fill",
-            "radius = 0.01; count = 1600; packing = 'cubic'; spacing = 0.021; region = { min = [-0.42, "
-            "-0.42, 0], max = [0.42, 0.42, 0.02] }") +
+      head(0.002, 0.5) + ground + grains +
       body("shape = 'box'; size = [0.9, 0.9, 0.05]; position = [0, 0, 0.045]; name = 'slab'; track = true"));
   EXPECT_LT(trial.shift_until(0.4), 1e-4);
   const Body slab = trial.last();
-  EXPECT_NEAR(trial.world.tracked_bodies()[1].force.z, slab.mass * gravity, 0.005 * slab.mass * gravity);
+  EXPECT_NEAR(trial.world.tracked_bodies()[1].force.z, slab.mass * g, 0.005 * slab.mass * g);
   EXPECT_EQ(trial.report().contacts, 3200);
   EXPECT_GT(trial.world.tile_count(), 8);
 }
 
 TEST(Masonry, AHugeSphereHasTheContactsThatBruteForceFinds) {
-  // Ten thousand grains lie on a sphere 50 times their size, and each moves toward its centre.
+  // Ten thousand grains lie in four layers on a sphere 50 times their size, and each moves toward its centre.
   constexpr int grains = 10000;
   for (const std::string inertia : {"", "; inertia = [50, 52, 54]"}) {
     std::string text = head(0.001, 0.5, {}) + body("shape = 'sphere'; radius = 0.5" + inertia);
     std::set<BodyId> touching;
     for (int i = 0; i < grains; ++i) {
+      const int layer = i % 4;
       const double height = 1 - (2.0 * i + 1) / grains;
       const double ring = std::sqrt(1 - height * height);
-      const double angle = i * std::numbers::pi * (3 - std::sqrt(5.0));
+      const double angle = 0.25 * (i - layer) * std::numbers::pi * (3 - std::sqrt(5.0));
       const Vec3 outward{ring * std::cos(angle), ring * std::sin(angle), height};
-      const double distance = 0.51 + 0.025 * (i % 4);
+      const double distance = 0.51 + 0.025 * layer;
       text += body("shape = 'sphere'; radius = 0.01; position = " + toml(distance * outward) +
                    "; velocity = " + toml(-0.1 * outward));
     }

@@ -56,7 +56,7 @@ TEST(Meshes, AFaceAnEdgeAndAVertexEachCarryTheWeightOnce) {
                     body("shape = 'sphere'; radius = 0.05; mass = 2; position = " + toml(place)),
                 fan);
     EXPECT_LT(trial.shift_until(0.2), 1e-6);
-    EXPECT_TRUE(is_near(trial.force(), {0, 0, -2 * gravity}, 1e-4));
+    EXPECT_TRUE(is_near(trial.force(), {0, 0, -2 * g}, 1e-4));
     EXPECT_EQ(trial.report().contacts, 1);
   }
 }
@@ -83,7 +83,7 @@ TEST(Meshes, AMovingMeshRestsOnAnother) {
               tessellate(Box{all_axes(0.1)}));
   trial.run(1.5);
   EXPECT_NEAR(trial.last().position.z, 0.05, 2e-4);
-  EXPECT_TRUE(is_near(trial.force(), {0, 0, -gravity}, 0.01));
+  EXPECT_TRUE(is_near(trial.force(), {0, 0, -g}, 0.01));
 }
 
 TEST(Meshes, AFillKeepsOutOfASolidAndInsideAContainer) {
@@ -131,7 +131,7 @@ struct Equipment {
   double step;
   double end;
   Region inlet;
-  Vec3 pull{0, 0, -gravity};
+  Vec3 pull{0, 0, -g};
 };
 
 void PrintTo(const Equipment& kit, std::ostream* out) { *out << kit.file; }

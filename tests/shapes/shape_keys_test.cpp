@@ -41,7 +41,7 @@ TEST(ShapeKeys, AnOpenMeshMovesWithTheMassThatItIsGiven) {
                        "0.4]; position = [0, 0, 0.1]"),
               sheet);
   trial.run(0.5);
-  EXPECT_TRUE(is_near(trial.force(), {0, 0, -3 * gravity}, 0.03));
+  EXPECT_TRUE(is_near(trial.force(), {0, 0, -3 * g}, 0.03));
 }
 
 TEST(ShapeKeys, AFillScalesItsShapeAndMayFixItsOrientation) {

@@ -3,24 +3,20 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "dynamics/world.hpp"
 #include "io/mesh_file.hpp"
-#include "scene/parse.hpp"
-#include "support/vectors.hpp"
+#include "support/worlds.hpp"
 
 namespace scree::shape_scenes {
-
-inline constexpr double gravity = 9.81;
 
 inline std::string toml(const Vec3& v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
 
 /// Gravity as a slope sees it that falls along x.
 inline Vec3 on_slope(double degrees) {
-  return gravity * Vec3{std::sin(radians(degrees)), 0, -std::cos(radians(degrees))};
+  return g * Vec3{std::sin(radians(degrees)), 0, -std::cos(radians(degrees))};
 }
 
 /// The start of a scene with one material, of density 1000.
-inline std::string head(double step, double friction, const Vec3& pull = {0, 0, -gravity}) {
+inline std::string head(double step, double friction, const Vec3& pull = {0, 0, -g}) {
   return fmt::format(
       "gravity = {}\n[time]\nstep = {}\nend = 1\n[materials.stone]\ndensity = 1000\nfriction = {}\n",
       toml(pull), step, friction);
@@ -38,27 +34,20 @@ inline const std::string ground = body("shape = 'plane'; name = 'ground'; track 
 /// A scene being run, in which the file "made.obj" stands for `mesh`.
 class Trial {
  public:
-  explicit Trial(const std::string& text, const TriangleSoup& mesh = {},
-                 const std::vector<std::string>& overrides = {})
+  explicit Trial(const std::string& text, const TriangleSoup& mesh = {}, const Overrides& overrides = {})
       : world(parse_scene(text, "scene.toml", overrides,
                           {{{"made.obj", std::make_shared<TriangleSoup>(mesh)}}, read_mesh_file}),
               Communicator::world(), PackingLoader()) {}
 
   void run(
       double end, const std::function<void()>& after_step = [] {}) {
-    while (!world.ledger().clock.has_reached(end)) {
+    while (!world.ledger().clock.has_reached(end) && !testing::Test::HasFatalFailure()) {
       world.advance();
       after_step();
     }
   }
 
-  /// In the order of their ids.
-  [[nodiscard]] std::vector<Body> bodies() const {
-    std::vector<Body> all;
-    world.for_each_body([&](const Body& one) { all.push_back(one); });
-    std::ranges::sort(all, {}, &Body::id);
-    return all;
-  }
+  [[nodiscard]] std::vector<Body> bodies() const { return bodies_of(world); }
   [[nodiscard]] Body last() const { return bodies().back(); }
 
   /// On the first tracked body.

@@ -32,7 +32,7 @@ TEST(Solids, ACubeSticksOnASlopeUnderEitherLaw) {
   for (const char* law : {"solver.friction_law=coulomb", "solver.friction_law=cone"}) {
     Trial trial(head(0.005, 0.7, on_slope(20)) + ground + body(cube), {}, {law});
     EXPECT_LT(trial.shift_until(60), 1e-5 * 0.1) << law;
-    EXPECT_TRUE(is_near(trial.force(), on_slope(20), 1e-3 * gravity)) << law;
+    EXPECT_TRUE(is_near(trial.force(), on_slope(20), 1e-3 * g)) << law;
   }
 }
 
@@ -41,7 +41,7 @@ TEST(Solids, ACylinderRollsStraight) {
               body("shape = 'cylinder'; radius = 0.05; length = 0.2; position = [0, 0, 0.05]; orientation = "
                    "{ axis = [1, 0, 0], degrees = 90 }"));
   trial.run(1);
-  const double speed = 2.0 / 3 * gravity * 0.5;
+  const double speed = 2.0 / 3 * g * 0.5;
   EXPECT_TRUE(is_near(trial.last().velocity, {speed, 0, 0}, 0.005 * speed));
   EXPECT_TRUE(is_near(0.05 * trial.last().angular_velocity, {0, speed, 0}, 0.005 * speed));
 }
@@ -51,7 +51,7 @@ TEST(Solids, ASphereWithUnequalMomentsRollsByTheOneAboutItsAxis) {
               body("shape = 'sphere'; radius = 0.1; position = [0, 0, 0.1]; mass = 1; inertia = [0.004, "
                    "0.006, 0.005]"));
   trial.run(1);
-  EXPECT_TRUE(is_near(trial.last().velocity, {gravity * 0.5 / 1.6, 0, 0}, 0.003));
+  EXPECT_TRUE(is_near(trial.last().velocity, {g * 0.5 / 1.6, 0, 0}, 0.003));
 }
 
 TEST(Solids, ATumblingBoxFlipsAndKeepsItsMomentumAndEnergy) {
@@ -83,9 +83,8 @@ TEST(Solids, AnOffCentreShapeRestsWhereItWasPut) {
                 brick);
     trial.run(0.5);
     EXPECT_TRUE(is_near(trial.last().position, {1, 0.5, 0.025}, 1e-5));
-    EXPECT_TRUE(is_near(trial.force(), {0, 0, -gravity}, 1e-3 * gravity));
-    EXPECT_TRUE(
-        is_near(trial.world.tracked_bodies()[0].torque, {-0.5 * gravity, gravity, 0}, 2e-3 * gravity));
+    EXPECT_TRUE(is_near(trial.force(), {0, 0, -g}, 1e-3 * g));
+    EXPECT_TRUE(is_near(trial.world.tracked_bodies()[0].torque, {-0.5 * g, g, 0}, 2e-3 * g));
   }
 }
 

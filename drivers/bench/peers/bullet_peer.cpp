@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 #include <memory>
-#include <numbers>
 
 #include "harness.hpp"
 
@@ -42,10 +41,24 @@ btDefaultCollisionConstructionInfo pools_for(const Job& job) {
   return pools;
 }
 
+/// The default margin is an absolute length, larger than these grains. A hull's lies outside it, and so hides
+/// that much penetration.
+std::unique_ptr<btConvexShape> shape_of(const Grain& grain, double radius) {
+  const double margin = 0.01 * radius;
+  if (grain.is_box) {
+    auto box = std::make_unique<btBoxShape>(to_bullet(grain.vertices.back()));
+    box->setMargin(margin);
+    return box;
+  }
+  auto hull = std::make_unique<btConvexHullShape>(grain.vertices[0].data(), grain.vertices.size(), sizeof(Triple));
+  hull->setMargin(margin);
+  return hull;
+}
+
 class BulletWorld {
  public:
   // Bullet multiplies the friction values of the two bodies.
-  explicit BulletWorld(const Job& job) : friction_(std::sqrt(job.friction)), configuration_(pools_for(job)) {
+  explicit BulletWorld(const Job& job) : start_(job.spheres), friction_(std::sqrt(job.friction)), configuration_(pools_for(job)) {
     // An absolute length, too large for these grains.
     gDbvtMargin = 0;
     world_.setGravity({0, 0, -job.gravity});
@@ -56,10 +69,18 @@ class BulletWorld {
       boxes_.push_back(std::make_unique<btBoxShape>(to_bullet(wall.size) / 2));
       add_body(*boxes_.back(), 0, wall.centre);
     }
+    if (!job.grain.vertices.empty()) {
+      grain_ = shape_of(job.grain, job.spheres.at(0).radius);
+    }
     for (const Sphere& sphere : job.spheres) {
-      btSphereShape& shape = balls_.try_emplace(sphere.radius, sphere.radius).first->second;
-      const double mass = job.density * 4 / 3 * std::numbers::pi * std::pow(sphere.radius, 3);
+      btConvexShape& shape = grain_ ? *grain_ : balls_.try_emplace(sphere.radius, sphere.radius).first->second;
+      const double mass = mass_of(sphere, job);
       btRigidBody& body = add_body(shape, mass, sphere.position);
+      if (grain_) {
+        const auto [w, x, y, z] = sphere.orientation;
+        body.setMassProps(mass, mass * to_bullet(job.grain.moments));
+        body.setCenterOfMassTransform(btTransform(btQuaternion(x, y, z, w), to_bullet(sphere.position)));
+      }
       body.setLinearVelocity(to_bullet(sphere.velocity));
       body.setAngularVelocity(to_bullet(sphere.angular_velocity));
       body.setActivationState(DISABLE_DEACTIVATION);
@@ -74,11 +95,10 @@ class BulletWorld {
 
   [[nodiscard]] std::vector<Sphere> spheres() const {
     std::vector<Sphere> now;
-    for (const auto& body : bodies_) {
-      if (const auto* ball = dynamic_cast<const btSphereShape*>(body->getCollisionShape())) {
-        now.push_back({to_triple(body->getCenterOfMassPosition()), ball->getRadius(),
-                       to_triple(body->getLinearVelocity()), to_triple(body->getAngularVelocity())});
-      }
+    for (std::size_t i = 0; i < start_.size(); ++i) {
+      const btRigidBody& body = *bodies_[boxes_.size() + i];
+      const btQuaternion turn = body.getOrientation();
+      now.push_back({to_triple(body.getCenterOfMassPosition()), start_[i].radius, to_triple(body.getLinearVelocity()), to_triple(body.getAngularVelocity()), {turn.w(), turn.x(), turn.y(), turn.z()}});
     }
     return now;
   }
@@ -95,7 +115,9 @@ class BulletWorld {
     return *bodies_.back();
   }
 
+  std::vector<Sphere> start_;
   double friction_;
+  std::unique_ptr<btConvexShape> grain_;
   std::vector<std::unique_ptr<btBoxShape>> boxes_;
   std::map<double, btSphereShape> balls_;  ///< By radius.
   std::vector<std::unique_ptr<btRigidBody>> bodies_;

@@ -1,5 +1,7 @@
 // Runs a benchmark job in Chrono, with hard contact and its PSOR solver.
 
+#include <chrono/collision/ChCollisionShapeBox.h>
+#include <chrono/collision/ChCollisionShapeConvexHull.h>
 #include <chrono/collision/bullet/BulletCollision/BroadphaseCollision/cbtDbvtBroadphase.h>
 #include <chrono/physics/ChBodyEasy.h>
 #include <chrono/physics/ChSystemNSC.h>
@@ -15,6 +17,28 @@ namespace {
 chrono::ChVector3d to_chrono(const Triple& v) { return {v[0], v[1], v[2]}; }
 Triple to_triple(const chrono::ChVector3d& v) { return {v.x(), v.y(), v.z()}; }
 
+std::shared_ptr<chrono::ChBody> make_body(const Sphere& sphere, const Job& job, const std::shared_ptr<chrono::ChContactMaterial>& material) {
+  if (job.grain.vertices.empty()) {
+    return chrono_types::make_shared<chrono::ChBodyEasySphere>(sphere.radius, job.density, false, true, material);
+  }
+  std::vector<chrono::ChVector3d> points;
+  for (const Triple& vertex : job.grain.vertices) {
+    points.push_back(to_chrono(vertex));
+  }
+  auto body = chrono_types::make_shared<chrono::ChBody>();
+  if (job.grain.is_box) {
+    body->AddCollisionShape(chrono_types::make_shared<chrono::ChCollisionShapeBox>(material, points.back() * 2));
+  } else {
+    body->AddCollisionShape(chrono_types::make_shared<chrono::ChCollisionShapeConvexHull>(material, points));
+  }
+  body->EnableCollision(true);
+  body->SetMass(mass_of(sphere, job));
+  body->SetInertiaXX(to_chrono(job.grain.moments) * body->GetMass());
+  const auto [w, x, y, z] = sphere.orientation;
+  body->SetRot(chrono::ChQuaterniond(w, x, y, z));
+  return body;
+}
+
 class ChronoWorld {
  public:
   explicit ChronoWorld(const Job& job) : start_(job.spheres) {
@@ -22,6 +46,9 @@ class ChronoWorld {
     const double diameter = 2 * job.spheres.at(0).radius;
     chrono::ChCollisionModel::SetDefaultSuggestedEnvelope(0.05 * diameter);
     gDbvtMargin = 0;
+    if (!job.grain.vertices.empty()) {
+      chrono::ChCollisionModel::SetDefaultSuggestedMargin(0.01 * diameter);
+    }
 
     system_.SetCollisionSystemType(chrono::ChCollisionSystem::Type::BULLET);
     system_.SetNumThreads(1, 1, 1);
@@ -41,8 +68,7 @@ class ChronoWorld {
       system_.AddBody(body);
     }
     for (const Sphere& sphere : job.spheres) {
-      const auto body = chrono_types::make_shared<chrono::ChBodyEasySphere>(sphere.radius, job.density, false,
-                                                                            true, material);
+      const auto body = make_body(sphere, job, material);
       body->SetPos(to_chrono(sphere.position));
       body->SetPosDt(to_chrono(sphere.velocity));
       body->SetAngVelParent(to_chrono(sphere.angular_velocity));
@@ -61,8 +87,9 @@ class ChronoWorld {
     std::vector<Sphere> now;
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
       const chrono::ChBody& body = *bodies_[i];
+      const chrono::ChQuaterniond turn = body.GetRot();
       now.push_back({to_triple(body.GetPos()), start_[i].radius, to_triple(body.GetPosDt()),
-                     to_triple(body.GetAngVelParent())});
+                     to_triple(body.GetAngVelParent()), {turn.e0(), turn.e1(), turn.e2(), turn.e3()}});
     }
     return now;
   }

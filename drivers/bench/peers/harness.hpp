@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <numbers>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -23,8 +24,17 @@ struct Sphere {
   double radius = 0;
   Triple velocity{};
   Triple angular_velocity{};
+  std::array<double, 4> orientation{1, 0, 0, 0};  ///< w, x, y, z.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sphere, position, radius, velocity, angular_velocity)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sphere, position, radius, velocity, angular_velocity, orientation)
+
+/// If it has vertices, this shape takes the place of every sphere, with that sphere's mass.
+struct Grain {
+  std::vector<Triple> vertices;  ///< In principal axes. A box's last is its positive corner.
+  bool is_box = false;
+  Triple moments{};  ///< For a mass of 1.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grain, vertices, is_box, moments)
 
 /// A fixed box along the axes.
 struct Wall {
@@ -35,6 +45,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Wall, centre, size)
 
 struct Job {
   std::vector<Sphere> spheres;
+  Grain grain;
   std::vector<Wall> walls;
   double gravity = 0;  ///< Downward.
   double density = 0;
@@ -44,8 +55,12 @@ struct Job {
   int untimed_steps = 0;
   int timed_steps = 0;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, spheres, walls, gravity, density, friction, step, iterations,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Job, spheres, grain, walls, gravity, density, friction, step, iterations,
                                    untimed_steps, timed_steps)
+
+inline double mass_of(const Sphere& sphere, const Job& job) {
+  return job.density * 4 / 3 * std::numbers::pi * sphere.radius * sphere.radius * sphere.radius;
+}
 
 struct SolverWork {
   std::uint64_t contact_updates = 0;
