@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -53,6 +53,19 @@ void warn_of_units(const Scene& scene, double typical_diameter, std::vector<std:
   }
 }
 
+/// A mesh in other units may be why a fill finds no room.
+World set_up(const Scene& scene, const Communicator& ranks) {
+  try {
+    return new_world(scene, ranks);
+  } catch (const InputError& error) {
+    std::vector<std::string> lines{error.what()};
+    if (!scene.fills.empty()) {
+      warn_of_units(scene, 2 * size_moment(scene.fills[0].radius, 1), lines);
+    }
+    throw InputError(fmt::format("{}", fmt::join(lines, "\n")));
+  }
+}
+
 }  // namespace
 
 SceneCheck check(const std::filesystem::path& scene, const std::vector<std::string>& overrides) {
@@ -60,7 +73,7 @@ SceneCheck check(const std::filesystem::path& scene, const std::vector<std::stri
   if (is_checkpoint(scene, ranks)) {
     throw InputError(scene.string() + ": not a scene; `scree inspect` verifies a checkpoint");
   }
-  const World world = new_world(scene_from_file(scene, overrides, ranks), ranks);
+  const World world = set_up(scene_from_file(scene, overrides, ranks), ranks);
   const Ledger& ledger = world.ledger();
   std::uint64_t own_fixed = 0;
   world.for_each_body([&](const Body& body) { own_fixed += body.fixed ? 1 : 0; });

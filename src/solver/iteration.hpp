@@ -44,7 +44,7 @@ class Iteration {
 
   SolverSettings settings_;
   double speed_scale_;
-  double resting_speed_;
+  bool shaped_;
   double omega_;
   std::optional<double> first_momentum_;
   int sweeps_ = 0;

@@ -132,15 +132,20 @@ HWY_NOINLINE void sweep_patches(Block<Real>& block, int from, int side, const Sw
       solve_points<Real, Law, Exact, Measured>(points[at], batch.friction, latest[at], next[at], rule, rows,
                                                lanes);
     }
-    // Going back over a whole face evens out the order of its points, which would rock a stack under
-    // momentum.
-    if (Exact && batch.points == most_patch_points) {
-      for (std::size_t at = batch.first_point + batch.points - 1; at-- > batch.first_point;) {
+    rows.write(batch, velocities);
+  }
+  // Stacks meet face to face. Under momentum and a warm start, sweeping them in one direction only sets them
+  // swaying, so those patches are swept back as well.
+  for (std::size_t turn = count; Exact && turn-- > 0;) {
+    const PatchBatch<Real>& batch = shapes.batches[turn];
+    if (batch.points == most_patch_points) {
+      rows.read(velocities, batch);
+      for (std::size_t at = batch.first_point + batch.points; at-- > batch.first_point;) {
         solve_points<Real, Law, Exact, false>(points[at], batch.friction, next[at], next[at], rule, rows,
                                               lanes);
       }
+      rows.write(batch, velocities);
     }
-    rows.write(batch, velocities);
   }
   if constexpr (Measured) {
     lanes.add_to_total(measure);

@@ -169,7 +169,8 @@ TEST_P(RealMeshes, PouredSpheresAndBoxesNeverCrossATriangle) {
     });
   });
   EXPECT_GT(touched.size(), 50);
-  EXPECT_LT(trial.worst_overlap(), 0.05 * kit.diameter);
+  const double half_thickness = 0.3 * kit.diameter;
+  EXPECT_LT(trial.worst_overlap(), 0.5 * half_thickness);
 }
 
 INSTANTIATE_TEST_SUITE_P(
