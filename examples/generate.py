@@ -31,7 +31,8 @@ def write_obj(name: str, polygons: list[Polygon]) -> None:
 def drum(radius: float = 0.25, length: float = 0.16, sides: int = 36, lifters: int = 4) -> list[Polygon]:
     """About y."""
     def at(turn: float, along: float, depth: float = 0) -> Point:
-        return (radius - depth) * cos(2 * pi * turn), (along - 0.5) * length, (radius - depth) * sin(2 * pi * turn)
+        reach, angle = radius - depth, 2 * pi * turn
+        return reach * cos(angle), (along - 0.5) * length, reach * sin(angle)
 
     ends = [[at(side / sides, end) for side in range(sides)] for end in (0, 1)]
     blades = [[at(blade / lifters, end, depth) for end, depth in ((0, 0), (1, 0), (1, 0.04), (0, 0.04))]
@@ -53,8 +54,8 @@ def screw(radius: float = 0.098, shaft: float = 0.02, length: float = 0.8, turns
 
 def trough(radius: float = 0.1, length: float = 0.8, height: float = 0.2) -> list[Polygon]:
     """A U along x, closed at the origin."""
-    profile = [(radius, height), *((radius * cos(pi * i / 16), -radius * sin(pi * i / 16)) for i in range(17)),
-               (-radius, height)]
+    bottom = [(radius * cos(pi * i / 16), -radius * sin(pi * i / 16)) for i in range(17)]
+    profile = [(radius, height), *bottom, (-radius, height)]
     sides = [[(0, *a), (0, *b), (length, *b), (length, *a)] for a, b in zip(profile, profile[1:])]
     return [*sides, [(0, *point) for point in profile]]
 
@@ -69,8 +70,10 @@ def voussoir(thickness: float = 0.115, width: float = 0.3) -> list[Polygon]:
 
 
 def write_scene(name: str, title: str, end: float, bodies: list[str]) -> None:
-    listed = "".join(f"  {{ {body} }},\n" for body in ['name = "ground", shape = "plane", track = true', *bodies])
-    (HERE / name).write_text(f"# {title}\n{NOTE}\nbody = [\n{listed}]\n\n[time]\nstep = 0.005\nend = {end}\n\n"
+    ground = 'name = "ground", shape = "plane", track = true'
+    listed = "".join(f"  {{ {body} }},\n" for body in [ground, *bodies])
+    (HERE / name).write_text(f"# {title}\n{NOTE}\nbody = [\n{listed}]\n\n"
+                             f"[time]\nstep = 0.005\nend = {end}\n\n"
                              "[materials.stone]\ndensity = 2000\nfriction = 0.7\n\n[output]\nevery = 0.1\n")
 
 
@@ -81,11 +84,13 @@ def main() -> None:
               f"orientation = {{ axis = [0, -1, 0], degrees = {180 * block / ARCH_BLOCKS:g} }}"
               for block in range(ARCH_BLOCKS)]
     weight = 'name = "weight", shape = "box", size = [0.2, 0.2, 0.2], position = [0, 0, 1.17], from = 2'
-    write_scene("arch.toml", "A dry arch, just thick enough to stand, until a block is set on its crown.", 3.5,
-                [*blocks, weight])
-    bricks = [f'shape = "box", size = [0.2, 0.1, 0.07], position = [{0.2 * brick + 0.1 * (course % 2) - 0.9:.1f}, 0, '
-              f"{0.035 + 0.07 * course:.3f}]" for course in range(14) for brick in range(10 - course % 2)]
-    ball = 'name = "ball", shape = "sphere", radius = 0.2, position = [0, 1, 0.6], velocity = [0, -6, 0], from = 0.5'
+    write_scene("arch.toml", "A dry arch, just thick enough to stand, until a block is set on its crown.",
+                3.5, [*blocks, weight])
+    bricks = ['shape = "box", size = [0.2, 0.1, 0.07], '
+              f"position = [{0.2 * brick + 0.1 * (course % 2) - 0.9:.1f}, 0, {0.035 + 0.07 * course:.3f}]"
+              for course in range(14) for brick in range(10 - course % 2)]
+    ball = ('name = "ball", shape = "sphere", radius = 0.2, position = [0, 1, 0.6], velocity = [0, -6, 0], '
+            "from = 0.5")
     write_scene("wall.toml", "A dry brick wall, knocked down by a ball.", 2, [*bricks, ball])
 
 

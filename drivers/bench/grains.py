@@ -128,7 +128,8 @@ def grain_penetration(grain: Grain, position: Reals, turns: Reals) -> float:
         a, b = first @ axes.transpose(0, 2, 1), second @ axes.transpose(0, 2, 1)
         depth = np.minimum(a.max(axis=1) - b.min(axis=1), b.max(axis=1) - a.min(axis=1))
         has_length = lengths > 1e-9 * grain.radius**2
-        return np.asarray(np.divide(depth, lengths, out=np.full_like(depth, np.inf), where=has_length).min(axis=1))
+        depth = np.divide(depth, lengths, out=np.full_like(depth, np.inf), where=has_length)
+        return np.asarray(depth.min(axis=1))
 
     pairs = KDTree(position).query_pairs(2 * grain.radius, output_type="ndarray")
     deepest = 0.0

@@ -68,7 +68,8 @@ def run_grain_peer(bench: Workbench, peer: str, pile: GrainPile) -> tuple[float,
     grain = pile.grain
     folder = bench.fresh_folder(f"{peer.lower()}-{grain.name}")
     at_rest = np.zeros_like(pile.position)
-    job = _pile_job(pile.size, Spheres(pile.position, np.full(len(at_rest), grain.diameter / 2), at_rest, at_rest))
+    radius = np.full(len(at_rest), grain.diameter / 2)
+    job = _pile_job(pile.size, Spheres(pile.position, radius, at_rest, at_rest))
     for body, orientation in zip(job["spheres"], pile.orientation):
         body["orientation"] = orientation.tolist()
     job |= {"grain": {"vertices": grain.vertices.tolist(), "is_box": grain.name == "boxes",

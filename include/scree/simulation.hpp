@@ -26,9 +26,9 @@ struct StepSummary {
 struct BodyState {
   std::uint64_t id = 0;
   std::uint32_t group = 0;  ///< An index into Simulation::group_names().
-  double radius = 0;
+  double radius = 0;        ///< Bounding.
   double mass = 0;
-  std::array<double, 3> position{};
+  std::array<double, 3> position{};     ///< Of its centre of mass.
   std::array<double, 4> orientation{};  ///< w, x, y, z.
   std::array<double, 3> velocity{};
   std::array<double, 3> angular_velocity{};  ///< Radians per unit time.

@@ -35,7 +35,7 @@ struct FileDescription {
   [[nodiscard]] std::string as_json() const;
 };
 
-/// Reads and verifies all of a checkpoint or a packing. Throws InputError.
+/// Reads and verifies all of a checkpoint, a mesh or a packing. Throws InputError.
 FileDescription inspect(const std::filesystem::path& file);
 
 /// Writes the bodies of a checkpoint, or of the newest whole one in a run's folder. The extension of `target`

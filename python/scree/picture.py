@@ -37,7 +37,8 @@ class _Bodies:
 
 def draw_frame(frame: Frame) -> Figure:
     figure = Figure(figsize=(13, 7), dpi=120, layout="constrained")
-    figure.suptitle(f"{len(frame.radius):,} {'bodies' if len(frame.shapes.id) else 'spheres'} at t = {frame.time:g}")
+    noun = "bodies" if len(frame.shapes.id) else "spheres"
+    figure.suptitle(f"{len(frame.radius):,} {noun} at t = {frame.time:g}")
     # A failed run may hold a body that is not finite.
     shown = np.isfinite(frame.position).all(axis=1) & np.isfinite(frame.velocity).all(axis=1)
     position, radius = frame.position[shown], frame.radius[shown]

@@ -1,4 +1,4 @@
-"""Paints discs and triangles into pixels. Matplotlib's own patches are too slow for a million, and cannot be shaded."""
+"""Paints discs and triangles into pixels. Matplotlib's own patches are too slow, and cannot be shaded."""
 
 from dataclasses import dataclass
 

@@ -79,8 +79,9 @@ class Polytope {
   [[nodiscard]] Vec3 deepest_point(const Face& nearest, double precision) const {
     Vec3 deepest = points_[nearest.corners[0]].on_first;
     double best = -infinity;
-    for (int index = 0; index < face_count_; ++index) {
-      const Face& face = faces_[index];
+    // It may have left the polytope since it was found.
+    for (int index = 0; index <= face_count_; ++index) {
+      const Face& face = index < face_count_ ? faces_[index] : nearest;
       if (face.distance > nearest.distance + precision || dot(face.normal, nearest.normal) < 1 - 1e-9) {
         continue;
       }
@@ -156,12 +157,19 @@ Separation least_overlap(const Difference& difference, Simplex simplex) {
   // Kept between calls only to spare clearing it: start() overwrites all that is read.
   thread_local Polytope polytope;
   polytope.start(simplex);
+  // Rounding can turn a sliver inside out, so the last face tried need not be the best.
+  Polytope::Face best;
+  double least_depth = infinity;
   while (true) {
     const Polytope::Face face = polytope.nearest_face();
     const Difference::Point beyond = difference.farthest(face.normal);
     const double depth = dot(beyond.at, face.normal);
+    if (!(depth > least_depth + precision)) {
+      best = face;
+      least_depth = depth;
+    }
     if (depth - face.distance <= precision || !polytope.expand(beyond, precision)) {
-      return {face.normal, -depth, polytope.deepest_point(face, precision)};
+      return {best.normal, -least_depth, polytope.deepest_point(best, precision)};
     }
   }
 }

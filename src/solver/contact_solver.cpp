@@ -44,8 +44,7 @@ class TiledSolver final : public ContactSolver {
     if (context.relaxing) {
       settings = SolverSettings{.precision = settings.precision};
     }
-    Iteration iteration(settings, context.typical_diameter / context.step,
-                        !context.relaxing && context.scene->has_solids());
+    Iteration iteration(settings, context.typical_diameter / context.step);
     Solution solution;
     solution.contacts = assemble(tiling, context, iteration);
 
@@ -127,6 +126,7 @@ class TiledSolver final : public ContactSolver {
     const auto phase = clock_.enter(Phase::assemble);
     problem_.begin(tiling, context);
     std::uint64_t contacts = 0;
+    bool stacked = false;
     for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
       const Tile& tile = tiling.tiles[index];
       Block<Real>& block = problem_.block(index);
@@ -138,6 +138,10 @@ class TiledSolver final : public ContactSolver {
       assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block);
       shapes_.append(tile, context, block);
       contacts += block.contacts;
+      stacked = stacked || (block.shapes && joins_shaped_bodies(tile, block.shapes->contacts));
+    }
+    if (!context.relaxing && context.scene->has_solids() && ranks_.any(stacked)) {
+      iteration.expect_stacks();
     }
     iteration.restart(problem_.warm_start());
     const auto inner = clock_.enter(Phase::exchange);

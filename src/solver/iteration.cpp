@@ -18,21 +18,21 @@ constexpr double resting_violation = 5e-4;
 
 // Blocks stack into slender towers and arches. A warm start holds them as springs would, and these two make
 // the springs too stiff to buckle.
-constexpr double resting_speed_of_shapes = 4e-5;
-constexpr int least_sweeps_of_shapes = 32;
+constexpr double resting_speed_of_stacks = 4e-5;
+constexpr int least_sweeps_of_stacks = 32;
 
 /// The worst contact may close too fast by this part of the RMS speed.
 constexpr double flowing_violation = 0.4;
 
 }  // namespace
 
-Iteration::Iteration(const SolverSettings& settings, double speed_scale, bool shaped)
-    : settings_(settings), speed_scale_(speed_scale), shaped_(shaped), omega_(settings.omega) {}
+Iteration::Iteration(const SolverSettings& settings, double speed_scale)
+    : settings_(settings), speed_scale_(speed_scale), omega_(settings.omega) {}
 
 void Iteration::restart(double first_momentum) {
   first_momentum_ = first_momentum;
-  least_sweeps_ =
-      std::max(shaped_ ? least_sweeps_of_shapes : least_sweeps_of_step, sweeps_ + sweeps_between_measures);
+  least_sweeps_ = std::max(has_stacks_ ? least_sweeps_of_stacks : least_sweeps_of_step,
+                           sweeps_ + sweeps_between_measures);
   last_refreshed_ = sweeps_;
   best_rms_residual_ = HUGE_VAL;
   converged_ = false;
@@ -73,7 +73,8 @@ void Iteration::judge(const SweepMeasure& measure) {
   const double step_part = std::min(1.0, omega_ * settings_.lambda);
   const double rms_residual = std::sqrt(measure.squared_residuals.value() / loaded) / step_part;
   const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
-  residual_ = rms_residual / (rms_speed + (shaped_ ? resting_speed_of_shapes : resting_speed) * speed_scale_);
+  residual_ =
+      rms_residual / (rms_speed + (has_stacks_ ? resting_speed_of_stacks : resting_speed) * speed_scale_);
   converged_ = residual_ < settings_.tolerance &&
                measure.worst_violation < flowing_violation * rms_speed + resting_violation * speed_scale_;
   if (rms_residual > tolerated_rise * best_rms_residual_) {

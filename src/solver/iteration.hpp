@@ -26,8 +26,11 @@ class BlockProblem {
 /// Block-Jacobi with momentum and a stopping test, for one step.
 class Iteration {
  public:
-  /// `speed_scale` is a typical diameter over the step. `shaped` says that not all bodies are spheres.
-  Iteration(const SolverSettings& settings, double speed_scale, bool shaped = false);
+  /// `speed_scale` is a typical diameter over the step.
+  Iteration(const SolverSettings& settings, double speed_scale);
+
+  /// Says, before the first restart, that shaped bodies touch each other, which calls for a closer solve.
+  void expect_stacks() { has_stacks_ = true; }
 
   /// Says that the problem is new or has grown. The next sweep takes `first_momentum` in place of its own.
   void restart(double first_momentum);
@@ -44,7 +47,7 @@ class Iteration {
 
   SolverSettings settings_;
   double speed_scale_;
-  bool shaped_;
+  bool has_stacks_ = false;
   double omega_;
   std::optional<double> first_momentum_;
   int sweeps_ = 0;

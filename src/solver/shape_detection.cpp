@@ -59,6 +59,13 @@ void recall_impulses(std::span<const FeatureImpulse> last, std::span<const Conta
 
 }  // namespace
 
+bool joins_shaped_bodies(const Tile& tile, const ShapeContacts& contacts) {
+  return std::ranges::any_of(contacts.patches, [&](const ContactPatch& patch) {
+    const ShapePair& pair = tile.shape_pairs[patch.pair];
+    return pair.wall_id == 0 && tile.bodies[pair.first].shaped && tile.bodies[pair.second].shaped;
+  });
+}
+
 double ShapeDetector::search(const Sides& sides, double fraction, double margin, const Vec3& travel) {
   found_.clear();
   const Vec3 offset =

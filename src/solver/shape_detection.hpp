@@ -7,6 +7,8 @@
 
 namespace scree {
 
+bool joins_shaped_bodies(const Tile& tile, const ShapeContacts& contacts);
+
 /// Finds the patches of a tile's shape pairs. The movers must have been loaded for that tile.
 class ShapeDetector {
  public:

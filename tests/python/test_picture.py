@@ -3,7 +3,7 @@ import unittest
 import h5py
 import numpy as np
 
-from sample_run import SILO_WALLS, FolderTest, write_frame
+from sample_run import SILO_WALLS, UPRIGHT, FolderTest, write_frame
 from scree import picture
 from scree.raster import Canvas, paint_discs
 from scree.results import read_frame
@@ -37,7 +37,7 @@ class PictureTest(FolderTest):
             self.assertAlmostEqual(painted, np.pi * (0.5**2 + 0.25**2), delta=0.01)
 
     def test_triangles_replace_the_bounding_sphere_and_outline_a_wall(self):
-        self.frame([0, 0, 0], 1, walls=[("mesh", (0, 0, 0), (0, 0, 0), (1, 0, 0, 0))])
+        write_frame(self.folder / "frame.h5", [0, 0, 0], 1, walls=[("mesh", (0, 0, 0), (0, 0, 0), UPRIGHT)])
         square = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) / 2
         with h5py.File(self.folder / "frame.h5", "a") as file:
             file["walls/group"] = [0]

@@ -1,5 +1,6 @@
 // Bodies on triangle meshes, still and moving.
 
+#include <fstream>
 #include <map>
 #include <set>
 
@@ -101,6 +102,18 @@ TEST(Meshes, AFillKeepsOutOfASolidAndInsideAContainer) {
     }
     EXPECT_LT(norm(mean_axis), 0.15);
     EXPECT_EQ(trial.worst_overlap(), 0);
+  }
+}
+
+TEST(Meshes, TheExampleDrumKeepsItsTabletsAndGravelApartAndInside) {
+  std::ostringstream text;
+  text << std::ifstream(SCREE_SOURCE_DIR "/examples/drum.toml").rdbuf();
+  Trial trial(text.str(), read_mesh_file(SCREE_SOURCE_DIR "/examples/meshes/drum.obj"),
+              {"body.drum.file=made.obj"});
+  trial.run(1.2);
+  EXPECT_LT(trial.worst_overlap(), 0.0015);
+  for (const Body& one : trial.bodies()) {
+    EXPECT_LT(norm(one.position), 0.26);
   }
 }
 

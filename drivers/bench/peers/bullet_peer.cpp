@@ -50,7 +50,8 @@ std::unique_ptr<btConvexShape> shape_of(const Grain& grain, double radius) {
     box->setMargin(margin);
     return box;
   }
-  auto hull = std::make_unique<btConvexHullShape>(grain.vertices[0].data(), grain.vertices.size(), sizeof(Triple));
+  auto hull =
+      std::make_unique<btConvexHullShape>(grain.vertices[0].data(), grain.vertices.size(), sizeof(Triple));
   hull->setMargin(margin);
   return hull;
 }
@@ -58,7 +59,8 @@ std::unique_ptr<btConvexShape> shape_of(const Grain& grain, double radius) {
 class BulletWorld {
  public:
   // Bullet multiplies the friction values of the two bodies.
-  explicit BulletWorld(const Job& job) : start_(job.spheres), friction_(std::sqrt(job.friction)), configuration_(pools_for(job)) {
+  explicit BulletWorld(const Job& job)
+      : start_(job.spheres), friction_(std::sqrt(job.friction)), configuration_(pools_for(job)) {
     // An absolute length, too large for these grains.
     gDbvtMargin = 0;
     world_.setGravity({0, 0, -job.gravity});
@@ -73,7 +75,8 @@ class BulletWorld {
       grain_ = shape_of(job.grain, job.spheres.at(0).radius);
     }
     for (const Sphere& sphere : job.spheres) {
-      btConvexShape& shape = grain_ ? *grain_ : balls_.try_emplace(sphere.radius, sphere.radius).first->second;
+      btConvexShape& shape =
+          grain_ ? *grain_ : balls_.try_emplace(sphere.radius, sphere.radius).first->second;
       const double mass = mass_of(sphere, job);
       btRigidBody& body = add_body(shape, mass, sphere.position);
       if (grain_) {
@@ -98,7 +101,11 @@ class BulletWorld {
     for (std::size_t i = 0; i < start_.size(); ++i) {
       const btRigidBody& body = *bodies_[boxes_.size() + i];
       const btQuaternion turn = body.getOrientation();
-      now.push_back({to_triple(body.getCenterOfMassPosition()), start_[i].radius, to_triple(body.getLinearVelocity()), to_triple(body.getAngularVelocity()), {turn.w(), turn.x(), turn.y(), turn.z()}});
+      now.push_back({to_triple(body.getCenterOfMassPosition()),
+                     start_[i].radius,
+                     to_triple(body.getLinearVelocity()),
+                     to_triple(body.getAngularVelocity()),
+                     {turn.w(), turn.x(), turn.y(), turn.z()}});
     }
     return now;
   }

@@ -17,9 +17,11 @@ namespace {
 chrono::ChVector3d to_chrono(const Triple& v) { return {v[0], v[1], v[2]}; }
 Triple to_triple(const chrono::ChVector3d& v) { return {v.x(), v.y(), v.z()}; }
 
-std::shared_ptr<chrono::ChBody> make_body(const Sphere& sphere, const Job& job, const std::shared_ptr<chrono::ChContactMaterial>& material) {
+std::shared_ptr<chrono::ChBody> make_body(const Sphere& sphere, const Job& job,
+                                          const std::shared_ptr<chrono::ChContactMaterial>& material) {
   if (job.grain.vertices.empty()) {
-    return chrono_types::make_shared<chrono::ChBodyEasySphere>(sphere.radius, job.density, false, true, material);
+    return chrono_types::make_shared<chrono::ChBodyEasySphere>(sphere.radius, job.density, false, true,
+                                                               material);
   }
   std::vector<chrono::ChVector3d> points;
   for (const Triple& vertex : job.grain.vertices) {
@@ -27,7 +29,8 @@ std::shared_ptr<chrono::ChBody> make_body(const Sphere& sphere, const Job& job, 
   }
   auto body = chrono_types::make_shared<chrono::ChBody>();
   if (job.grain.is_box) {
-    body->AddCollisionShape(chrono_types::make_shared<chrono::ChCollisionShapeBox>(material, points.back() * 2));
+    body->AddCollisionShape(
+        chrono_types::make_shared<chrono::ChCollisionShapeBox>(material, points.back() * 2));
   } else {
     body->AddCollisionShape(chrono_types::make_shared<chrono::ChCollisionShapeConvexHull>(material, points));
   }
@@ -88,8 +91,11 @@ class ChronoWorld {
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
       const chrono::ChBody& body = *bodies_[i];
       const chrono::ChQuaterniond turn = body.GetRot();
-      now.push_back({to_triple(body.GetPos()), start_[i].radius, to_triple(body.GetPosDt()),
-                     to_triple(body.GetAngVelParent()), {turn.e0(), turn.e1(), turn.e2(), turn.e3()}});
+      now.push_back({to_triple(body.GetPos()),
+                     start_[i].radius,
+                     to_triple(body.GetPosDt()),
+                     to_triple(body.GetAngVelParent()),
+                     {turn.e0(), turn.e1(), turn.e2(), turn.e3()}});
     }
     return now;
   }

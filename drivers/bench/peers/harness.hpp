@@ -26,7 +26,8 @@ struct Sphere {
   Triple angular_velocity{};
   std::array<double, 4> orientation{1, 0, 0, 0};  ///< w, x, y, z.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sphere, position, radius, velocity, angular_velocity, orientation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sphere, position, radius, velocity, angular_velocity,
+                                                orientation)
 
 /// If it has vertices, this shape takes the place of every sphere, with that sphere's mass.
 struct Grain {
@@ -55,8 +56,8 @@ struct Job {
   int untimed_steps = 0;
   int timed_steps = 0;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Job, spheres, grain, walls, gravity, density, friction, step, iterations,
-                                   untimed_steps, timed_steps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Job, spheres, grain, walls, gravity, density, friction, step,
+                                                iterations, untimed_steps, timed_steps)
 
 inline double mass_of(const Sphere& sphere, const Job& job) {
   return job.density * 4 / 3 * std::numbers::pi * sphere.radius * sphere.radius * sphere.radius;

@@ -29,10 +29,12 @@ def shapes_section(bench: Workbench) -> Findings:
             rows.append([label, peer, number(seconds / duration), number(seconds / ours.seconds),
                          *map(number, accuracy)])
             goals.append(at_least(f"{label}: times faster than {peer}", seconds / ours.seconds, target))
-            goals.append(holds(f"{label}: penetration no worse than {peer}'s", our_accuracy[0] <= accuracy[0]))
+            no_worse = our_accuracy[0] <= accuracy[0]
+            goals.append(holds(f"{label}: penetration no worse than {peer}'s", no_worse))
     method = (f"Grains in random orientations drop in a box for {duration:g} s, from one start in every "
               f"program. A stone is a hull of 16 points. The peers run {ITERATIONS} iterations a step. "
-              f"Penetration is by separating axes on each final state; d is the diameter of equal volume.")
+              f"Penetration is by separating axes on each final state; d is the diameter of equal volume. "
+              f"Bullet's margin lies outside a hull, which hides 0.01 d of its stones' penetration.")
     header = ["Grains", "Program", "CPU s per simulated s", "Time / scree's", "Penetration / d",
               "RMS speed, m/s"]
     return Findings("Boxes and stones", method, header, rows, goals)
