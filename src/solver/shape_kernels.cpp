@@ -97,12 +97,19 @@ HWY_INLINE void solve_points(const PointBatch<Real>& point, const Lanes<Real>& f
     if constexpr (!Exact) {
       updated = plus_scaled(impulse, hn::Set(tag, static_cast<Real>(rule.lambda)), minus(updated, impulse));
     }
+    const auto lawful_change = minus(updated, impulse);
+    if (in_turn && rule.friction_growth < 1) {
+      updated = scaled(restrained(solved, tangential_length(trial), friction, tangential_length(last),
+                                  rule.friction_growth),
+                       trial);
+      updated.x = solved.normal;
+    }
     const auto change = minus(updated, impulse);
     store3(updated, tag, next.data(), lane);
     rows.push(point, change, lane);
 
     if constexpr (Measured) {
-      auto residual = scaled(tangential_mobility, change);
+      auto residual = scaled(tangential_mobility, lawful_change);
       residual.x = normal_mobility * change.x;
       measure.add(tag, lane, dot(residual, residual), dot(velocity, velocity), updated.x, opening);
       if constexpr (!Exact) {

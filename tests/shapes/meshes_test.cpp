@@ -182,8 +182,7 @@ TEST_P(RealMeshes, PouredSpheresAndBoxesNeverCrossATriangle) {
     });
   });
   EXPECT_GT(touched.size(), 50);
-  const double half_thickness = 0.3 * kit.diameter;
-  EXPECT_LT(trial.worst_overlap(), 0.5 * half_thickness);
+  EXPECT_LT(trial.worst_overlap(), 0.05 * kit.diameter);
 }
 
 INSTANTIATE_TEST_SUITE_P(
