@@ -10,7 +10,7 @@ function(scree_layer name)
 endfunction()
 
 scree_layer(core PUBLIC fmt::fmt PRIVATE PkgConfig::highway)
-scree_layer(geometry PUBLIC scree_core)
+scree_layer(geometry PUBLIC scree_core PRIVATE PkgConfig::qhull)
 scree_layer(scene PUBLIC scree_geometry PRIVATE tomlplusplus::tomlplusplus PkgConfig::muparser)
 scree_layer(mechanics PUBLIC scree_scene)
 scree_layer(parallel PUBLIC scree_core MPI::MPI_CXX)
@@ -18,5 +18,6 @@ scree_layer(tiles PUBLIC scree_mechanics scree_parallel PRIVATE PkgConfig::highw
 scree_layer(solver PUBLIC scree_tiles PRIVATE PkgConfig::highway)
 scree_layer(dynamics PUBLIC scree_solver)
 scree_layer(analysis PUBLIC scree_dynamics PRIVATE PkgConfig::xxhash)
-scree_layer(io PUBLIC scree_analysis PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::xxhash nlohmann_json::nlohmann_json)
+scree_layer(io PUBLIC scree_analysis PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::xxhash nlohmann_json::nlohmann_json
+            tinyobjloader::tinyobjloader_double)
 scree_layer(simulation PUBLIC scree_io PRIVATE nlohmann_json::nlohmann_json)

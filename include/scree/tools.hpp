@@ -28,14 +28,14 @@ struct SceneCheck {
 SceneCheck check(const std::filesystem::path& scene, const std::vector<std::string>& overrides = {});
 
 struct FileDescription {
-  using Value = std::variant<std::string, std::uint64_t, double, std::array<double, 3>>;
+  using Value = std::variant<bool, std::string, std::uint64_t, double, std::array<double, 3>>;
   std::vector<std::pair<std::string, Value>> facts;
 
   [[nodiscard]] std::string as_text() const;
   [[nodiscard]] std::string as_json() const;
 };
 
-/// Reads and verifies all of a checkpoint or a packing. Throws InputError.
+/// Reads and verifies all of a checkpoint, a mesh or a packing. Throws InputError.
 FileDescription inspect(const std::filesystem::path& file);
 
 /// Writes the bodies of a checkpoint, or of the newest whole one in a run's folder. The extension of `target`

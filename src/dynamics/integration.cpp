@@ -2,6 +2,7 @@
 
 #include "dynamics/departures.hpp"
 #include "tiles/bounds.hpp"
+#include "tiles/shaped_body.hpp"
 
 namespace scree {
 namespace {
@@ -12,10 +13,12 @@ struct Tally {
   double twice_kinetic_energy = 0;
   double gravity_work = 0;
 
-  void add(const Body& body, const Vec3& gravity) {
+  void add(const Body& body, const Vec3& gravity, const Scene& scene) {
     ++bodies;
     twice_kinetic_energy +=
-        body.mass * squared_norm(body.velocity) + body.inertia * squared_norm(body.angular_velocity);
+        body.mass * squared_norm(body.velocity) +
+        (body.shaped ? body.mass * squared_norm(gyration_of(body, scene).spin(body.angular_velocity))
+                     : body.inertia * squared_norm(body.angular_velocity));
     gravity_work += body.mass * dot(gravity, body.position);
   }
 
@@ -25,6 +28,15 @@ struct Tally {
     census.potential_energy.add(-gravity_work);
   }
 };
+
+void turn_shaped_body(Body& body, const Row<double>& net, const StepContext& context) {
+  const MassProperties& properties = solid_of(body, *context.scene).properties;
+  const Vec3 angular_velocity = context.angular_velocity(body, gyration_of(body, *context.scene), net);
+  const Rotation end =
+      turn_freely({body.orientation, angular_velocity}, properties.axes, properties.moments, context.step);
+  body.orientation = end.orientation;
+  body.angular_velocity = end.angular_velocity;
+}
 
 void integrate_tile(const WorldState& state, const StepContext context, const Row<double>* net_impulses,
                     Tile& tile, Census& census) {
@@ -42,18 +54,24 @@ void integrate_tile(const WorldState& state, const StepContext context, const Ro
       Body& body = body_in_turn(tile, i);
       if (!body.fixed) {
         body.velocity = context.velocity(body, net_impulses[i]);
-        body.angular_velocity += (body.radius / body.inertia) * net_impulses[i].back();
+        if (body.shaped) {
+          turn_shaped_body(body, net_impulses[i], context);
+        } else {
+          body.angular_velocity += (body.radius / body.inertia) * net_impulses[i].back();
+        }
         body.position += context.step * body.velocity;
         homes[count] = &body;
         count += tile.holdings[i].home ? 1 : 0;
       }
     }
-    // The rest concerns the home alone: nothing reads a copy's orientation.
+    // The rest concerns the home alone: nothing reads the orientation of a sphere's copy.
     for (Body* body : std::span(homes).first(count)) {
-      body->orientation = turned(body->orientation, context.step * body->angular_velocity);
+      if (!body->shaped) {
+        body->orientation = turned(body->orientation, context.step * body->angular_velocity);
+      }
     }
     for (const Body* body : std::span(homes).first(count)) {
-      tally.add(*body, gravity);
+      tally.add(*body, gravity, state.scene);
       const Vec3 next = body->position + context.step * (body->velocity + context.gravity_kick);
       within_bounds &= is_within_bounds(*body, next, 0.5 * skin(*body, context.typical_diameter));
     }
@@ -104,7 +122,7 @@ Census take_census(const WorldState& state) {
     Tally tally;
     for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
       if (tile.holdings[i].home && !tile.bodies[i].fixed) {
-        tally.add(tile.bodies[i], state.scene.gravity);
+        tally.add(tile.bodies[i], state.scene.gravity, state.scene);
       }
     }
     tally.add_to(census);

@@ -23,6 +23,9 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     clock = {clock.step, state.scene.time.step, clock.step, clock.time()};
   }
   require_no_return(state);
+  for (Body& body : snapshot.bodies) {
+    body.shaped = state.scene.groups.at(body.group).solid != nullptr;
+  }
   partition_for(state, snapshot.bodies);
   sort_into_tiles(state.tiling, ranks, std::move(snapshot.bodies), std::move(snapshot.impulses));
   // A staged run may have moved a body's `until` to before now.
@@ -66,6 +69,9 @@ void World::for_each_impulse(const std::function<void(const StoredImpulse&)>& vi
       if (is_loaded(pair.impulse)) {
         visit(stored_impulse(tile, pair));
       }
+    }
+    for (const FeatureImpulse& point : tile.feature_impulses) {
+      visit(stored_impulse(tile, point));
     }
   }
 }

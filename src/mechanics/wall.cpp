@@ -1,5 +1,8 @@
 #include "mechanics/wall.hpp"
 
+#include "geometry/proximity.hpp"
+#include "geometry/triangle_mesh.hpp"
+
 namespace scree {
 
 Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose) {
@@ -25,6 +28,30 @@ Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double ti
   }
   wall.moves = wall.velocity != Vec3{} || wall.angular_velocity != Vec3{};
   return wall;
+}
+
+bool is_within(const Wall& wall, const Vec3& centre, double radius, double gap) {
+  if (is_plain(wall.shape)) {
+    return separation_at_start(wall, centre, radius).gap < gap;
+  }
+  const Shape ball = Sphere{radius};
+  return overlaps({&wall.shape, wall.start}, {&ball, {centre, {}}}, gap);
+}
+
+bool may_be_within(const Wall& wall, const Vec3& centre, double radius, double gap) {
+  const auto* mesh = std::get_if<Mesh>(&wall.shape);
+  if (mesh == nullptr) {
+    return is_within(wall, centre, radius, gap);
+  }
+  const Vec3 local = to_local(wall.start, centre);
+  bool found = false;
+  mesh->surface->tree.search(
+      [&](const Region& box) {
+        return !found &&
+               squared_norm(local - max(box.min, min(box.max, local))) <= geometry::square(radius + gap);
+      },
+      [&](std::uint32_t /*triangle*/) { found = true; });
+  return found;
 }
 
 Separation separation_at_start(const Wall& wall, const Vec3& position, double radius) {

@@ -41,6 +41,14 @@ Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose);
 /// The wall over the step from `time`, at the velocities that it has in the middle of the step.
 Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double time, double step);
 
+/// Whether a ball is nearer to the wall than `gap` at the start of the step.
+bool is_within(const Wall& wall, const Vec3& centre, double radius, double gap);
+
+/// The same, but quick for a large ball: near a mesh it may say yes wrongly.
+bool may_be_within(const Wall& wall, const Vec3& centre, double radius, double gap);
+
+// The rest serves only plain shapes.
+
 /// How a sphere lies against the wall at the start of the step, in world axes.
 Separation separation_at_start(const Wall& wall, const Vec3& position, double radius);
 double gap_at_end(const Wall& wall, const Vec3& position, double radius);

@@ -55,9 +55,8 @@ void Recorder::rewind(Console& console) {
           fmt::format("{}: {}; it is left out of frames.xdmf", folder_.frame(step).string(), error.what()));
     }
   }
-  if (frames_.empty()) {
-    std::filesystem::remove(folder_.frame_index());
-  } else {
+  folder_.remove_frame_indices();
+  if (!frames_.empty()) {
     write_frame_index(folder_, frames_);
   }
 }
@@ -113,7 +112,8 @@ void Recorder::write_checkpoint() {
   on_root([&] { series_->flush_to_disk(); });
   scree::write_checkpoint(
       folder_.checkpoint(step), world_.ranks(), scene.parallel.io_hints,
-      {scene.text, scene.file, world_.ledger()}, [&](const auto& visit) { world_.for_each_body(visit); },
+      {scene.text, scene.file, world_.ledger(), scene.meshes},
+      [&](const auto& visit) { world_.for_each_body(visit); },
       [&](const auto& visit) { world_.for_each_impulse(visit); });
   on_root([&] { folder_.keep_newest_checkpoints(scene.checkpoint.keep); });
   checkpointed_step_ = step;

@@ -29,6 +29,9 @@ class Iteration {
   /// `speed_scale` is a typical diameter over the step.
   Iteration(const SolverSettings& settings, double speed_scale);
 
+  /// Says, before the first restart, that shaped bodies touch each other, which calls for a closer solve.
+  void expect_stacks() { has_stacks_ = true; }
+
   /// Says that the problem is new or has grown. The next sweep takes `first_momentum` in place of its own.
   void restart(double first_momentum);
 
@@ -45,6 +48,7 @@ class Iteration {
 
   SolverSettings settings_;
   double speed_scale_;
+  bool has_stacks_ = false;
   double omega_;
   std::optional<double> first_momentum_;
   int sweeps_ = 0;

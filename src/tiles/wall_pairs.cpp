@@ -5,11 +5,13 @@
 namespace scree {
 namespace {
 
+double travel_near(const Wall& wall, const Vec3& centre, double reach, double step) {
+  return wall.moves ? step * (norm(wall.velocity_at(centre)) + reach * norm(wall.angular_velocity)) : 0;
+}
+
 /// The walls' gaps are distances, so a ball that clears a wall clears it for every body inside.
 bool can_meet(const Wall& wall, const Vec3& centre, double reach, double step) {
-  const double travel =
-      wall.moves ? step * (norm(wall.velocity_at(centre)) + reach * norm(wall.angular_velocity)) : 0;
-  return separation_at_start(wall, centre, reach).gap < travel;
+  return may_be_within(wall, centre, reach, travel_near(wall, centre, reach, step));
 }
 
 /// A home body's anchor lies in the tile, or in its image just across a periodic face.
@@ -79,6 +81,7 @@ void keep_impulses(const std::vector<WallPair>& old_pairs, std::vector<WallPair>
 
 void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> walls, double step) {
   std::vector<WallPair> pairs;
+  std::erase_if(tile.shape_pairs, [](const ShapePair& pair) { return pair.wall_id != 0; });
   pairs.reserve(tile.wall_pairs.size());
   std::vector<Cluster> clusters;
   for (std::uint32_t index = 0; index < walls.size(); ++index) {
@@ -95,8 +98,14 @@ void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> w
       }
       for (std::uint32_t i = cluster.begin; i < cluster.end; ++i) {
         const Body& body = tile.bodies[i];
-        if (can_meet(wall, body.anchor, body.reach, step) && tile.holdings[i].home && !body.fixed) {
+        if (!is_within(wall, body.anchor, body.reach, travel_near(wall, body.anchor, body.reach, step)) ||
+            !tile.holdings[i].home || body.fixed) {
+          continue;
+        }
+        if (is_plain(wall.shape) && !body.shaped) {
           pairs.push_back({i, index, wall.id, {}});
+        } else {
+          tile.shape_pairs.push_back({wall.id, index, i});
         }
       }
     }

@@ -27,6 +27,15 @@ TEST(PeriodicWall, StopsABallAtItsImage) {
   EXPECT_NEAR(tracked(world, "ball").velocity.x, 0, 1e-4);
 }
 
+TEST(PeriodicWall, StopsABoxAtItsImage) {
+  const std::string box =
+      "[[body]]\nname = 'box'\nshape = 'box'\nsize = [0.2, 0.2, 0.2]\nposition = [1, 0, 0]\n"
+      "velocity = [5, 0, 0]\ntrack = true\n";
+  World world = world_of(obstacle + box, {no_gravity, "body.obstacle.position=[-4.8, 0, 0]"});
+  run_until(world, 1);
+  EXPECT_NEAR(tracked(world, "box").pose.position.x, 4.1, 1e-3);
+}
+
 TEST(PeriodicWall, KeepsPushingAfterItHasLeftTheBox) {
   World world = world_of(
       obstacle, {no_gravity, "body.obstacle.position=[3, 0, 0]", "body.obstacle.velocity=[4, 0, 0]"});
