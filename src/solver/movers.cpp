@@ -77,7 +77,7 @@ Sides Movers::sides_of(const ShapePair& pair) {
             tile_->bodies[pair.second].id < tile_->bodies[pair.first].id};
   }
   const Wall& wall = context_->walls[pair.first];
-  // A wall has no images: it goes with the one that the tile sees of the body.
+  // The wall's nearest image goes with the one that the tile sees of the body.
   const Vec3& position = tile_->bodies[pair.second].position;
   const Vec3 centre = wall.start.position + (position - wall.nearest_image(position)) +
                       image_shift(*tile_, pair.second, context_->lattice);
