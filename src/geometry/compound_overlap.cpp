@@ -153,6 +153,7 @@ void subtract_shared(const Piece& piece, const std::vector<const Piece*>& others
 
 void subtract_overlap(const std::vector<Part>& parts, const Vec3& origin, Moments& moments) {
   std::vector<Piece> pieces;
+  pieces.reserve(parts.size());
   for (const Part& part : parts) {
     pieces.push_back(convex_piece(part.shape, {part.pose.position - origin, part.pose.orientation}, 1));
   }

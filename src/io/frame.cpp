@@ -77,6 +77,7 @@ void write_walls(const Hdf5File& file, const Scene& scene, const Ledger& ledger)
 
 void write_group_names(const Hdf5File& file, const Scene& scene) {
   std::vector<std::string> names;
+  names.reserve(scene.groups.size());
   for (const Group& group : scene.groups) {
     names.push_back(group.name);
   }

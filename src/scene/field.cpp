@@ -131,6 +131,7 @@ std::vector<Field> Field::items() const {
     must_be("a list in square brackets");
   }
   std::vector<Field> fields;
+  fields.reserve(node_->children.size());
   for (const Node& child : node_->children) {
     fields.emplace_back(child, fmt::format("{}[{}]", path_, fields.size()));
   }
@@ -147,6 +148,7 @@ std::vector<Field> Field::items(std::size_t count, std::string_view expected) co
 std::vector<Field> Field::members() const {
   expect_table();
   std::vector<Field> fields;
+  fields.reserve(node_->children.size());
   for (const Node& child : node_->children) {
     fields.push_back(member(child));
   }

@@ -66,11 +66,12 @@ void PairSearch::choose_levels() {
   levels.front() = finest;
 
   std::uint32_t cells = 0;
-  for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-    if (level->bodies > 0) {
-      size_cells(*level);
-      level->first_cell = cells;
-      cells = level->row_start(0, level->cells[2]);
+  for (std::size_t coarsest = levels.size(); coarsest > 0; --coarsest) {
+    Level& level = levels[coarsest - 1];
+    if (level.bodies > 0) {
+      size_cells(level);
+      level.first_cell = cells;
+      cells = level.row_start(0, level.cells[2]);
     }
   }
   grid_.cell_starts.assign(cells + 2, 0);

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 #include <set>
@@ -84,18 +86,10 @@ TEST_F(SameBits, OnEveryVectorTarget) {
     const std::string scene = "pour.toml --set time.end=0.25 --overwrite --set solver.precision=" + precision;
     run(scene + " --out best");
     for (const std::string& target : available_simd_targets()) {
-      SCOPED_TRACE(target + " in " + precision);
-      run(scene + " --out chosen --simd " + target);
+      SCOPED_TRACE(fmt::format("{} in {}", target, precision));
+      run(fmt::format("{} --out chosen --simd {}", scene, target));
       EXPECT_EQ(summary("chosen", "simd"), target);
-      // The plain fallback has no fused multiply-add, so only real vector targets promise the same bits.
-      if (target != "none") {
-        expect_same_results("best", "chosen");
-      } else {
-        const auto energy = [&](const std::string& folder) {
-          return std::stod(columns(folder + "/series.csv").at("potential_energy").back());
-        };
-        EXPECT_NEAR(energy("chosen"), energy("best"), 0.05 * energy("best"));
-      }
+      expect_same_results("best", "chosen");
     }
   }
 }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "command/command_test.hpp"
 #include "core/simd.hpp"
 
@@ -31,8 +33,8 @@ TEST_F(Shapes, HaveTheSameBitsOnEveryVectorTarget) {
     const std::string scene = "mixer.toml --set time.end=0.2 --overwrite --set solver.precision=" + precision;
     run(scene + " --out best");
     for (const std::string& target : available_simd_targets()) {
-      SCOPED_TRACE(target + " in " + precision);
-      run(scene + " --out chosen --simd " + target);
+      SCOPED_TRACE(fmt::format("{} in {}", target, precision));
+      run(fmt::format("{} --out chosen --simd {}", scene, target));
       expect_same_results("best", "chosen");
     }
   }

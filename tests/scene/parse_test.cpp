@@ -9,6 +9,7 @@ using testing::ElementsAre;
 
 std::vector<std::string> group_names(const Scene& scene) {
   std::vector<std::string> names;
+  names.reserve(scene.groups.size());
   for (const Group& group : scene.groups) {
     names.push_back(group.name);
   }

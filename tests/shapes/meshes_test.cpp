@@ -36,7 +36,7 @@ TEST(Meshes, ARaggedFloorActsAsAPlane) {
     SCOPED_TRACE(shape);
     const std::string slider = body(shape + "; position = [0, 0, 0.05]; velocity = [3, 0, 0]");
     Trial on_mesh(head(0.005, 0.3) + body(made_wall) + slider, ragged_floor());
-    Trial on_plane(head(0.005, 0.3) + ground + slider);
+    Trial on_plane(head(0.005, 0.3).append(ground).append(slider));
     on_mesh.run(1.1, [&] {
       on_plane.world.advance();
       ASSERT_TRUE(is_near(on_mesh.last().velocity, on_plane.last().velocity, 1e-3));

@@ -125,7 +125,7 @@ TEST(Solids, FastBodiesDoNotPassThroughThinWalls) {
          {"shape = 'sphere'; radius = 0.05", "shape = 'box'; size = [0.1, 0.1, 0.1]",
           "shape = 'capsule'; radius = 0.02; length = 0.2",
           "shape = 'cylinder'; radius = 0.05; length = 0.02"}) {
-      SCOPED_TRACE(wall + " and " + shape);
+      SCOPED_TRACE(fmt::format("{} and {}", wall, shape));
       Trial trial(head(0.01, 0.3, {}) + body(wall) +
                       body(shape + "; position = [1, 1, 3.3]; velocity = [0, 0, -250]; orientation = [3, 1, "
                                    "2, 0]; angular_velocity = [20, 0, 5]"),
