@@ -23,3 +23,6 @@ endif()
 # kernels keep vectors in arrays, which rules out the targets of unknown width.
 add_compile_definitions(
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+# Eigen must not pick its order of operations by the processor's cache sizes.
+add_compile_definitions(EIGEN_NO_CPUID EIGEN_DONT_PARALLELIZE)

@@ -28,7 +28,7 @@ Material read_material(const Field& table) {
   table.expect_keys({"density", "friction"}, unsupported_coefficients);
   Material material{.name = table.node().key};
   table.read("density", material.density, &Field::positive);
-  table.read("friction", material.friction, &Field::non_negative);
+  table.read("friction", material.surface.friction, &Field::non_negative);
   return material;
 }
 
@@ -48,7 +48,7 @@ void read_materials(const Field& root, Scene& scene) {
 }
 
 ContactProperties default_contact(const Material& a, const Material& b) {
-  return {.friction = std::min(a.friction, b.friction)};
+  return {.friction = std::min(a.surface.friction, b.surface.friction)};
 }
 
 void read_pairs(const std::vector<Field>& pairs, Scene& scene) {

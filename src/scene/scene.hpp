@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@
 #include "geometry/region.hpp"
 #include "geometry/shape.hpp"
 #include "scene/expression.hpp"
+#include "scene/mechanism_specs.hpp"
 #include "scene/mesh_files.hpp"
 #include "scene/size_distribution.hpp"
 #include "scene/solid.hpp"
@@ -25,13 +27,19 @@ namespace scree {
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
+enum class Scheme { ccp, stewart_trinkle, anitescu_potra, full_rank, box_friction, trapezoidal };
+
 struct TimeSettings {
   double step = 0;
   double end = 0;
+  Scheme scheme = Scheme::ccp;
 };
 
+struct LcpSettings;
+struct ProbeSpec;
+
 enum class FrictionLaw { coulomb, cone };
-enum class Method { accelerated, gauss_seidel, jacobi };
+enum class Method { accelerated, gauss_seidel, jacobi, apgd };
 enum class Precision { mixed, full };  ///< `full` is spelled "double" in a scene.
 
 struct SolverSettings {
@@ -42,9 +50,10 @@ struct SolverSettings {
   int max_sweeps = 500;
   int inner_sweeps = 1;
   std::optional<double> tile_size;
-  double omega = 1;        ///< Only for gauss-seidel and jacobi.
-  double lambda = 1;       ///< Only for gauss-seidel and jacobi.
-  bool symmetric = false;  ///< Only for gauss-seidel.
+  double omega = 1;                             ///< Only for gauss-seidel and jacobi.
+  double lambda = 1;                            ///< Only for gauss-seidel and jacobi.
+  bool symmetric = false;                       ///< Only for gauss-seidel.
+  std::optional<double> restitution_threshold;  ///< Slower impacts do not bounce.
 };
 
 struct ParallelSettings {
@@ -62,15 +71,30 @@ struct Domain {
   std::string where;  ///< File and line, to start an error with.
 };
 
-struct Material {
-  std::string name;
-  std::optional<double> density;  ///< Present if a body or fill needs it. An import may find it absent.
-  double friction = 0;
-};
-
 /// What holds between two materials.
 struct ContactProperties {
   double friction = 0;
+  double static_friction = 0;  ///< Counts only where it is above `friction`.
+  double restitution = 0;
+  double rolling_friction = 0;
+  double spinning_friction = 0;
+  double cohesion = 0;       ///< The pull-off force.
+  double stiffness = never;  ///< Infinite if rigid.
+  double damping = 0;
+  double tangential_stiffness = never;
+  double tangential_damping = 0;
+
+  /// Whether it has nothing but one coefficient of sliding friction.
+  [[nodiscard]] bool is_plain() const {
+    return static_friction <= friction && restitution == 0 && rolling_friction == 0 &&
+           spinning_friction == 0 && cohesion == 0 && stiffness == never && tangential_stiffness == never;
+  }
+};
+
+struct Material {
+  std::string name;
+  std::optional<double> density;  ///< Present if a body or fill needs it. An import may find it absent.
+  ContactProperties surface;      ///< Its own side of a contact.
 };
 
 /// What every [[body]], [[fill]] and [[import]] has.
@@ -137,6 +161,7 @@ struct SinkSpec {
 struct OutputSettings {
   std::optional<double> every;
   std::optional<double> series_every;
+  bool contacts = false;  ///< Whether frames hold the contact network.
 };
 
 struct CheckpointSettings {
@@ -162,6 +187,11 @@ struct Scene {
   std::vector<FillSpec> fills;
   std::vector<ImportSpec> imports;
   std::vector<SinkSpec> sinks;
+  std::vector<JointSpec> joints;
+  std::vector<SpringSpec> springs;
+  std::vector<LoadSpec> loads;
+  std::vector<std::shared_ptr<const ProbeSpec>> probes;
+  std::shared_ptr<const LcpSettings> lcp;  ///< Only under an exact scheme.
   MeshFiles meshes;
   OutputSettings output;
   CheckpointSettings checkpoint;

@@ -146,7 +146,7 @@ void list_materials(const Scene& scene, Settings& list) {
     const Material& material = scene.materials[a];
     list.enter("materials." + material.name);
     list.locked("density", material.density);
-    list.staged("friction", material.friction);
+    list.staged("friction", material.surface.friction);
     for (std::size_t b = a; b < count; ++b) {
       const double friction = scene.contacts[a * count + b].friction;
       list.enter(fmt::format("pair.{}.{}", material.name, scene.materials[b].name));

@@ -53,7 +53,7 @@ TEST(Scene, OverridesReachAnyKey) {
             "solver.omega = 0.2", "import.import1.scale=2", "fill.pebbles.region.max=[1,1,3]",
             "sink.outlet.recycle=pebbles", "seed=7", "seed=8"});
   EXPECT_EQ(scene.fills[0].count, 1000U);
-  EXPECT_EQ(scene.materials[0].friction, 0.3);
+  EXPECT_EQ(scene.materials[0].surface.friction, 0.3);
   EXPECT_EQ(scene.solver.method, Method::jacobi);
   EXPECT_EQ(scene.solver.omega, 0.2);
   EXPECT_EQ(scene.imports[0].scale, 2);
