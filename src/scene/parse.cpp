@@ -137,6 +137,7 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
   read_materials(root, scene);
   check_added_materials(root);
   read_pairs(entries_of(root, {"pair"}), scene);
+  check_contact_laws(root, scene);
   read_groups(root, meshes, scene);
   check_method(root, scene);
   for (const Field& entry : entries_of(root, {"sink"})) {

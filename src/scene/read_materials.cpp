@@ -3,15 +3,57 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
 
+#include "scene/contact_keys.hpp"
 #include "scene/sections.hpp"
 
 namespace scree {
 namespace {
 
-const Words unsupported_coefficients{
-    "restitution", "static_friction", "rolling_friction",     "spinning_friction", "cohesion",
-    "stiffness",   "damping",         "tangential_stiffness", "tangential_damping"};
+Words coefficients_and(std::string_view other) {
+  Words keys{other};
+  for (const CoefficientKey& key : contact_keys) {
+    keys.push_back(key.name);
+  }
+  return keys;
+}
+
+/// Replaces those coefficients that the table gives.
+ContactProperties read_coefficients(const Field& table, ContactProperties contact) {
+  for (const auto& [name, value] : contact_keys) {
+    table.read(name, contact.*value, name.ends_with("stiffness") ? &Field::positive : &Field::non_negative);
+  }
+  if (const auto given = table.find("static_friction")) {
+    if (contact.static_friction < contact.friction) {
+      given->must_be(fmt::format("at least the friction, which is {:g}", contact.friction));
+    }
+  } else if (table.find("friction")) {
+    contact.static_friction = contact.friction;
+  }
+  if (contact.restitution > 1) {
+    table.require("restitution").must_be("at most 1");
+  }
+  if (contact.stiffness == never) {
+    table.refuse("damping", "has no effect without stiffness");
+  }
+  if (contact.tangential_stiffness == never) {
+    table.refuse("tangential_damping", "has no effect without tangential_stiffness");
+  }
+  return contact;
+}
+
+/// The stiffness and damping of two damped springs in series, exact for slow motion. Either may be rigid.
+std::pair<double, double> in_series(double stiffness_a, double damping_a, double stiffness_b,
+                                    double damping_b) {
+  if (stiffness_a == never || stiffness_b == never) {
+    return {std::min(stiffness_a, stiffness_b), damping_a + damping_b};
+  }
+  const double part_a = stiffness_b / (stiffness_a + stiffness_b);
+  const double part_b = stiffness_a / (stiffness_a + stiffness_b);
+  return {std::min(stiffness_a, stiffness_b) * std::max(part_a, part_b),
+          part_a * part_a * damping_a + part_b * part_b * damping_b};
+}
 
 Words material_names(const Scene& scene) {
   Words names;
@@ -25,10 +67,10 @@ Material read_material(const Field& table) {
   if (!table.node().is<Node::Table>()) {
     table.fail("belongs to no material; put it under a heading such as [materials.glass]");
   }
-  table.expect_keys({"density", "friction"}, unsupported_coefficients);
+  table.expect_keys(coefficients_and("density"));
   Material material{.name = table.node().key};
   table.read("density", material.density, &Field::positive);
-  table.read("friction", material.surface.friction, &Field::non_negative);
+  material.surface = read_coefficients(table, {});
   return material;
 }
 
@@ -48,7 +90,17 @@ void read_materials(const Field& root, Scene& scene) {
 }
 
 ContactProperties default_contact(const Material& a, const Material& b) {
-  return {.friction = std::min(a.surface.friction, b.surface.friction)};
+  const ContactProperties& one = a.surface;
+  const ContactProperties& other = b.surface;
+  ContactProperties contact;
+  for (const CoefficientKey& key : contact_keys) {
+    contact.*key.value = std::min(one.*key.value, other.*key.value);
+  }
+  std::tie(contact.stiffness, contact.damping) =
+      in_series(one.stiffness, one.damping, other.stiffness, other.damping);
+  std::tie(contact.tangential_stiffness, contact.tangential_damping) = in_series(
+      one.tangential_stiffness, one.tangential_damping, other.tangential_stiffness, other.tangential_damping);
+  return contact;
 }
 
 void read_pairs(const std::vector<Field>& pairs, Scene& scene) {
@@ -60,7 +112,7 @@ void read_pairs(const std::vector<Field>& pairs, Scene& scene) {
   const Words names = material_names(scene);
   std::set<std::pair<std::size_t, std::size_t>> seen;
   for (const Field& pair : pairs) {
-    pair.expect_keys({"materials", "friction"}, unsupported_coefficients);
+    pair.expect_keys(coefficients_and("materials"));
     const Field materials = pair.require("materials");
     const std::vector<Field> both = materials.items(2, R"(two names, as in ["glass", "steel"])");
     const std::size_t a = both[0].reference("material", names);
@@ -68,9 +120,19 @@ void read_pairs(const std::vector<Field>& pairs, Scene& scene) {
     if (!seen.emplace(std::min(a, b), std::max(a, b)).second) {
       materials.fail("repeats an earlier [[pair]]; keep one of the two");
     }
-    const ContactProperties contact{.friction = pair.require("friction").non_negative()};
+    if (pair.members().size() == 1) {
+      pair.fail("gives no coefficient; add one, such as friction");
+    }
+    const ContactProperties contact = read_coefficients(pair, scene.contacts[a * names.size() + b]);
     scene.contacts[a * names.size() + b] = contact;
     scene.contacts[b * names.size() + a] = contact;
+  }
+}
+
+void check_contact_laws(const Field& root, const Scene& scene) {
+  if (scene.time.scheme == Scheme::ccp &&
+      !std::ranges::all_of(scene.contacts, &ContactProperties::is_plain)) {
+    root.find("materials").value_or(root).fail("with more than friction are not supported yet");
   }
 }
 

@@ -27,8 +27,7 @@ TimeSettings read_time(const Field& table) {
 
 SolverSettings read_solver(const Field& table) {
   table.expect_keys({"friction_law", "method", "tolerance", "max_sweeps", "inner_sweeps", "precision",
-                     "tile_size", "omega", "lambda", "symmetric"},
-                    {"restitution_threshold"});
+                     "tile_size", "omega", "lambda", "symmetric", "restitution_threshold"});
   SolverSettings solver;
   table.read_choice("friction_law", solver.friction_law, friction_law_words);
   table.read_choice("method", solver.method, method_words, {"apgd"});
@@ -36,6 +35,7 @@ SolverSettings read_solver(const Field& table) {
   table.read("tolerance", solver.tolerance, &Field::non_negative);
   table.read("max_sweeps", solver.max_sweeps, &Field::positive_int);
   table.read("inner_sweeps", solver.inner_sweeps, &Field::positive_int);
+  table.read("restitution_threshold", solver.restitution_threshold, &Field::non_negative);
   table.read("tile_size", solver.tile_size, &Field::positive);
   if (solver.method == Method::accelerated) {
     for (const char* key : {"omega", "lambda"}) {

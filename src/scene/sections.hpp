@@ -22,6 +22,9 @@ void read_settings(const Field& root, Scene& scene);
 void read_materials(const Field& root, Scene& scene);
 void read_pairs(const std::vector<Field>& pairs, Scene& scene);
 
+/// Fails if the solver's method cannot honour the coefficients.
+void check_contact_laws(const Field& root, const Scene& scene);
+
 /// What two materials have between them when no [[pair]] says otherwise.
 ContactProperties default_contact(const Material& a, const Material& b);
 

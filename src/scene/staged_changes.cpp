@@ -8,6 +8,7 @@
 #include <set>
 
 #include "geometry/tessellation.hpp"
+#include "scene/contact_keys.hpp"
 #include "scene/parse.hpp"
 #include "scene/sections.hpp"
 #include "scree/error.hpp"
@@ -112,6 +113,7 @@ void list_controls(const Scene& scene, Settings& list) {
   list.staged("omega", scene.solver.omega);
   list.staged("lambda", scene.solver.lambda);
   list.staged("symmetric", scene.solver.symmetric);
+  list.staged("restitution_threshold", scene.solver.restitution_threshold);
   list.enter("parallel");
   list.staged("balance", scene.parallel.balance);
   for (const auto& [key, value] : scene.parallel.io_hints) {
@@ -140,19 +142,27 @@ void list_domain(const Domain& domain, Settings& list) {
   list.locked("escape", word_for(domain.escape, escape_words));
 }
 
+void list_coefficients(const ContactProperties& contact, const ContactProperties* usual, Settings& list) {
+  for (const auto& [name, value] : contact_keys) {
+    const bool follows_friction = name == "static_friction" && contact.static_friction == contact.friction;
+    list.add(std::string(name),
+             {.value = spell(contact.*value),
+              .may_change = true,
+              .implied = follows_friction || (usual != nullptr && contact.*value == usual->*value)});
+  }
+}
+
 void list_materials(const Scene& scene, Settings& list) {
   const std::size_t count = scene.materials.size();
   for (std::size_t a = 0; a < count; ++a) {
     const Material& material = scene.materials[a];
     list.enter("materials." + material.name);
     list.locked("density", material.density);
-    list.staged("friction", material.surface.friction);
+    list_coefficients(material.surface, nullptr, list);
     for (std::size_t b = a; b < count; ++b) {
-      const double friction = scene.contacts[a * count + b].friction;
+      const ContactProperties usual = default_contact(material, scene.materials[b]);
       list.enter(fmt::format("pair.{}.{}", material.name, scene.materials[b].name));
-      list.add("friction", {.value = spell(friction),
-                            .may_change = true,
-                            .implied = friction == default_contact(material, scene.materials[b]).friction});
+      list_coefficients(scene.contacts[a * count + b], &usual, list);
     }
   }
 }
