@@ -33,6 +33,9 @@ std::uint64_t state_hash(const World& world) {
   for (const NamedBodyState& named : world.ledger().named_bodies) {
     sum += hash_of(named.id, named.presence, named.pose);
   }
+  for (const JointState& joint : world.ledger().joints) {
+    sum += hash_of(joint.position, joint.speed, joint.drive, joint.force, joint.torque);
+  }
   return sum;
 }
 

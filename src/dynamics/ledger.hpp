@@ -5,6 +5,7 @@
 
 #include "core/ids.hpp"
 #include "core/quaternion.hpp"
+#include "mechanics/joint_state.hpp"
 #include "tiles/lattice.hpp"
 
 namespace scree {
@@ -50,7 +51,7 @@ enum class Presence : std::uint8_t { waiting, present, gone };
 struct NamedBodyState {
   BodyId id = 0;
   Presence presence = Presence::waiting;
-  Pose pose;  ///< Kept only for a wall.
+  Pose pose;  ///< Of a wall. A mechanism keeps its bodies' centres here, never wrapped at periodic faces.
 };
 
 struct FillState {
@@ -87,6 +88,7 @@ struct Ledger {
   std::vector<NamedBodyState> named_bodies;  ///< In the order of Scene::bodies.
   std::vector<FillState> fills;
   std::vector<SinkState> sinks;
+  std::vector<JointState> joints;  ///< In the order of Scene::joints.
   RunTotals totals;
   StepReport last_step;
 };

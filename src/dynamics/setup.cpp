@@ -8,6 +8,7 @@
 
 #include "core/exact_sum.hpp"
 #include "dynamics/fills.hpp"
+#include "mechanics/joint.hpp"
 #include "scree/error.hpp"
 
 namespace scree {
@@ -210,6 +211,13 @@ std::vector<Body> open_ledger(WorldState& state, const PackingLoader& load_packi
   Ledger& ledger = state.ledger;
   ledger.clock.step_length = scene.time.step;
   ledger.sinks.resize(scene.sinks.size());
+  for (const JointSpec& joint : scene.joints) {
+    ledger.joints.push_back(start_state(joint, scene));
+  }
+  if (scene.time.scheme == Scheme::ccp &&
+      scene.joints.size() + scene.springs.size() + scene.loads.size() > 0) {
+    throw InputError(scene.file + ": joints, springs and loads are not supported by this scheme");
+  }
 
   IdBook ids;
   std::vector<Body> imported;

@@ -20,8 +20,8 @@ Table<double> returning_table(std::size_t fill) {
 /// All of the ledger but its lists, as one row.
 Table<Ledger> ledger_table() {
   Table<Ledger> table("ledger");
-  const auto& [clock, lattice, typical_diameter, typical_mass, next_id, named_bodies, fills, sinks, totals,
-               last_step] = table.sample;
+  const auto& [clock, lattice, typical_diameter, typical_mass, next_id, named_bodies, fills, sinks, joints,
+               totals, last_step] = table.sample;
   table.add("typical_diameter", typical_diameter);
   table.add("typical_mass", typical_mass);
   table.add("next_id", next_id);
@@ -86,6 +86,21 @@ Table<SinkState> sink_table() {
   return table;
 }
 
+/// Only in the checkpoints of scenes that have joints.
+Table<JointState> joint_table() {
+  Table<JointState> table("ledger/joints");
+  const auto& [position, speed, effort, drive, error, force, torque, present] = table.sample;
+  table.add("position", position);
+  table.add("speed", speed);
+  table.add("effort", effort);
+  table.add("drive", drive);
+  table.add("error", error);
+  table.add("force", force);
+  table.add("torque", torque);
+  table.add("present", present);
+  return table;
+}
+
 void write_text(const Hdf5File& file, const std::string& name, const std::string& text) {
   write_table(file, list_table<char>("scene", name).layout, text.data(), text.size());
 }
@@ -138,6 +153,10 @@ void write_header(const Hdf5File& file, const CheckpointHeader& header) {
   write_table(file, named_body_table(), ledger.named_bodies);
   write_table(file, fill_table(), ledger.fills);
   write_table(file, sink_table(), ledger.sinks);
+  if (!ledger.joints.empty()) {
+    write_table(file, joint_table(), ledger.joints);
+    file.set_count("ledger", "joint_count", ledger.joints.size());
+  }
   for (std::size_t fill = 0; fill < ledger.fills.size(); ++fill) {
     write_table(file, returning_table(fill), ledger.fills[fill].returning);
   }
@@ -153,6 +172,9 @@ CheckpointHeader read_header(const Hdf5File& file) {
   ledger.named_bodies = read_table(file, named_body_table());
   ledger.fills = read_table(file, fill_table());
   ledger.sinks = read_table(file, sink_table());
+  if (file.has_attribute("ledger", "joint_count")) {
+    ledger.joints = read_table(file, joint_table());
+  }
   for (std::size_t fill = 0; fill < ledger.fills.size(); ++fill) {
     ledger.fills[fill].returning = read_table(file, returning_table(fill));
   }

@@ -11,6 +11,9 @@ namespace {
 constexpr std::array tracked_columns{"x",  "y",  "z",  "qw", "qx", "qy", "qz", "vx", "vy", "vz",
                                      "wx", "wy", "wz", "fx", "fy", "fz", "tx", "ty", "tz"};
 
+constexpr std::array joint_columns{"position", "speed", "effort", "error", "fx",
+                                   "fy",       "fz",    "tx",     "ty",    "tz"};
+
 template <class... Numbers>
 void add_cells(std::vector<std::string>& cells, Numbers... numbers) {
   (cells.push_back(fmt::to_string(numbers)), ...);
@@ -20,6 +23,17 @@ void add_tracked_body(std::vector<std::string>& cells, const TrackedBody& body, 
   const Quaternion& turn = body.pose.orientation;
   add_cells(cells, position.x, position.y, position.z, turn.w, turn.x, turn.y, turn.z);
   for (const Vec3& vector : {body.velocity, body.angular_velocity, body.force, body.torque}) {
+    add_cells(cells, vector.x, vector.y, vector.z);
+  }
+}
+
+void add_joint(std::vector<std::string>& cells, const JointState& joint) {
+  if (!joint.present) {
+    cells.resize(cells.size() + joint_columns.size());
+    return;
+  }
+  add_cells(cells, joint.position, joint.speed, joint.effort, joint.error);
+  for (const Vec3& vector : {joint.force, joint.torque}) {
     add_cells(cells, vector.x, vector.y, vector.z);
   }
 }
@@ -46,6 +60,11 @@ std::vector<std::string> series_columns(const Scene& scene) {
   for (const SinkSpec& sink : scene.sinks) {
     columns.push_back(sink.name + ".count");
     columns.push_back(sink.name + ".mass");
+  }
+  for (const JointSpec& joint : scene.joints) {
+    for (const char* column : joint_columns) {
+      columns.push_back(joint.name + "." + column);
+    }
   }
   return columns;
 }
@@ -78,6 +97,9 @@ std::vector<std::string> series_row(const World& world) {
   }
   for (const SinkState& sink : ledger.sinks) {
     add_cells(cells, sink.count, sink.mass);
+  }
+  for (const JointState& joint : ledger.joints) {
+    add_joint(cells, joint);
   }
   return cells;
 }

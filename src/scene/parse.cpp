@@ -7,6 +7,7 @@
 
 #include "geometry/sphere_contact.hpp"
 #include "scene/overrides.hpp"
+#include "scene/read_mechanisms.hpp"
 #include "scene/sections.hpp"
 
 namespace scree {
@@ -24,7 +25,7 @@ std::vector<Field> entries_of(const Field& root, const Words& kinds) {
 }
 
 void check_entry_headings(const Field& root) {
-  for (const char* kind : {"pair", "body", "fill", "import", "sink"}) {
+  for (const char* kind : {"pair", "body", "fill", "import", "joint", "spring", "load", "sink"}) {
     const auto field = root.find(kind);
     if (!field) {
       continue;
@@ -41,7 +42,7 @@ void check_entry_headings(const Field& root) {
 
 void check_names(const Field& root) {
   std::map<std::string, std::string> first_use;
-  for (const Field& entry : entries_of(root, {"body", "fill", "import", "sink"})) {
+  for (const Field& entry : entries_of(root, {"body", "fill", "import", "joint", "spring", "load", "sink"})) {
     const auto name = entry.find("name");
     if (!name) {
       continue;
@@ -51,8 +52,7 @@ void check_names(const Field& root) {
       name->must_be("one line of text that is not empty");
     }
     if (const auto [first, fresh] = first_use.emplace(text, name->node().where); !fresh) {
-      name->fail(fmt::format("repeats the name given at {}; every body, fill, import and sink needs its own",
-                             first->second));
+      name->fail(fmt::format("repeats the name given at {}; every entry needs its own", first->second));
     }
   }
 }
@@ -68,6 +68,18 @@ void read_groups(const Field& root, const MeshSource& meshes, Scene& scene) {
     } else if (array->key == "import") {
       scene.imports.push_back(read_import(entry, scene));
     }
+  }
+}
+
+void read_mechanisms(const Field& root, Scene& scene) {
+  for (const Field& entry : entries_of(root, {"joint"})) {
+    scene.joints.push_back(read_joint(entry, scene));
+  }
+  for (const Field& entry : entries_of(root, {"spring"})) {
+    scene.springs.push_back(read_spring(entry, scene));
+  }
+  for (const Field& entry : entries_of(root, {"load"})) {
+    scene.loads.push_back(read_load(entry, scene));
   }
 }
 
@@ -125,8 +137,8 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
 
   const Field root(document, "");
   root.expect_keys({"gravity", "seed", "time", "solver", "parallel", "domain", "materials", "pair", "body",
-                    "fill", "import", "sink", "output", "checkpoint"},
-                   {"joint", "spring", "load", "probe", "lcp"});
+                    "fill", "import", "joint", "spring", "load", "sink", "output", "checkpoint"},
+                   {"probe", "lcp"});
   check_entry_headings(root);
   check_names(root);
 
@@ -140,6 +152,7 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
   check_contact_laws(root, scene);
   read_groups(root, meshes, scene);
   check_method(root, scene);
+  read_mechanisms(root, scene);
   for (const Field& entry : entries_of(root, {"sink"})) {
     scene.sinks.push_back(read_sink(entry, scene));
   }

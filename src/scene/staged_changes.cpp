@@ -10,6 +10,7 @@
 #include "geometry/tessellation.hpp"
 #include "scene/contact_keys.hpp"
 #include "scene/parse.hpp"
+#include "scene/read_mechanisms.hpp"
 #include "scene/sections.hpp"
 #include "scree/error.hpp"
 
@@ -251,6 +252,52 @@ void list_import(const ImportSpec& spec, Settings& list) {
   list.locked("fixed_types", std::vector(types.begin(), types.end()));
 }
 
+void list_ends(const std::array<BodyChoice, 2>& bodies, const std::array<Vec3, 2>& anchors,
+               const Scene& scene, Settings& list) {
+  Words names;
+  for (const BodyChoice& body : bodies) {
+    names.push_back(body ? std::string_view(scene.groups[scene.bodies[*body].group].name) : "world");
+  }
+  list.locked("bodies", names);
+  list.locked("anchors", spell(anchors[0]) + " and " + spell(anchors[1]));
+}
+
+void list_mechanisms(const Scene& scene, Settings& list) {
+  for (const JointSpec& joint : scene.joints) {
+    list.enter("joint." + joint.name);
+    list.locked("type", word_for(joint.type, joint_type_words));
+    list_ends(joint.bodies, joint.anchors, scene, list);
+    list.locked("axis", joint.axis);
+    list.locked("second_axis", joint.second_axis);
+    list.locked("collide", joint.collide);
+    list.locked("limits",
+                joint.limits ? std::vector{(*joint.limits)[0], (*joint.limits)[1]} : std::vector<double>{});
+    list.locked("friction", joint.friction);
+    if (joint.type == JointType::distance) {
+      list.locked("motor", joint.motor.has_value());
+    }
+    if (joint.motor) {
+      list.staged(joint.motor->drives == MotorSpec::Drives::speed ? "motor.speed" : "motor.position",
+                  joint.motor->target);
+      list.staged("motor.max_effort", joint.motor->max_effort);
+    }
+  }
+  for (const SpringSpec& spring : scene.springs) {
+    list.enter("spring." + spring.name);
+    list_ends(spring.bodies, spring.anchors, scene, list);
+    list.locked("rest_length", spring.rest_length);
+    list.locked("stiffness", spring.stiffness);
+    list.locked("damping", spring.damping);
+  }
+  for (std::size_t i = 0; i < scene.loads.size(); ++i) {
+    const LoadSpec& load = scene.loads[i];
+    list.enter(fmt::format("load.load{}", i + 1));
+    list.staged("body", scene.groups[scene.bodies[load.body].group].name);
+    list.staged("force", load.force);
+    list.staged("torque", load.torque);
+  }
+}
+
 Settings list_settings(const Scene& scene) {
   Settings list;
   list_controls(scene, list);
@@ -275,6 +322,7 @@ Settings list_settings(const Scene& scene) {
       list.locked("recycle", scene.groups[scene.fills[*sink.recycle].group].name);
     }
   }
+  list_mechanisms(scene, list);
   return list;
 }
 
@@ -300,6 +348,7 @@ std::vector<std::string> staged_changes(const Scene& stored, const Scene& wanted
   check_same_order(stored.materials, wanted.materials, "materials", wanted.file);
   check_same_order(stored.groups, wanted.groups, "bodies, fills and imports", wanted.file);
   check_same_order(stored.sinks, wanted.sinks, "sinks", wanted.file);
+  check_same_order(stored.joints, wanted.joints, "joints", wanted.file);
   const Settings before = list_settings(stored);
   const Settings after = list_settings(wanted);
   std::vector<std::string> keys = before.keys();

@@ -107,9 +107,9 @@ Scene stored_scene(const CheckpointHeader& header, const std::vector<std::string
   Scene scene = parse_together(header.scene_text, header.scene_file, overrides, header.meshes, ranks);
   const Ledger& ledger = header.ledger;
   if (ledger.named_bodies.size() != scene.bodies.size() || ledger.fills.size() != scene.fills.size() ||
-      ledger.sinks.size() != scene.sinks.size()) {
-    throw InputError(fmt::format("{}: the checkpoint holds other bodies, fills or sinks than this scene",
-                                 header.scene_file));
+      ledger.sinks.size() != scene.sinks.size() || ledger.joints.size() != scene.joints.size()) {
+    throw InputError(fmt::format(
+        "{}: the checkpoint holds other bodies, fills, sinks or joints than this scene", header.scene_file));
   }
   return scene;
 }

@@ -107,7 +107,7 @@ TEST(Scene, ErrorsGiveFileLineAndCause) {
       {"[output]\nevery = ", "s.toml:26: not valid TOML"},
       {"[output]\nevery = 10:00:00", "s.toml:26: no key takes a date"},
       {"[pair]", "s.toml:25: pair is a list of entries"},
-      {"[[joint]]", "s.toml:25: joint is not supported"},
+      {"[[joint]]", "s.toml:25: joint.joint1 needs the key \"type\""},
       {"[[body]]\nshape = 'torus'", R"(s.toml:26: body.body3.shape must be "sphere", "box")"},
       {"[[body]]\nshap = 'plane'", R"(did you mean "shape"?)"},
       {"[[body]]\nshape = 'tube'\nradius = 1", R"(s.toml:25: body.body3 needs the key "length")"},
