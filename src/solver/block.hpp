@@ -109,6 +109,10 @@ struct Block {
   Buffer<Row<double>> net_impulses;  ///< On each body, in the scene's units.
 
   std::shared_ptr<ShapeBlock<Real>> shapes;  ///< Only where the tile has shape pairs.
+
+  /// A sweep fetches the next block's rows and its links' slots meanwhile. Neither changes a result.
+  const Block* swept_next = nullptr;
+  const Row<Real>* latest_slots = nullptr;
 };
 
 /// Leaves a block with no contacts, and its bodies' rows still to be written.

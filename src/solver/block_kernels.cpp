@@ -28,10 +28,17 @@ HWY_INLINE void with_moments(const Batch<Real>& batch, const VectorLanes<Real>& 
 }
 
 template <class Real>
+HWY_INLINE void fetch_batch_early(const Block<Real>& block, int side, std::size_t batch) {
+  fetch_early(block.batches.data() + batch + batches_ahead);
+  fetch_early(block.impulses[side].data() + batch + batches_ahead);
+}
+
+template <class Real>
 void apply_impulses(Block<Real>& block, int side) {
   Row<Real>* rows = block.velocities[side].data();
   ImpulseLanes<Real> impulses;
   for (std::size_t i = 1; i < block.batches.size(); ++i) {
+    fetch_batch_early(block, side, i);
     with_moments(block.batches[i], block.impulses[side][i], Real{1}, impulses);
     scatter(impulses, block.batches[i], rows);
   }
@@ -44,6 +51,7 @@ double slope(const Block<Real>& block, int side, int velocity_side) {
   Lanes<Real> sums{};
   RowLanes<Real> pair;
   for (std::size_t i = 1; i < block.batches.size(); ++i) {
+    fetch_batch_early(block, side, i);
     const Batch<Real>& batch = block.batches[i];
     gather(rows, batch.first.data(), batch.second.data(), velocity_signs<Real>, pair);
     for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
@@ -64,19 +72,31 @@ void sum_impulses(Block<Real>& block, int side, double mass_unit) {
   std::memset(totals, 0, block.net_impulses.size() * sizeof(Row<double>));
   ImpulseLanes<Real> impulses;
   for (std::size_t i = 1; i < block.batches.size(); ++i) {
+    fetch_batch_early(block, side, i);
     with_moments(block.batches[i], block.impulses[side][i], static_cast<Real>(mass_unit), impulses);
     accumulate(impulses, block.batches[i], totals);
   }
 }
 
+template <class Tag, class Real>
+HWY_INLINE void extrapolate_part(Tag tag, const Real* latest, Real* older, Real momentum) {
+  const auto now = hn::LoadU(tag, latest);
+  hn::StoreU(fused(hn::Set(tag, momentum), now - hn::LoadU(tag, older), now), tag, older);
+}
+
 template <class Real>
 void extrapolate(std::span<const Row<Real>> latest, Row<Real>* older, Real momentum) {
-  const RowPart<Real> tag;
-  for (std::size_t row = 0; row < latest.size(); ++row) {
-    for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
-      const auto now = hn::Load(tag, &latest[row].values[i]);
-      hn::Store(fused(hn::Set(tag, momentum), now - hn::Load(tag, &older[row][i]), now), tag, &older[row][i]);
-    }
+  const hn::ScalableTag<Real> whole;
+  const auto* from = reinterpret_cast<const Real*>(latest.data());
+  auto* to = reinterpret_cast<Real*>(older);
+  const std::size_t count = 8 * latest.size();
+  std::size_t done = 0;
+#pragma GCC unroll 4
+  for (; done < count / 16 * 16; done += hn::Lanes(whole)) {
+    extrapolate_part(whole, from + done, to + done, momentum);
+  }
+  for (; done < count; done += hn::Lanes(RowPart<Real>())) {
+    extrapolate_part(RowPart<Real>(), from + done, to + done, momentum);
   }
 }
 

@@ -111,6 +111,18 @@ inline constexpr Row<Real> velocity_signs{{-1, -1, -1, 1, 1, 1, 1, 1}};
 template <class Real>
 inline constexpr Row<Real> motion_signs{{-1, -1, -1, 1, -1, -1, -1, 1}};
 
+/// Starts loading what a loop will soon reach. The processor's own prefetcher gets half the speed from
+/// memory.
+template <class T>
+HWY_INLINE void fetch_early(const T* item) {
+  for (std::size_t offset = 0; offset < sizeof(T); offset += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(item) + offset);
+  }
+}
+
+/// How many batches ahead to fetch. Prefetching past the end of an array is harmless.
+inline constexpr std::size_t batches_ahead = 8;
+
 /// Combines the two rows of each pair. Doing so before transposing halves the shuffles.
 template <class Real>
 HWY_INLINE void gather(const Row<Real>* rows, const std::uint32_t* first, const std::uint32_t* second,
@@ -152,16 +164,17 @@ HWY_INLINE void accumulate(const ImpulseLanes<Real>& impulses, const Batch<Real>
 }
 
 #if HWY_CAP_GE256
-// The same three in single precision, where a row is one 256-bit vector. No gather instruction is as quick.
+// The same three in single precision, where a row is 256 bits. No gather instruction is as quick.
 
 using RowTag = hn::FixedTag<float, 8>;
 using RowVector = hn::Vec<RowTag>;
 using FourVectors = std::array<RowVector, 4>;
 
-/// Transposes the 4 x 4 square in each half.
-HWY_INLINE FourVectors transpose_halves(RowVector a, RowVector b, RowVector c, RowVector d) {
-  const RowTag tag;
-  const hn::FixedTag<double, 4> pairs;
+/// Transposes the 4 x 4 square in each 128-bit block.
+template <class V>
+HWY_INLINE std::array<V, 4> transpose_halves(V a, V b, V c, V d) {
+  const hn::DFromV<V> tag;
+  const hn::Repartition<double, decltype(tag)> pairs;
   const auto ab_low = hn::BitCast(pairs, hn::InterleaveLower(tag, a, b));
   const auto ab_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, a, b));
   const auto cd_low = hn::BitCast(pairs, hn::InterleaveLower(tag, c, d));
@@ -172,22 +185,60 @@ HWY_INLINE FourVectors transpose_halves(RowVector a, RowVector b, RowVector c, R
           hn::BitCast(tag, hn::InterleaveUpper(pairs, ab_high, cd_high))};
 }
 
+/// A whole vector holds one row or, with 512 bits, the rows of two lanes that are eight apart.
+using WholeTag = hn::FixedTag<float, HWY_CAP_GE512 ? 16 : 8>;
+using WholeVector = hn::Vec<WholeTag>;
+inline constexpr std::size_t upper_lane = HWY_CAP_GE512 ? 8 : 0;
+
+#if HWY_CAP_GE512
+HWY_INLINE WholeVector load_whole(const Row<float>& lower, const Row<float>& upper) {
+  return hn::Combine(WholeTag(), hn::Load(RowTag(), upper.values.data()),
+                     hn::Load(RowTag(), lower.values.data()));
+}
+HWY_INLINE void store_whole(WholeVector values, Row<float>& lower, Row<float>& upper) {
+  hn::Store(hn::LowerHalf(RowTag(), values), RowTag(), lower.values.data());
+  hn::Store(hn::UpperHalf(RowTag(), values), RowTag(), upper.values.data());
+}
+HWY_INLINE WholeVector even_blocks(WholeVector a, WholeVector b) {
+  return hn::OddEvenBlocks(hn::SwapAdjacentBlocks(b), a);
+}
+HWY_INLINE WholeVector odd_blocks(WholeVector a, WholeVector b) {
+  return hn::OddEvenBlocks(b, hn::SwapAdjacentBlocks(a));
+}
+#else
+HWY_INLINE WholeVector load_whole(const Row<float>& row, const Row<float>& /*same*/) {
+  return hn::Load(RowTag(), row.values.data());
+}
+HWY_INLINE void store_whole(WholeVector values, Row<float>& row, Row<float>& /*same*/) {
+  hn::Store(values, RowTag(), row.values.data());
+}
+HWY_INLINE WholeVector even_blocks(WholeVector a, WholeVector b) {
+  return hn::ConcatLowerLower(WholeTag(), b, a);
+}
+HWY_INLINE WholeVector odd_blocks(WholeVector a, WholeVector b) {
+  return hn::ConcatUpperUpper(WholeTag(), b, a);
+}
+#endif
+
+/// Writes the rows that `row_of` gives for eight lanes as lanes of `out`, from `lane` on.
+template <class RowOf>
+HWY_INLINE void transpose_into(RowLanes<float>& out, std::size_t lane, RowOf row_of) {
+  const auto low = transpose_halves(row_of(lane), row_of(lane + 1), row_of(lane + 2), row_of(lane + 3));
+  const auto high = transpose_halves(row_of(lane + 4), row_of(lane + 5), row_of(lane + 6), row_of(lane + 7));
+  for (std::size_t i = 0; i < 4; ++i) {
+    hn::Store(even_blocks(low[i], high[i]), WholeTag(), out[i].data() + lane);
+    hn::Store(odd_blocks(low[i], high[i]), WholeTag(), out[4 + i].data() + lane);
+  }
+}
+
 HWY_INLINE void gather(const Row<float>* rows, const std::uint32_t* first, const std::uint32_t* second,
                        const Row<float>& signs, RowLanes<float>& out) {
-  const RowTag tag;
-  const RowVector sign = hn::Load(tag, signs.values.data());
-  std::array<RowVector, 8> pair;
-  for (std::size_t lane = 0; lane < batch_size; lane += 8) {
-    for (std::size_t i = 0; i < 8; ++i) {
-      pair[i] = fused(sign, hn::Load(tag, rows[first[lane + i]].values.data()),
-                      hn::Load(tag, rows[second[lane + i]].values.data()));
-    }
-    const FourVectors low = transpose_halves(pair[0], pair[1], pair[2], pair[3]);
-    const FourVectors high = transpose_halves(pair[4], pair[5], pair[6], pair[7]);
-    for (std::size_t i = 0; i < 4; ++i) {
-      hn::Store(hn::ConcatLowerLower(tag, high[i], low[i]), tag, out[i].data() + lane);
-      hn::Store(hn::ConcatUpperUpper(tag, high[i], low[i]), tag, out[4 + i].data() + lane);
-    }
+  const WholeVector sign = load_whole(signs, signs);
+  for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(WholeTag())) {
+    transpose_into(out, lane, [&](std::size_t i) HWY_ATTR {
+      return fused(sign, load_whole(rows[first[i]], rows[first[i + upper_lane]]),
+                   load_whole(rows[second[i]], rows[second[i + upper_lane]]));
+    });
   }
 }
 
@@ -203,19 +254,37 @@ HWY_INLINE FourVectors impulse_rows(const ImpulseLanes<float>& impulses, std::si
   return transpose_halves(axes[0], axes[1], axes[2], hn::Zero(tag));
 }
 
+/// The same for a whole vector's contacts. `lane` is 0 or 4 where it holds two rows.
+HWY_INLINE std::array<WholeVector, 4> whole_impulse_rows(const ImpulseLanes<float>& impulses,
+                                                         std::size_t lane) {
+#if HWY_CAP_GE512
+  const WholeTag tag;
+  const auto axis = [&](std::size_t i) HWY_ATTR {
+    const auto linear = hn::Load(tag, impulses.linear[i].data());
+    const auto angular = hn::Load(tag, impulses.angular[i].data());
+    return lane == 0 ? even_blocks(linear, angular) : odd_blocks(linear, angular);
+  };
+  return transpose_halves(axis(0), axis(1), axis(2), hn::Zero(tag));
+#else
+  return impulse_rows(impulses, lane);
+#endif
+}
+
 HWY_INLINE void scatter(const ImpulseLanes<float>& impulses, const Batch<float>& batch, Row<float>* rows) {
-  const RowTag tag;
-  alignas(32) static constexpr std::array<float, 8> linear_sign_bits{-0.0F, -0.0F, -0.0F, 0, 0, 0, 0, 0};
-  const RowVector reaction = hn::Load(tag, linear_sign_bits.data());
-  for (std::size_t lane = 0; lane < batch_size; lane += 4) {
-    const FourVectors impulse = impulse_rows(impulses, lane);
+  static constexpr Row<float> linear_sign_bits{{-0.0F, -0.0F, -0.0F, 0, 0, 0, 0, 0}};
+  const WholeVector reaction = load_whole(linear_sign_bits, linear_sign_bits);
+#pragma GCC unroll 4
+  for (std::size_t lane = 0; lane < batch_size - upper_lane; lane += 4) {
+    const auto impulse = whole_impulse_rows(impulses, lane);
     for (std::size_t i = 0; i < 4; ++i) {
-      float* first = rows[batch.first[lane + i]].values.data();
-      float* second = rows[batch.second[lane + i]].values.data();
-      const RowVector a = hn::Load(tag, first);
-      const RowVector b = hn::Load(tag, second);
-      hn::Store(fused(hn::Broadcast<3>(a), hn::Xor(impulse[i], reaction), a), tag, first);
-      hn::Store(fused(hn::Broadcast<3>(b), impulse[i], b), tag, second);
+      Row<float>& first = rows[batch.first[lane + i]];
+      Row<float>& upper_first = rows[batch.first[lane + i + upper_lane]];
+      Row<float>& second = rows[batch.second[lane + i]];
+      Row<float>& upper_second = rows[batch.second[lane + i + upper_lane]];
+      const WholeVector a = load_whole(first, upper_first);
+      const WholeVector b = load_whole(second, upper_second);
+      store_whole(fused(hn::Broadcast<3>(a), hn::Xor(impulse[i], reaction), a), first, upper_first);
+      store_whole(fused(hn::Broadcast<3>(b), impulse[i], b), second, upper_second);
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "solver/sweep.hpp"
 
+#include <span>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solver/sweep.cpp"
 #include <hwy/foreach_target.h>
@@ -14,6 +16,44 @@ namespace {
 /// Batches of one colour go through gather, solve and scatter this many at a time. Each stage's chains of
 /// dependent operations are then short enough for the processor to overlap.
 constexpr std::size_t batches_at_once = 4;
+
+/// Brings what the next block reads first into the second-level cache: a part for each batch of this one.
+template <class Real>
+class UpcomingRows {
+ public:
+  UpcomingRows(const Block<Real>& block) {
+    if (const Block<Real>* next = block.swept_next) {
+      sides_ = {next->velocities[0].data(), next->velocities[1].data()};
+      rows_ = next->velocities[0].size();
+      links_ = next->links;
+      slots_ = block.latest_slots;
+      rows_in_part_ = rows_ / block.batches.size() / 2 * 2 + 2;
+      links_in_part_ = links_.size() / block.batches.size() + 1;
+    }
+  }
+
+  HWY_INLINE void fetch_part() {
+    for (const std::size_t end = std::min(rows_, row_ + rows_in_part_); row_ < end;
+         row_ += 64 / sizeof(Row<Real>)) {
+      __builtin_prefetch(sides_[0] + row_, 0, 2);
+      __builtin_prefetch(sides_[1] + row_, 0, 2);
+    }
+    for (const std::size_t end = std::min(links_.size(), link_ + links_in_part_); link_ < end; ++link_) {
+      __builtin_prefetch(links_.data() + link_ + 32);
+      __builtin_prefetch(slots_ + links_[link_].first_slot, 0, 2);
+    }
+  }
+
+ private:
+  std::array<const Row<Real>*, 2> sides_{};
+  std::span<const Link<Real>> links_;
+  const Row<Real>* slots_ = nullptr;
+  std::size_t rows_ = 0;
+  std::size_t row_ = 0;
+  std::size_t rows_in_part_ = 0;
+  std::size_t link_ = 0;
+  std::size_t links_in_part_ = 0;
+};
 
 /// `Exact` solves each contact's 3 x 3 block; otherwise it takes the paper's step of omega x 3 / trace.
 template <class Real, FrictionLaw Law, bool Exact, bool Measured>
@@ -108,6 +148,7 @@ HWY_NOINLINE void sweep_block(Block<Real>& block, const Row<Real>* read_rows, in
   const VectorLanes<Real>* latest = block.impulses[from].data();
   VectorLanes<Real>* next = block.impulses[side].data();
   LaneMeasure<Real> lanes;
+  UpcomingRows<Real> upcoming(block);
   std::array<RowLanes<Real>, batches_at_once> pairs;
   std::array<ImpulseLanes<Real>, batches_at_once> changes;
 
@@ -125,6 +166,10 @@ HWY_NOINLINE void sweep_block(Block<Real>& block, const Row<Real>* read_rows, in
 #pragma GCC unroll 1
       for (std::size_t i = 0; i < count; ++i) {
         const std::size_t at = start + i;
+        fetch_early(batches + at + batches_ahead);
+        fetch_early(latest + at + batches_ahead);
+        fetch_early(next + at + batches_ahead);
+        upcoming.fetch_part();
         solve_batch<Real, Law, Exact, Measured>(batches[at], frictions[at * friction_stride], pairs[i],
                                                 latest[at], next[at], rule, changes[i], lanes);
       }

@@ -1,6 +1,7 @@
 #include "solver/tile_problem.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "solver/movers.hpp"
 
@@ -87,6 +88,10 @@ void TileProblem<Real>::begin(const Tiling& tiling, const StepContext& context) 
   tiling_ = &tiling;
   context_ = &context;
   blocks_.resize(tiling.tiles.size());
+  order_.resize(blocks_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  const auto on_border = [&](std::size_t tile) { return tiling.tiles[tile].on_rank_border; };
+  border_tiles_ = std::stable_partition(order_.begin(), order_.end(), on_border) - order_.begin();
   const auto fit = [&](auto& slots) {
     slots.clear();
     resize_tightly(slots, tiling.halo.slots);
@@ -109,23 +114,26 @@ void TileProblem<Real>::finish_exchange() {
 template <class Real>
 template <class T, class Visit>
 void TileProblem<Real>::visit_and_send(Buffer<T>& slots, Visit visit) {
-  const std::vector<Tile>& tiles = tiling_->tiles;
-  finish_exchange();
-  if (!tiling_->halo.neighbours.empty()) {
-    for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
-      if (tiles[tile].on_rank_border) {
-        visit(tile);
+  // The tiles that came last are still in the cache, and no result depends on the order.
+  const auto inner = order_.begin() + border_tiles_;
+  std::reverse(order_.begin(), inner);
+  std::reverse(inner, order_.end());
+  const auto visit_all = [&](auto from, auto to) {
+    for (; from != to; ++from) {
+      blocks_[*from].swept_next = from + 1 != order_.end() ? &blocks_[*(from + 1)] : nullptr;
+      visit(*from);
+      if (from >= inner) {
+        halo_.progress();
       }
     }
+  };
+  finish_exchange();
+  if (!tiling_->halo.neighbours.empty()) {
+    visit_all(order_.begin(), inner);
     const auto phase = clock_.enter(Phase::exchange);
     halo_.start(tiling_->halo, std::span(slots));
   }
-  for (std::size_t tile = 0; tile < tiles.size(); ++tile) {
-    if (!tiles[tile].on_rank_border) {
-      visit(tile);
-      halo_.progress();
-    }
-  }
+  visit_all(inner, order_.end());
 }
 
 template <class Real>
@@ -280,6 +288,7 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
   kernels_.extrapolate(block.velocities[latest_], block.velocities[next].data(),
                        static_cast<Real>(rule.momentum));
   copy_to_clones(block, next);
+  block.latest_slots = velocity_slots_[latest_].data();
   const bool measured = rule.measured;
   const auto sweep_all = [&](int from, SweepMeasure& seen) {
     sweep(block, from, next, rule, seen);

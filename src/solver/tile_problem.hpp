@@ -60,6 +60,8 @@ class TileProblem final : public BlockProblem {
   const Tiling* tiling_ = nullptr;
   const StepContext* context_ = nullptr;
   std::vector<Block<Real>> blocks_;
+  std::vector<std::size_t> order_;  ///< Of visiting the tiles: first those on the rank's border.
+  std::ptrdiff_t border_tiles_ = 0;
   std::array<Buffer<Row<Real>>, 2> velocity_slots_;  ///< For each side.
   Buffer<Row<double>> impulse_slots_;
   Buffer<std::uint32_t> count_slots_;
