@@ -23,3 +23,13 @@ target_link_libraries(scree PRIVATE scree::scree CLI11::CLI11 fmt::fmt)
 set_source_files_properties(python.cpp PROPERTIES COMPILE_DEFINITIONS SCREE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # CLI11 is large and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+# Built only by bench/lemke.sh.
+find_library(SICONOS_NUMERICS siconos_numerics)
+find_path(SICONOS_INCLUDE SiconosConfig.h PATH_SUFFIXES siconos)
+if(SICONOS_NUMERICS AND SICONOS_INCLUDE)
+  add_executable(siconos_lemke EXCLUDE_FROM_ALL bench/peers/siconos_lemke.cpp)
+  target_include_directories(siconos_lemke SYSTEM PRIVATE ${SICONOS_INCLUDE} ${SICONOS_INCLUDE}/numerics)
+  target_include_directories(siconos_lemke PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(siconos_lemke PRIVATE scree_exact ${SICONOS_NUMERICS})
+endif()

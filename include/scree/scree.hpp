@@ -4,6 +4,7 @@
 // the program has not. Quantities are in the scene's units.
 
 #include "scree/error.hpp"
+#include "scree/lcp.hpp"
 #include "scree/process.hpp"
 #include "scree/run.hpp"
 #include "scree/simulation.hpp"
