@@ -3,6 +3,7 @@
 #include <span>
 #include <tuple>
 
+#include "geometry/gjk.hpp"
 #include "geometry/outline.hpp"
 #include "geometry/passage.hpp"
 #include "geometry/patch.hpp"
@@ -37,13 +38,17 @@ bool add_box_contacts(const Piece& host, const Piece& guest, double margin, cons
   return true;
 }
 
+Separation separation_from(const NearestCorners& guess, const Piece& host, const Piece& guest, double limit) {
+  return guess.count > 0 ? separate_hulls(host, guest, limit, guess) : separation(host, guest, limit);
+}
+
 void add_convex_contacts(const Piece& host, const Piece& guest, double margin, const Vec3& travel,
-                         std::vector<ContactPoint>& out) {
+                         const NearestCorners& guess, std::vector<ContactPoint>& out) {
   if (host.kind == Kind::box && guest.kind == Kind::box &&
       add_box_contacts(host, guest, margin, travel, out)) {
     return;
   }
-  const Separation nearest = separation(host, guest, margin);
+  const Separation nearest = separation_from(guess, host, guest, margin);
   if (nearest.gap <= margin) {
     Patch patch(allowing_passage(host, guest, nearest, travel), margin, tolerance(host, guest), out);
     patch.add_facing(host, guest);
@@ -90,6 +95,26 @@ void make_features_unique(std::span<ContactPoint> contacts) {
   }
 }
 
+void to_world_axes(const Frame& host, bool host_is_first, std::span<ContactPoint> found) {
+  make_features_unique(found);
+  for (ContactPoint& contact : found) {
+    contact.point = host.point_outward(contact.point);
+    contact.normal = host.outward(host_is_first ? contact.normal : -contact.normal);
+  }
+}
+
+bool is_one_piece(const Shape& shape) {
+  return !std::holds_alternative<Plane>(shape) && !std::holds_alternative<Funnel>(shape) &&
+         !std::holds_alternative<Compound>(shape) && !std::holds_alternative<Mesh>(shape);
+}
+
+Piece guest_piece(const Frame& host, const PlacedShape& first, const PlacedShape& second) {
+  return convex_piece(
+      *second.shape,
+      {host.point_inward(second.pose.position), conjugate(first.pose.orientation) * second.pose.orientation},
+      second.scale);
+}
+
 }  // namespace
 
 void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin,
@@ -98,12 +123,20 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
 }
 
 void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin, const Vec3& travel,
-                   std::vector<ContactPoint>& out) {
+                   std::vector<ContactPoint>& out, const NearestCorners& guess) {
+  const std::size_t begin = out.size();
+  if (is_one_piece(*first.shape) && is_one_piece(*second.shape)) {
+    const Frame host = frame_of(first.pose);
+
+    add_convex_contacts(convex_piece(*first.shape, {}, first.scale), guest_piece(host, first, second), margin,
+                        host.inward(travel), guess, out);
+    to_world_axes(host, true, std::span(out).subspan(begin));
+    return;
+  }
   const PiecePairs& nearby = nearby_pieces(first, second, margin, Purpose::contact);
   if (nearby.pairs.empty()) {
     return;
   }
-  const std::size_t begin = out.size();
   const Vec3 guest_travel = nearby.guest_travel(travel);
   if (nearby.hosts.front().kind == Kind::half_space) {
     add_plane_contacts(nearby, margin, out);
@@ -111,15 +144,28 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
     add_triangle_contacts(nearby, margin, guest_travel, out);
   } else {
     for (const auto [host, guest] : nearby.pairs) {
-      add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, guest_travel, out);
+      add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, guest_travel, {}, out);
     }
   }
-  const std::span<ContactPoint> found = std::span(out).subspan(begin);
-  make_features_unique(found);
-  for (ContactPoint& contact : found) {
-    contact.point = nearby.host_frame.point_outward(contact.point);
-    contact.normal = nearby.world_normal(contact.normal);
+  to_world_axes(nearby.host_frame, nearby.host_is_first, std::span(out).subspan(begin));
+}
+
+double deepest_overlap(const PlacedShape& first, const PlacedShape& second, const NearestCorners& guess,
+                       std::vector<ContactPoint>& scratch) {
+  if (is_one_piece(*first.shape) && is_one_piece(*second.shape)) {
+    const Piece host = convex_piece(*first.shape, {}, first.scale);
+    const Piece guest = guest_piece(frame_of(first.pose), first, second);
+    const bool boxes = host.kind == Kind::box && guest.kind == Kind::box;
+    return std::max(0.0,
+                    -(boxes ? best_box_axis(host, guest, 0) : separation_from(guess, host, guest, 0)).gap);
   }
+  scratch.clear();
+  find_contacts(first, second, 0, scratch);
+  double deepest = 0;
+  for (const ContactPoint& contact : scratch) {
+    deepest = std::max(deepest, -contact.gap);
+  }
+  return deepest;
 }
 
 }  // namespace scree

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -16,6 +17,13 @@ struct ContactPoint {
   friend bool operator==(const ContactPoint&, const ContactPoint&) = default;
 };
 
+/// Up to three pairs of vertices, one of each hull, between which the two may be nearest.
+struct NearestCorners {
+  std::uint8_t count = 0;
+  std::array<std::uint8_t, 3> first{};
+  std::array<std::uint8_t, 3> second{};
+};
+
 /// Appends the contacts whose gaps are at most `margin`, in order of feature: at most four for each patch.
 /// Planes and funnels have none with each other.
 void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin,
@@ -23,7 +31,12 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
 
 /// The same, knowing that the second shape is about to move by `travel` relative to the first. Where the
 /// nearest points' normal would stop a shape that in truth passes by, the normal at closest approach is used.
+/// A good guess, for two hulls, saves most of the search.
 void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin, const Vec3& travel,
-                   std::vector<ContactPoint>& out);
+                   std::vector<ContactPoint>& out, const NearestCorners& guess = {});
+
+/// The depth of the deepest contact, or 0 if there is none. `scratch` only spares allocation.
+double deepest_overlap(const PlacedShape& first, const PlacedShape& second, const NearestCorners& guess,
+                       std::vector<ContactPoint>& scratch);
 
 }  // namespace scree

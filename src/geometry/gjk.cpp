@@ -1,5 +1,7 @@
 #include "geometry/gjk.hpp"
 
+#include "geometry/hull.hpp"
+
 namespace scree::geometry {
 namespace {
 
@@ -70,18 +72,10 @@ Nearest on_tetrahedron(const Simplex& simplex) {
   return best;
 }
 
-}  // namespace
-
-Separation separate_cores(const Piece& first, const Piece& second, double limit) {
+/// Goes on from a simplex that holds only the corners of `nearest`.
+Separation iterate(const Difference& difference, Simplex simplex, Nearest nearest, double limit) {
   constexpr int most_steps = 64;
-  const Difference difference{first, second};
   const double precision = difference.precision();
-  const Vec3 between_centres = direction(second.centre - first.centre);
-  Simplex simplex{{difference.farthest(between_centres)}, 1};
-  if (const double room = -dot(simplex.points[0].at, between_centres); room > limit) {
-    return {between_centres, room, simplex.points[0].on_first};
-  }
-  Nearest nearest{simplex.points[0].at, squared_norm(simplex.points[0].at), 1, {}, {1, 0, 0}};
   for (int step = 0; step < most_steps; ++step) {
     const double distance = std::sqrt(nearest.squared_distance);
     if (distance <= 10 * precision) {
@@ -115,6 +109,49 @@ Separation separate_cores(const Piece& first, const Piece& second, double limit)
                         nearest.weights.y * simplex.points[1].on_first +
                         nearest.weights.z * simplex.points[2].on_first;
   return {-nearest.at / distance, distance, on_first};
+}
+
+}  // namespace
+
+Separation separate_cores(const Piece& first, const Piece& second, double limit) {
+  const Difference difference{first, second};
+  const Vec3 between_centres = direction(second.centre - first.centre);
+  const Difference::Point start = difference.farthest(between_centres);
+  if (const double room = -dot(start.at, between_centres); room > limit) {
+    return {between_centres, room, start.on_first};
+  }
+  return iterate(difference, {{start}, 1}, {start.at, squared_norm(start.at), 1, {}, {1, 0, 0}}, limit);
+}
+
+Separation separate_hulls(const Piece& first, const Piece& second, double limit,
+                          const NearestCorners& guess) {
+  const auto corner = [&](std::size_t i) -> Difference::Point {
+    const Vec3 on_first = first.frame.point_outward(first.hull_scale * first.hull->vertices[guess.first[i]]);
+    return {on_first - second.frame.point_outward(second.hull_scale * second.hull->vertices[guess.second[i]]),
+            on_first};
+  };
+  const Difference difference{first, second};
+  Simplex simplex{{corner(0), corner(1), corner(2)}, 3};
+  const auto& [a, b, c, unused] = simplex.points;
+  const Vec3 area = cross(b.at - a.at, c.at - a.at);
+  const Vec3 weights = corner_weights(a.at, b.at, c.at, area);
+  if (guess.count == 3 && smallest(weights) > 0) {
+    const Vec3 normal = std::copysign(1 / norm(area), dot(area, second.centre - first.centre)) * area;
+    const double gap = -dot(difference.farthest(normal).at, normal);
+    const double least_difference = tolerance(first, second);
+    if (-dot(a.at, normal) - gap < 0.01 * least_difference && gap > -100 * least_difference) {
+      return {normal, gap,
+              (weights.x * a.on_first + weights.y * b.on_first + weights.z * c.on_first) /
+                  (weights.x + weights.y + weights.z)};
+    }
+  }
+  Nearest nearest = on_edge(simplex, 0, 1);
+  if (guess.count == 3) {
+    keep_nearer(nearest, on_face(simplex, 0, 1, 2));
+  }
+  const auto [i, j, k] = nearest.corners;
+  return iterate(difference, {{simplex.points[i], simplex.points[j], simplex.points[k]}, nearest.count},
+                 nearest, limit);
 }
 
 }  // namespace scree::geometry

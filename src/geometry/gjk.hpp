@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "geometry/contact.hpp"
 #include "geometry/separation.hpp"
 
 namespace scree::geometry {
@@ -39,6 +40,10 @@ inline Vec3 corner_weights(const Vec3& a, const Vec3& b, const Vec3& c, const Ve
 
 /// The separation of two cores, by the method of Gilbert, Johnson and Keerthi.
 Separation separate_cores(const Piece& first, const Piece& second, double limit);
+
+/// The same for two hulls, from a guess. A slight overlap is taken along the guessed face if that is a true
+/// one.
+Separation separate_hulls(const Piece& first, const Piece& second, double limit, const NearestCorners& guess);
 
 /// The least overlap of two cores, by expanding a simplex that holds or touches the origin.
 Separation least_overlap(const Difference& difference, Simplex simplex);

@@ -178,7 +178,8 @@ std::uint32_t geometry::extreme_vertex(const Hull& hull, const Vec3& heading) {
   double height = dot(hull.vertices[0], heading);
   const auto consider = [&](std::uint32_t vertex) {
     const double candidate = dot(hull.vertices[vertex], heading);
-    best = candidate > height ? vertex : best;
+    // A branch here would be a guess.
+    best += static_cast<std::uint32_t>(candidate > height) * (vertex - best);
     height = std::max(height, candidate);
   };
   if (hull.vertices.size() <= scan_limit) {

@@ -77,4 +77,27 @@ std::optional<Approach> closest_approach(const PlacedShape& first, const PlacedS
   return best;
 }
 
+Vec3 half_box_about(const Shape& shape, const Vec3& centre) {
+  Vec3 half;
+  const auto hold = [&](const Vec3& point) { half = max(half, absolute(point - centre)); };
+  const auto hold_convex = [&](const Shape& convex, const Pose& pose) {
+    const Piece piece = convex_piece(convex, pose, 1);
+    constexpr Frame own;
+    for (const Vec3& axis : own.axes) {
+      hold(support(piece, axis));
+      hold(support(piece, -axis));
+    }
+  };
+  if (const auto* mesh = std::get_if<Mesh>(&shape)) {
+    std::ranges::for_each(mesh->surface->vertices, hold);
+  } else if (const auto* compound = std::get_if<Compound>(&shape)) {
+    for (const Part& part : compound->contents->parts) {
+      hold_convex(part.shape, part.pose);
+    }
+  } else {
+    hold_convex(shape, {});
+  }
+  return half;
+}
+
 }  // namespace scree

@@ -17,6 +17,9 @@ bool overlaps(const PlacedShape& first, const PlacedShape& second, double cleara
 /// Whether the shape is a closed mesh with the point inside it.
 bool encloses(const PlacedShape& placed, const Vec3& point);
 
+/// Half the edges of a box about `centre`, along the shape's own axes, that holds the shape.
+Vec3 half_box_about(const Shape& shape, const Vec3& centre);
+
 struct Approach {
   double time = 0;  ///< As a fraction of the path.
   double gap = 0;

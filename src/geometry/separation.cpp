@@ -115,36 +115,53 @@ Separation best_box_axis(const Piece& first, const Piece& second, double limit) 
   const Frame other{{},
                     {first.frame.inward(second.frame.axes[0]), first.frame.inward(second.frame.axes[1]),
                      first.frame.inward(second.frame.axes[2])}};
-  const auto scaled_gap = [&](const Vec3& axis) {
-    return std::abs(dot(offset, axis)) - dot(first.half, absolute(axis)) -
-           dot(second.half, absolute(other.inward(axis)));
-  };
-  constexpr Frame own;
-  Vec3 best;
-  double gap = -infinity;
-  for (const Frame* box : {&own, &other}) {
-    for (const Vec3& axis : box->axes) {
-      if (const double candidate = scaled_gap(axis); candidate > gap) {
-        gap = candidate;
-        best = axis;
-      }
-    }
-    if (gap > limit) {
-      return {{}, gap, {}};
-    }
+  const auto& [a, b, c] = other.axes;
+  const std::array<Vec3, 3> spans{absolute(a), absolute(b), absolute(c)};
+  const Vec3& half = first.half;
+  const Vec3& other_half = second.half;
+  const Vec3 own_gaps =
+      absolute(offset) - half - (other_half.x * spans[0] + other_half.y * spans[1] + other_half.z * spans[2]);
+  const Vec3 other_gaps = absolute(other.inward(offset)) - Frame{{}, spans}.inward(half) - other_half;
+
+  // Which axis wins is too random for branches, so only its number is carried along.
+  const std::array faces{own_gaps.x, own_gaps.y, own_gaps.z, other_gaps.x, other_gaps.y, other_gaps.z};
+  double gap = faces[0];
+  std::size_t best = 0;
+  for (std::size_t axis = 1; axis < faces.size(); ++axis) {
+    best += static_cast<std::size_t>(faces[axis] > gap) * (axis - best);
+    gap = std::max(gap, faces[axis]);
+  }
+  if (gap > limit) {
+    return {{}, gap, {}};
   }
   // An edge axis must beat a face by more than rounding.
-  const double advantage = 1e-4 * tolerance(first, second);
-  for (const Vec3& edge : other.axes) {
-    for (const Vec3& axis : {Vec3{0, -edge.z, edge.y}, Vec3{edge.z, 0, -edge.x}, Vec3{-edge.y, edge.x, 0}}) {
-      const double length = norm(axis);
-      if (length > 1e-6 && scaled_gap(axis) > (gap + advantage) * length) {
-        gap = scaled_gap(axis) / length;
-        best = axis / length;
-      }
+  double to_beat = gap + 1e-4 * tolerance(first, second);
+  const std::array<double, 3> other_halves{other_half.x, other_half.y, other_half.z};
+  for (std::size_t j = 0; j < 3; ++j) {
+    const Vec3& edge = other.axes[j];
+    const Vec3& span = spans[j];
+    const std::size_t next = (j + 1) % 3;
+    const std::size_t last = (j + 2) % 3;
+    const Vec3 own_reach{half.y * span.z + half.z * span.y, half.x * span.z + half.z * span.x,
+                         half.x * span.y + half.y * span.x};
+    const Vec3 scaled = absolute(cross(edge, offset)) - own_reach -
+                        (other_halves[next] * spans[last] + other_halves[last] * spans[next]);
+    const std::array<double, 3> gaps{scaled.x, scaled.y, scaled.z};
+    const std::array<double, 3> squares{square(edge.y) + square(edge.z), square(edge.x) + square(edge.z),
+                                        square(edge.x) + square(edge.y)};
+    for (std::size_t i = 0; i < 3; ++i) {
+      const double candidate = squares[i] > 1e-12 ? gaps[i] / std::sqrt(squares[i]) : -infinity;
+      best += static_cast<std::size_t>(candidate > to_beat) * (faces.size() + 3 * j + i - best);
+      to_beat = std::max(to_beat, candidate);
     }
   }
-  return {first.frame.outward(dot(best, offset) < 0 ? -best : best), gap, {}};
+  constexpr Frame own;
+  const Vec3 axis = best < 3              ? own.axes[best]
+                    : best < faces.size() ? other.axes[best - 3]
+                                          : direction(cross(own.axes[best % 3], other.axes[best / 3 - 2]));
+  return {first.frame.outward(std::copysign(1.0, dot(axis, offset)) * axis),
+          best < faces.size() ? gap : to_beat,
+          {}};
 }
 
 }  // namespace scree::geometry

@@ -35,7 +35,8 @@ Vec3 read_inertia(const Field& field) {
   return moments;
 }
 
-void read_mass(const Field& entry, MassProperties properties, Scene& scene, BodySpec& body) {
+void read_mass(const Field& entry, const ShapeReader::Built& built, Scene& scene, BodySpec& body) {
+  MassProperties properties = built.properties;
   const auto mass = entry.find("mass");
   const auto inertia = entry.find("inertia");
   if (std::holds_alternative<Mesh>(body.shape) && properties.volume == 0 && !(mass && inertia)) {
@@ -50,7 +51,8 @@ void read_mass(const Field& entry, MassProperties properties, Scene& scene, Body
     properties.moments = body.inertia / body.mass;
   }
   if (!sphere || body.inertia != all_axes(body.inertia.x)) {
-    scene.groups[body.group].solid = std::make_shared<Solid>(make_solid(body.shape, properties));
+    scene.groups[body.group].solid =
+        !inertia && built.solid ? built.solid : std::make_shared<Solid>(make_solid(body.shape, properties));
     check_periods(entry, radius, scene.domain);
   }
   if (!std::isnormal(body.mass) || !std::isnormal(body.inertia.x)) {
@@ -105,7 +107,7 @@ BodySpec read_body(const Field& entry, ShapeReader& shapes, Scene& scene) {
     entry.refuse("inertia", "has no effect on a fixed body");
   } else {
     entry.refuse("surface_velocity", "applies only to a fixed body");
-    read_mass(entry, built.properties, scene, body);
+    read_mass(entry, built, scene, body);
     check_start(entry, to_world(body.pose, built.properties.centre), scene.domain);
   }
   body.velocity = read_motion(entry, "velocity", body.fixed);

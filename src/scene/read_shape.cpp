@@ -107,7 +107,10 @@ const ShapeReader::Built& ShapeReader::read(const Field& table, std::string_view
   }
   if (!built_.contains(description)) {
     const Shape shape = build(table, name, scale);
-    built_[description] = {shape, mass_properties(shape)};
+    const MassProperties properties = mass_properties(shape);
+    built_[description] = {
+        shape, properties,
+        properties.volume > 0 ? std::make_shared<Solid>(make_solid(shape, properties)) : nullptr};
   }
   return built_[description];
 }

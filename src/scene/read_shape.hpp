@@ -22,6 +22,7 @@ class ShapeReader {
   struct Built {
     Shape shape;
     MassProperties properties;
+    std::shared_ptr<const Solid> solid;  ///< For all bodies that take these properties; none for a surface.
   };
 
   /// A fill's `scale` is left to the caller, since it differs from body to body.

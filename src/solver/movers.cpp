@@ -39,15 +39,12 @@ void Movers::load(const Tile& tile, const StepContext& context, const Row<double
   context_ = &context;
   net_impulses_ = net_impulses;
   bodies_.resize(std::max(bodies_.size(), tile.bodies.size()));
-  loaded_.assign(tile.bodies.size(), false);
+  loaded_.assign(tile.bodies.size(), 0);
 }
 
-const Mover& Movers::body(std::uint32_t place) {
+const Mover& Movers::load_body(std::uint32_t place) {
   Mover& mover = bodies_[place];
-  if (loaded_[place]) {
-    return mover;
-  }
-  loaded_[place] = true;
+  loaded_[place] = 1;
   const Body& body = tile_->bodies[place];
   const Row<double> net = net_impulses_ != nullptr ? net_impulses_[place] : Row<double>{};
   const Gyration gyration = gyration_of(body, *context_->scene);
@@ -68,6 +65,7 @@ const Mover& Movers::body(std::uint32_t place) {
     mover.inner_radius = body.radius;
   }
   mover.round = std::holds_alternative<Sphere>(*mover.placed.shape);
+  mover.swing = mover.round ? 0 : mover.radius * norm(mover.turn);
   return mover;
 }
 

@@ -14,6 +14,7 @@ struct Mover {
   Vec3 turn;
   double radius = 0;  ///< Bounding. Both radii are infinite for a wall, so that the body sets the scale.
   double inner_radius = 0;
+  double swing = 0;            ///< The farthest that `turn` moves a body's surface.
   bool round = false;          ///< Whether turning leaves its surface where it was.
   std::array<Vec3, 3> levers;  ///< The angular velocity for a unit of spin about each axis.
 
@@ -49,14 +50,20 @@ class Movers {
   /// Lasts until the next call.
   [[nodiscard]] Sides sides_of(const ShapePair& pair);
 
+  [[nodiscard]] const Mover& body(std::uint32_t place) {
+    return loaded_[place] != 0 ? bodies_[place] : load_body(place);
+  }
+
+  [[nodiscard]] const Scene& scene() const { return *context_->scene; }
+
  private:
-  const Mover& body(std::uint32_t place);
+  const Mover& load_body(std::uint32_t place);
 
   const Tile* tile_ = nullptr;
   const StepContext* context_ = nullptr;
   const Row<double>* net_impulses_ = nullptr;
   std::vector<Mover> bodies_;
-  std::vector<bool> loaded_;
+  std::vector<std::uint8_t> loaded_;
   Mover wall_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "geometry/contact.hpp"
 #include "solver/block.hpp"
 #include "tiles/tile.hpp"
 
@@ -36,6 +37,7 @@ struct PairWatch {
   Vec3 travel;  ///< The relative motion that was last followed.
   Vec3 turn;
   int corrections = 0;
+  NearestCorners guess;
 };
 
 struct ShapeContacts {

@@ -21,6 +21,20 @@ double opening_path(const Sides& sides, const Vec3& normal, const PatchPoint& po
   return dot(normal, sides.second.path_of(point.second_arm) - sides.first.path_of(point.first_arm));
 }
 
+bool stays_clear(const ShapePair& pair, Movers& movers, const PairWatch& watch) {
+  if (pair.wall_id != 0) {
+    return false;
+  }
+  const Mover& first = movers.body(pair.first);
+  const Mover& second = movers.body(pair.second);
+  const double room = watch.clearance - first.swing - second.swing;
+  return room > 0 && squared_norm(second.path - first.path) < room * room;
+}
+
+NearestCorners in_order(const Sides& sides, const NearestCorners& guess) {
+  return sides.reversed ? NearestCorners{guess.count, guess.second, guess.first} : guess;
+}
+
 Vec3 vector_of(const PairImpulse& impulse) { return {impulse[0], impulse[1], impulse[2]}; }
 
 /// Gives a pair's points their last impulses. Those of features that have gone, as when a body rolls, are
@@ -66,7 +80,8 @@ bool joins_shaped_bodies(const Tile& tile, const ShapeContacts& contacts) {
   });
 }
 
-double ShapeDetector::search(const Sides& sides, double fraction, double margin, const Vec3& travel) {
+double ShapeDetector::search(const Sides& sides, double fraction, double margin, const Vec3& travel,
+                             const NearestCorners& guess) {
   found_.clear();
   const Vec3 offset =
       sides.second.centre - sides.first.centre + fraction * (sides.second.path - sides.first.path);
@@ -77,7 +92,7 @@ double ShapeDetector::search(const Sides& sides, double fraction, double margin,
   const PlacedShape one = fraction == 0 ? sides.first.placed : sides.first.placed_at(fraction);
   const PlacedShape other = fraction == 0 ? sides.second.placed : sides.second.placed_at(fraction);
   find_contacts(sides.reversed ? other : one, sides.reversed ? one : other, margin,
-                sides.reversed ? -travel : travel, found_);
+                sides.reversed ? -travel : travel, found_, in_order(sides, guess));
   double deepest = 0;
   for (ContactPoint& contact : found_) {
     contact.normal = sides.reversed ? -contact.normal : contact.normal;
@@ -120,15 +135,22 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
   contacts.watches.assign(tile.shape_pairs.size(), {});
   auto last = tile.feature_impulses.begin();
   const auto last_end = tile.feature_impulses.end();
+  const std::span<const ShapeScreen::Verdict> verdicts = screen_.judge(tile, movers);
   for (std::uint32_t index = 0; index < tile.shape_pairs.size(); ++index) {
+    PairWatch& watch = contacts.watches[index];
+    watch.clearance = verdicts[index].clearance;
+    if (watch.clearance > 0) {
+      continue;
+    }
     const ShapePair& pair = tile.shape_pairs[index];
     const Sides sides = movers.sides_of(pair);
     const RelativeMotion motion(sides);
     const double margin = envelope * sides.diameter() + norm(motion.travel) +
                           motion.swing_radius * std::min(norm(motion.turn), straight_turn);
-    PairWatch& watch = contacts.watches[index];
+    watch.guess = verdicts[index].guess;
     // Whatever a body rests on will stop its fall, which must not turn the next flush edge into a step.
-    watch.start_overlap = search(sides, 0, margin, motion.travel - sides.second.fall + sides.first.fall);
+    watch.start_overlap =
+        search(sides, 0, margin, motion.travel - sides.second.fall + sides.first.fall, watch.guess);
     watch.clearance = margin;
     for (const ContactPoint& contact : found_) {
       watch.clearance = std::min(watch.clearance, contact.gap);
@@ -166,7 +188,9 @@ void ShapeDetector::follow(std::uint32_t pair, const Sides& sides, ShapeContacts
   const auto strides = static_cast<int>(std::min(most_strides, std::ceil(length / stride)));
   for (int taken = 1; taken <= strides; ++taken) {
     const double fraction = static_cast<double>(taken) / strides;
-    watch.end_overlap = search(sides, fraction, 0, {});
+    const std::array placed{sides.first.placed_at(fraction), sides.second.placed_at(fraction)};
+    watch.end_overlap = deepest_overlap(placed[sides.reversed ? 1 : 0], placed[sides.reversed ? 0 : 1],
+                                        in_order(sides, watch.guess), found_);
     if (watch.end_overlap > std::max(watch.start_overlap, foretold_[pair]) + tolerance &&
         watch.corrections < most_corrections) {
       ++watch.corrections;
@@ -189,6 +213,10 @@ Overlap ShapeDetector::check(const Tile& tile, Movers& movers, ShapeContacts& co
   }
   Overlap overlap;
   for (std::uint32_t pair = 0; pair < tile.shape_pairs.size(); ++pair) {
+    if (foretold_[pair] == 0 && stays_clear(tile.shape_pairs[pair], movers, contacts.watches[pair])) {
+      contacts.watches[pair].end_overlap = 0;
+      continue;
+    }
     const Sides sides = movers.sides_of(tile.shape_pairs[pair]);
     follow(pair, sides, contacts);
     const double depth = std::max(foretold_[pair], contacts.watches[pair].end_overlap);

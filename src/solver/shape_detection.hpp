@@ -4,6 +4,7 @@
 #include "solver/movers.hpp"
 #include "solver/pair_kernels.hpp"
 #include "solver/shape_block.hpp"
+#include "solver/shape_screen.hpp"
 
 namespace scree {
 
@@ -24,10 +25,12 @@ class ShapeDetector {
 
  private:
   /// Leaves the contacts at a fraction of the step in `found_`, and returns their deepest overlap.
-  double search(const Sides& sides, double fraction, double margin, const Vec3& travel);
+  double search(const Sides& sides, double fraction, double margin, const Vec3& travel,
+                const NearestCorners& guess = {});
   void add_patches(std::uint32_t pair, const Sides& sides, double fraction, ShapeContacts& contacts);
   void follow(std::uint32_t pair, const Sides& sides, ShapeContacts& contacts);
 
+  ShapeScreen screen_;
   std::vector<ContactPoint> found_;
   std::vector<double> foretold_;  ///< For each pair, its known points' overlap at the end of the step.
 };

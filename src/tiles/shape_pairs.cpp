@@ -30,9 +30,13 @@ void set_shape_pairs_apart(Tile& tile) {
 }
 
 void sort_impulses(std::vector<FeatureImpulse>& impulses) {
-  std::sort(impulses.begin(), impulses.end(), [](const FeatureImpulse& a, const FeatureImpulse& b) {
+  const auto precedes = [](const FeatureImpulse& a, const FeatureImpulse& b) {
     return std::pair(a.pair.key(), a.feature) < std::pair(b.pair.key(), b.feature);
-  });
+  };
+  // After a solve, only the points that joined it late are out of order.
+  const auto late = std::is_sorted_until(impulses.begin(), impulses.end(), precedes);
+  std::sort(late, impulses.end(), precedes);
+  std::inplace_merge(impulses.begin(), late, impulses.end(), precedes);
 }
 
 StoredImpulse stored_impulse(const Tile& tile, const FeatureImpulse& point) {
