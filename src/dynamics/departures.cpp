@@ -107,6 +107,11 @@ bool has_departure(const WorldState& state, const Tile& tile) {
   return false;
 }
 
+std::optional<std::size_t> sink_that_takes(const WorldState& state, const Body& body) {
+  const Verdict verdict = judge(state, body);
+  return verdict.fate == Fate::sinks ? std::optional(verdict.sink) : std::nullopt;
+}
+
 void remove_departures(WorldState& state) {
   const auto phase = state.clock.enter(Phase::integrate);
   const Scene& scene = state.scene;

@@ -10,6 +10,9 @@ bool may_depart(const Scene& scene, const Region& swept);
 /// Whether one of the tile's home bodies has done so, or has turned non-finite.
 bool has_departure(const WorldState& state, const Tile& tile);
 
+/// The sink that the body has met in the step just taken, if any.
+std::optional<std::size_t> sink_that_takes(const WorldState& state, const Body& body);
+
 /// Takes their homes from those bodies, counts them, and queues the recycled ones. Throws Error for a body
 /// that must not leave. Collective.
 void remove_departures(WorldState& state);

@@ -77,11 +77,14 @@ void report(Ledger& ledger, const Solution& solution, const Census& census) {
 
 }  // namespace
 
-void take_step(WorldState& state) {
+void take_step(WorldState& state, const std::function<void()>& before_migration) {
   StepContext context = prepare_solve(state, false);
   const Solution solution = solve_contacts(state, context);
   record_contact_wrenches(state);
   Census census = integrate(state, context);
+  if (before_migration) {
+    before_migration();
+  }
   migrate(state, census);
   report(state.ledger, solution, census);
 }

@@ -41,8 +41,8 @@ World::~World() = default;
 World::World(World&& other) noexcept = default;
 World& World::operator=(World&& other) noexcept = default;
 
-const StepReport& World::advance() {
-  take_step(*state_);
+const StepReport& World::advance(const std::function<void()>& before_migration) {
+  take_step(*state_, before_migration);
   return state_->ledger.last_step;
 }
 

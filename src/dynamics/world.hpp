@@ -46,7 +46,8 @@ class World {
   World& operator=(World&& other) noexcept;
 
   /// Takes one step. If it throws Error, the state is no longer fit to store.
-  const StepReport& advance();
+  /// `before_migration` sees the bodies at the end of the step with its contacts, before any leave or enter.
+  const StepReport& advance(const std::function<void()>& before_migration = {});
 
   [[nodiscard]] const Scene& scene() const;
   [[nodiscard]] const Communicator& ranks() const;
@@ -66,6 +67,7 @@ class World {
   void for_each_impulse(const std::function<void(const StoredImpulse&)>& visit) const;
 
   struct State;
+  [[nodiscard]] const State& state() const { return *state_; }
 
  private:
   std::unique_ptr<State> state_;

@@ -110,6 +110,28 @@ std::string read_text(const Hdf5File& file, const std::string& name) {
   return {text.begin(), text.end()};
 }
 
+void write_probes(const Hdf5File& file, const CheckpointHeader& header) {
+  std::size_t index = 0;
+  for (const auto& [definition, numbers] : header.probes) {
+    const std::string folder = "probes/" + std::to_string(index++);
+    write_text(file, folder + "/definition", definition);
+    write_table(file, list_table<double>("scene/" + folder, "totals"), numbers);
+  }
+  if (index > 0) {
+    file.set_count("scene", "probe_count", index);
+  }
+}
+
+void read_probes(const Hdf5File& file, CheckpointHeader& header) {
+  const std::uint64_t count =
+      file.has_attribute("scene", "probe_count") ? file.count("scene", "probe_count") : 0;
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const std::string folder = "probes/" + std::to_string(index);
+    header.probes[read_text(file, folder + "/definition")] =
+        read_table(file, list_table<double>("scene/" + folder, "totals"));
+  }
+}
+
 }  // namespace
 
 Table<Body> body_table() {
@@ -149,6 +171,7 @@ void write_header(const Hdf5File& file, const CheckpointHeader& header) {
   const Ledger& ledger = header.ledger;
   write_text(file, "text", header.scene_text);
   write_text(file, "file", header.scene_file);
+  write_probes(file, header);
   write_table(file, ledger_table().layout, &ledger, 1);
   write_table(file, named_body_table(), ledger.named_bodies);
   write_table(file, fill_table(), ledger.fills);
@@ -168,6 +191,7 @@ CheckpointHeader read_header(const Hdf5File& file) {
     throw Hdf5Error("the ledger does not have exactly one row");
   }
   CheckpointHeader header{read_text(file, "text"), read_text(file, "file"), ledgers.front()};
+  read_probes(file, header);
   Ledger& ledger = header.ledger;
   ledger.named_bodies = read_table(file, named_body_table());
   ledger.fills = read_table(file, fill_table());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "dynamics/ledger.hpp"
@@ -17,6 +18,7 @@ struct CheckpointHeader {
   std::string scene_file;
   Ledger ledger;
   MeshFiles meshes;
+  std::map<std::string, std::vector<double>> probes;  ///< As Probes::memory() gives it.
 };
 
 Table<Body> body_table();

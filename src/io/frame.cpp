@@ -1,6 +1,9 @@
 #include "io/frame.hpp"
 
-#include "io/shared_file.hpp"
+#include <algorithm>
+
+#include "analysis/loaded_contacts.hpp"
+#include "io/xdmf.hpp"
 
 namespace scree {
 namespace {
@@ -84,6 +87,24 @@ void write_group_names(const Hdf5File& file, const Scene& scene) {
   file.write_strings("group_names", names);
 }
 
+std::uint64_t write_network(SharedFile& file, const Communicator& ranks,
+                            const std::vector<NetworkLink>& links) {
+  Table<NetworkLink> table("contacts");
+  table.add("first", table.sample.first);
+  table.add("second", table.sample.second);
+  table.add("touches_wall", table.sample.touches_wall);
+  table.add("point", table.sample.point);
+  table.add("normal", table.sample.normal);
+  table.add("force", table.sample.force);
+  write_cells<2>(file, ranks, "contacts", links.size(), [&](const auto& visit) {
+    for (const NetworkLink& link : links) {
+      visit(link.ends[0]);
+      visit(link.ends[1]);
+    }
+  });
+  return file.write<NetworkLink>(table, [&](const auto& visit) { std::ranges::for_each(links, visit); });
+}
+
 void write_size(const Hdf5File& file, const std::string& kind, const SurfaceSize& size) {
   file.set_count("/", kind + "_vertices", size.vertices);
   file.set_count("/", kind + "_triangles", size.triangles);
@@ -98,7 +119,8 @@ SurfaceSize read_size(const Hdf5File& file, const std::string& kind) {
 
 }  // namespace
 
-FrameEntry write_frame(const std::filesystem::path& file, const World& world) {
+FrameEntry write_frame(const std::filesystem::path& file, const World& world,
+                       const std::vector<NetworkLink>& network) {
   const Ledger& ledger = world.ledger();
   const RowSource<FrameRow> rows = [&](const auto& visit) {
     world.for_each_body([&](const Body& body) {
@@ -108,11 +130,16 @@ FrameEntry write_frame(const std::filesystem::path& file, const World& world) {
     });
   };
   SharedFile shared(file, world.ranks(), world.scene().parallel.io_hints);
-  const FrameEntry entry{ledger.clock.step, ledger.clock.time(), shared.write(frame_table(), rows),
-                         write_body_surfaces(shared, world), write_wall_surfaces(shared, world)};
+  const FrameEntry entry{ledger.clock.step,
+                         ledger.clock.time(),
+                         shared.write(frame_table(), rows),
+                         write_body_surfaces(shared, world),
+                         write_wall_surfaces(shared, world),
+                         world.scene().output.contacts ? write_network(shared, world.ranks(), network) : 0};
   shared.finish([&](const Hdf5File& whole) {
     whole.set_count("/", "step", entry.step);
     whole.set_real("/", "time", entry.time);
+    whole.set_count("/", "contacts", entry.contacts);
     write_size(whole, "shape", entry.shapes);
     write_size(whole, "wall", entry.walls);
     write_group_names(whole, world.scene());
@@ -123,9 +150,12 @@ FrameEntry write_frame(const std::filesystem::path& file, const World& world) {
 
 FrameEntry read_frame_entry(const std::filesystem::path& file) {
   const Hdf5File frame = Hdf5File::open_to_read(file);
-  return {frame.count("/", "step"), frame.real("/", "time"),
-          frame.open_dataset("id", row_type_of<BodyId>()).rows(), read_size(frame, "shape"),
-          read_size(frame, "wall")};
+  return {frame.count("/", "step"),
+          frame.real("/", "time"),
+          frame.open_dataset("id", row_type_of<BodyId>()).rows(),
+          read_size(frame, "shape"),
+          read_size(frame, "wall"),
+          frame.has_attribute("/", "contacts") ? frame.count("/", "contacts") : 0};
 }
 
 }  // namespace scree

@@ -8,6 +8,8 @@
 
 namespace scree {
 
+struct NetworkLink;
+
 /// What the index needs to know of a frame.
 struct FrameEntry {
   std::uint64_t step = 0;
@@ -15,10 +17,12 @@ struct FrameEntry {
   std::uint64_t bodies = 0;
   SurfaceSize shapes;
   SurfaceSize walls;
+  std::uint64_t contacts = 0;
 };
 
-/// Collective.
-FrameEntry write_frame(const std::filesystem::path& file, const World& world);
+/// Collective. `network` is this rank's part, and is written if the scene asks for it.
+FrameEntry write_frame(const std::filesystem::path& file, const World& world,
+                       const std::vector<NetworkLink>& network);
 
 /// On one rank. Throws Hdf5Error.
 FrameEntry read_frame_entry(const std::filesystem::path& file);

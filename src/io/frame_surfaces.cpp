@@ -4,6 +4,7 @@
 
 #include "geometry/bounds_tree.hpp"
 #include "geometry/tessellation.hpp"
+#include "io/xdmf.hpp"
 #include "tiles/shaped_body.hpp"
 
 namespace scree {
@@ -18,8 +19,6 @@ struct Figure {
   GroupId group;
   double speed;
 };
-
-using VertexRow = std::array<float, 3>;
 
 struct TriangleRow {
   std::array<std::uint64_t, 3> corners{};
@@ -45,8 +44,7 @@ SurfaceSize write_figures(SharedFile& file, const Communicator& ranks, const std
   size.vertices = file.write<VertexRow>(vertices, [&](const auto& visit) {
     figures([&](const Figure& figure) {
       for (const Vec3& vertex : figure.surface->vertices) {
-        const Vec3 point = to_world(figure.pose, figure.scale * vertex);
-        visit({static_cast<float>(point.x), static_cast<float>(point.y), static_cast<float>(point.z)});
+        visit(vertex_row(to_world(figure.pose, figure.scale * vertex)));
       }
     });
   });

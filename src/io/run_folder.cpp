@@ -52,6 +52,46 @@ fs::path RunFolder::checkpoint(std::uint64_t step) const { return checkpoints() 
 std::vector<std::uint64_t> RunFolder::frame_steps() const { return steps_in(frames()); }
 std::vector<std::uint64_t> RunFolder::checkpoint_steps() const { return steps_in(checkpoints()); }
 
+fs::path RunFolder::probe_map(const fs::path& folder, std::uint64_t step) { return folder / step_name(step); }
+
+std::vector<fs::path> RunFolder::probe_maps(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const std::uint64_t step : steps_in(folder)) {
+    files.push_back(probe_map(folder, step));
+  }
+  return files;
+}
+
+std::vector<fs::path> RunFolder::probe_folders() const {
+  std::vector<fs::path> folders;
+  if (fs::is_directory(probes())) {
+    const std::string letters = std::string(plain_letters) + '%';
+    for (const fs::directory_entry& entry : fs::directory_iterator(probes())) {
+      if (entry.is_directory() &&
+          entry.path().filename().string().find_first_not_of(letters) == std::string::npos) {
+        folders.push_back(entry.path());
+      }
+    }
+  }
+  return folders;
+}
+
+void RunFolder::remove_probe_maps_from(std::uint64_t step) const {
+  for (const fs::path& folder : probe_folders()) {
+    remove_steps(folder, partial_suffix);
+    for (const std::uint64_t later : steps_in(folder)) {
+      if (later >= step) {
+        fs::remove(probe_map(folder, later));
+      }
+    }
+    fs::remove(probe_index(folder));
+    fs::remove(partial_path(probe_index(folder)));
+    if (fs::is_empty(folder) && !fs::is_symlink(folder)) {
+      fs::remove(folder);
+    }
+  }
+}
+
 bool RunFolder::holds_results() const {
   return fs::exists(summary()) || fs::exists(series()) || fs::exists(frame_index()) ||
          !frame_steps().empty() || !checkpoint_steps().empty();
@@ -68,7 +108,8 @@ void RunFolder::create() const {
 
 void RunFolder::remove_summary_and_unfinished_files() const {
   fs::remove(summary());
-  for (const fs::path& file : {summary(), series(), frame_index(), shape_index(), wall_index()}) {
+  for (const fs::path& file :
+       {summary(), setup(), series(), frame_index(), shape_index(), wall_index(), contact_index()}) {
     fs::remove(partial_path(file));
   }
   remove_steps(frames(), partial_suffix);
@@ -76,7 +117,7 @@ void RunFolder::remove_summary_and_unfinished_files() const {
 }
 
 void RunFolder::remove_frame_indices() const {
-  for (const fs::path& file : {frame_index(), shape_index(), wall_index()}) {
+  for (const fs::path& file : {frame_index(), shape_index(), wall_index(), contact_index()}) {
     fs::remove(file);
   }
 }
@@ -88,12 +129,15 @@ void RunFolder::remove_results() const {
   remove_summary_and_unfinished_files();
   remove_frame_indices();
   remove_steps(frames());
+  remove_probe_maps_from(0);
   fs::remove(series());
+  fs::remove(setup());
   fs::remove(path_ / "report.html");
 }
 
 void RunFolder::rewind_to(std::uint64_t step) const {
   remove_summary_and_unfinished_files();
+  remove_probe_maps_from(step + 1);
   for (const std::uint64_t later : checkpoint_steps()) {
     if (later > step) {
       fs::rename(checkpoint(later), checkpoints() / step_name(later, damaged_suffix));

@@ -44,6 +44,10 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
     json["phases"][std::string(phase_names[i])] = {
         {"min", spread.min}, {"mean", spread.mean}, {"max", spread.max}};
   }
+  for (std::size_t i = 0; i < summary.rank_seconds.size(); ++i) {
+    json["phases_by_rank"][std::string(phase_names[i % phase_names.size()])].push_back(
+        summary.rank_seconds[i]);
+  }
   json["peak_memory_bytes"] = summary.cost.peak_memory_bytes;
   json["version"] = summary.version;
   json["commit"] = summary.commit;

@@ -36,6 +36,7 @@ struct Summary {
   std::uint64_t contact_updates_this_run = 0;
   int ranks = 1;
   RunCost cost;
+  std::vector<double> rank_seconds;  ///< Each rank's time in each phase, rank by rank.
   std::string simd;
   std::string version;
   std::string commit;

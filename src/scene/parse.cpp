@@ -7,6 +7,7 @@
 
 #include "geometry/sphere_contact.hpp"
 #include "scene/overrides.hpp"
+#include "scene/probe_spec.hpp"
 #include "scene/read_mechanisms.hpp"
 #include "scene/sections.hpp"
 
@@ -25,7 +26,7 @@ std::vector<Field> entries_of(const Field& root, const Words& kinds) {
 }
 
 void check_entry_headings(const Field& root) {
-  for (const char* kind : {"pair", "body", "fill", "import", "joint", "spring", "load", "sink"}) {
+  for (const char* kind : {"pair", "body", "fill", "import", "joint", "spring", "load", "sink", "probe"}) {
     const auto field = root.find(kind);
     if (!field) {
       continue;
@@ -42,7 +43,8 @@ void check_entry_headings(const Field& root) {
 
 void check_names(const Field& root) {
   std::map<std::string, std::string> first_use;
-  for (const Field& entry : entries_of(root, {"body", "fill", "import", "joint", "spring", "load", "sink"})) {
+  for (const Field& entry :
+       entries_of(root, {"body", "fill", "import", "joint", "spring", "load", "sink", "probe"})) {
     const auto name = entry.find("name");
     if (!name) {
       continue;
@@ -137,8 +139,8 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
 
   const Field root(document, "");
   root.expect_keys({"gravity", "seed", "time", "solver", "parallel", "domain", "materials", "pair", "body",
-                    "fill", "import", "joint", "spring", "load", "sink", "output", "checkpoint"},
-                   {"probe", "lcp"});
+                    "fill", "import", "joint", "spring", "load", "sink", "probe", "output", "checkpoint"},
+                   {"lcp"});
   check_entry_headings(root);
   check_names(root);
 
@@ -157,6 +159,9 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
     scene.sinks.push_back(read_sink(entry, scene));
   }
   check_empty_fills(root, scene);
+  for (const Field& entry : entries_of(root, {"probe"})) {
+    scene.probes.push_back(std::make_shared<ProbeSpec>(read_probe(entry, scene)));
+  }
   return scene;
 }
 

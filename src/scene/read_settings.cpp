@@ -107,10 +107,14 @@ Domain read_domain(const Field& table) {
 }
 
 OutputSettings read_output(const Field& table) {
-  table.expect_keys({"every", "series_every"});
+  table.expect_keys({"every", "series_every", "contacts"});
   OutputSettings output;
   table.read("every", output.every, &Field::positive);
   table.read("series_every", output.series_every, &Field::positive);
+  table.read("contacts", output.contacts, &Field::flag);
+  if (output.contacts && !output.every) {
+    table.refuse("contacts", "has no effect without frames; set output.every too");
+  }
   return output;
 }
 

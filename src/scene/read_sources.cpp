@@ -12,30 +12,6 @@ namespace {
 /// Lets a length that was meant to be equal to another differ by rounding.
 constexpr double rounding = 1e-12;
 
-Region read_region(const Field& table) {
-  table.expect_keys({"min", "max", "base", "radius", "height"});
-  Region region;
-  if (table.find("min") || table.find("max")) {
-    for (const char* key : {"base", "radius", "height"}) {
-      table.refuse(key, "belongs to a cylinder, but min and max make this region a box");
-    }
-    region = {table.require("min").vector(), table.require("max").vector()};
-  } else if (table.node().children.empty()) {
-    table.must_be("{ min, max } or { base, radius, height }");
-  } else {
-    const Vec3 base = table.require("base").vector();
-    const double radius = table.require("radius").positive();
-    region = upright_cylinder(base, radius, table.require("height").positive());
-  }
-  for (int axis = 0; axis < 3; ++axis) {
-    if (region.min[axis] >= region.max[axis]) {
-      table.fail(fmt::format("is empty: along {} it runs from {} to {}; the second must be the larger",
-                             axis_words[axis], region.min[axis], region.max[axis]));
-    }
-  }
-  return region;
-}
-
 SieveSizes read_sieve(const Field& table) {
   const std::vector<Field> values = table.require("values").items();
   const Field fractions = table.require("mass_fractions");
@@ -152,6 +128,30 @@ void read_solid(const Field& entry, const ShapeReader::Built& built, Scene& scen
 }
 
 }  // namespace
+
+Region read_region(const Field& table) {
+  table.expect_keys({"min", "max", "base", "radius", "height"});
+  Region region;
+  if (table.find("min") || table.find("max")) {
+    for (const char* key : {"base", "radius", "height"}) {
+      table.refuse(key, "belongs to a cylinder, but min and max make this region a box");
+    }
+    region = {table.require("min").vector(), table.require("max").vector()};
+  } else if (table.node().children.empty()) {
+    table.must_be("{ min, max } or { base, radius, height }");
+  } else {
+    const Vec3 base = table.require("base").vector();
+    const double radius = table.require("radius").positive();
+    region = upright_cylinder(base, radius, table.require("height").positive());
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (region.min[axis] >= region.max[axis]) {
+      table.fail(fmt::format("is empty: along {} it runs from {} to {}; the second must be the larger",
+                             axis_words[axis], region.min[axis], region.max[axis]));
+    }
+  }
+  return region;
+}
 
 FillSpec read_fill(const Field& entry, ShapeReader& shapes, Scene& scene) {
   const std::string_view name =

@@ -37,6 +37,8 @@ double mass_of_volume(const Field& entry, const Scene& scene, GroupId group, dou
 /// Fails if a sphere could touch two periodic images of another.
 void check_periods(const Field& radius, double largest_radius, const Domain& domain);
 
+Region read_region(const Field& table);
+
 /// Each of these three adds its group to the scene.
 BodySpec read_body(const Field& entry, ShapeReader& shapes, Scene& scene);
 FillSpec read_fill(const Field& entry, ShapeReader& shapes, Scene& scene);

@@ -10,6 +10,7 @@
 #include "geometry/tessellation.hpp"
 #include "scene/contact_keys.hpp"
 #include "scene/parse.hpp"
+#include "scene/probe_spec.hpp"
 #include "scene/read_mechanisms.hpp"
 #include "scene/sections.hpp"
 #include "scree/error.hpp"
@@ -123,6 +124,12 @@ void list_controls(const Scene& scene, Settings& list) {
   list.enter("output");
   list.staged("every", scene.output.every);
   list.staged("series_every", scene.output.series_every);
+  list.staged("contacts", scene.output.contacts);
+  list.enter("probe");
+  for (const auto& probe : scene.probes) {
+    list.add(probe->name, {probe->definition, true});
+    list.staged(probe->name + ".every", probe->every);
+  }
   list.enter("checkpoint");
   list.staged("every", scene.checkpoint.every);
   list.staged("wall_minutes", scene.checkpoint.wall_minutes);

@@ -2,35 +2,34 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "io/checkpoint.hpp"
 #include "io/frame_index.hpp"
 #include "io/series_row.hpp"
+#include "io/setup_file.hpp"
 
 namespace scree {
 namespace {
 
 constexpr double flush_interval_seconds = 2;
 
-// It depends on the step alone, not on when output was last written, so a restart cannot shift it.
-bool is_due(const std::optional<double>& interval, const Clock& before, const Clock& now) {
-  return interval && (*interval <= now.step_length ||
-                      now.intervals_passed(*interval) > before.intervals_passed(*interval));
-}
-
 }  // namespace
 
-Recorder::Recorder(World& world, RunFolder folder, Origin origin, Console& console)
-    : world_(world), folder_(std::move(folder)) {
+Recorder::Recorder(Start& start, RunFolder folder, Console& console)
+    : world_(start.world), folder_(std::move(folder)), probes_(world_, start.probes), probe_files_(folder_) {
   const auto timed = world_.phase_clock().enter(Phase::io);
   on_root([&] {
     folder_.create();
-    if (origin != Origin::own_checkpoint) {
+    if (start.origin != Origin::own_checkpoint) {
       folder_.remove_results();
     }
-    series_.emplace(folder_.series(), series_columns(world_.scene()), world_.ledger().clock.step);
+    std::vector<std::string> columns = series_columns(world_.scene());
+    std::ranges::copy(probes_.columns(), std::back_inserter(columns));
+    series_.emplace(folder_.series(), columns, world_.ledger().clock.step);
     rewind(console);
+    write_setup(folder_.setup(), world_);
     if (world_.scene().output.every) {
       std::filesystem::create_directories(folder_.frames());
     }
@@ -55,6 +54,7 @@ void Recorder::rewind(Console& console) {
           fmt::format("{}: {}; it is left out of frames.xdmf", folder_.frame(step).string(), error.what()));
     }
   }
+  probe_files_.take_stock([&](const std::string& warning) { console.warn(warning); });
   folder_.remove_frame_indices();
   if (!frames_.empty()) {
     write_frame_index(folder_, frames_);
@@ -63,22 +63,42 @@ void Recorder::rewind(Console& console) {
 
 void Recorder::add_series_row() {
   const auto timed = world_.phase_clock().enter(Phase::io);
-  const std::vector<std::string> cells = series_row(world_);
+  std::vector<std::string> cells = series_row(world_);
   if (series_) {
+    probes_.add_cells(cells);
     series_->add_row(cells);
   }
 }
 
 void Recorder::add_frame() {
   const auto timed = world_.phase_clock().enter(Phase::io);
-  const FrameEntry entry = write_frame(folder_.frame(world_.ledger().clock.step), world_);
+  const FrameEntry entry =
+      write_frame(folder_.frame(world_.ledger().clock.step), world_, std::exchange(network_, {}));
   on_root([&] {
     frames_.push_back(entry);
     write_frame_index(folder_, frames_);
   });
 }
 
+void Recorder::add_probe_maps() {
+  for (const auto& [probe, map] : probes_.take_maps()) {
+    const auto timed = world_.phase_clock().enter(Phase::io);
+    probe_files_.write(world_, *world_.scene().probes[probe], map);
+  }
+}
+
+void Recorder::measure() {
+  const auto timed = world_.phase_clock().enter(Phase::io);
+  probes_.measure(world_);
+  const OutputSettings& output = world_.scene().output;
+  if (output.contacts && is_due(output.every, world_.ledger().clock)) {
+    network_ = contact_network(world_.state());
+  }
+}
+
 void Recorder::record_first_step() {
+  probes_.measure(world_);
+  add_probe_maps();
   add_series_row();
   flush_series();
   if (world_.scene().output.every) {
@@ -86,16 +106,17 @@ void Recorder::record_first_step() {
   }
 }
 
-void Recorder::record_step(const Clock& before) {
+void Recorder::record_step() {
   const Scene& scene = world_.scene();
   const Clock& now = world_.ledger().clock;
-  if (is_due(scene.output.series_every.value_or(now.step_length), before, now)) {
+  if (is_due(scene.output.series_every.value_or(now.step_length), now)) {
     add_series_row();
   }
-  if (is_due(scene.output.every, before, now)) {
+  if (is_due(scene.output.every, now)) {
     add_frame();
   }
-  if (is_due(scene.checkpoint.every, before, now)) {
+  add_probe_maps();
+  if (is_due(scene.checkpoint.every, now)) {
     write_checkpoint();
   }
 }
@@ -112,7 +133,7 @@ void Recorder::write_checkpoint() {
   on_root([&] { series_->flush_to_disk(); });
   scree::write_checkpoint(
       folder_.checkpoint(step), world_.ranks(), scene.parallel.io_hints,
-      {scene.text, scene.file, world_.ledger(), scene.meshes},
+      {scene.text, scene.file, world_.ledger(), scene.meshes, probes_.memory()},
       [&](const auto& visit) { world_.for_each_body(visit); },
       [&](const auto& visit) { world_.for_each_impulse(visit); });
   on_root([&] { folder_.keep_newest_checkpoints(scene.checkpoint.keep); });

@@ -4,8 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "dynamics/world.hpp"
+#include "analysis/loaded_contacts.hpp"
+#include "analysis/probes.hpp"
 #include "io/frame.hpp"
+#include "io/probe_files.hpp"
 #include "io/run_folder.hpp"
 #include "io/series_file.hpp"
 #include "io/summary.hpp"
@@ -19,11 +21,13 @@ namespace scree {
 class Recorder {
  public:
   /// Makes the folder, and leaves in it only what led up to the world's present step.
-  Recorder(World& world, RunFolder folder, Origin origin, Console& console);
+  Recorder(Start& start, RunFolder folder, Console& console);
 
   void record_first_step();
-  /// Writes what the step from `before` has made due.
-  void record_step(const Clock& before);
+  /// Takes what the coming record needs from inside a step: give it to World::advance().
+  void measure();
+  /// Writes what the last step has made due.
+  void record_step();
   /// Does nothing if this step has one already.
   void write_checkpoint();
   void flush_series();
@@ -42,9 +46,13 @@ class Recorder {
   void rewind(Console& console);
   void add_series_row();
   void add_frame();
+  void add_probe_maps();
 
   World& world_;
   RunFolder folder_;
+  Probes probes_;
+  ProbeFiles probe_files_;
+  std::vector<NetworkLink> network_;
   std::optional<SeriesFile> series_;  ///< On rank 0.
   std::vector<FrameEntry> frames_;    ///< On rank 0.
   std::optional<std::uint64_t> checkpointed_step_;

@@ -37,7 +37,7 @@ class Run {
         start_(start_run(options, folder_, ranks, console_)),
         world_(start_.world),
         first_ledger_(world_.ledger()),
-        recorder_(world_, folder_, start_.origin, console_),
+        recorder_(start_, folder_, console_),
         progress_(world_, console_) {}
 
   RunResult carry_out() {
@@ -64,12 +64,11 @@ class Run {
       recorder_.record_first_step();
     }
     for (Requests requests; !requests.stop && !has_reached_end();) {
-      const Clock before = world_.ledger().clock;
       const Stopwatch stepping;
-      world_.advance();
+      world_.advance([&] { recorder_.measure(); });
       const double seconds = stepping.seconds();
       step_seconds_ += seconds;
-      recorder_.record_step(before);
+      recorder_.record_step();
       progress_.after_step();
       requests = agree_on_requests(seconds);
       if (requests.checkpoint) {
@@ -116,6 +115,7 @@ class Run {
             .contact_updates_this_run = ledger.totals.contact_updates - first_ledger_.totals.contact_updates,
             .ranks = ranks_.size(),
             .cost = measure_cost(world_, ranks, wall_.seconds(), step_seconds_),
+            .rank_seconds = seconds_by_rank(world_, ranks),
             .simd = simd_target(),
             .version = version(),
             .commit = commit(),

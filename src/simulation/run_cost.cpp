@@ -41,4 +41,12 @@ RunCost measure_cost(World& world, const Communicator& ranks, double wall_second
   return ranks.merged(MergedCost{own}).cost;
 }
 
+std::vector<double> seconds_by_rank(World& world, const Communicator& ranks) {
+  std::vector<double> own(phase_names.size());
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    own[i] = world.phase_clock().seconds(static_cast<Phase>(i));
+  }
+  return ranks.gather_all(own);
+}
+
 }  // namespace scree

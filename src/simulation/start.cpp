@@ -28,7 +28,8 @@ void check_folder(const RunOptions& options, const RunFolder& folder) {
   }
 }
 
-World continue_from(const fs::path& file, const Scene& wanted, const Communicator& ranks, Console& console) {
+Start continue_from(const fs::path& file, Origin origin, const Scene& wanted, const Communicator& ranks,
+                    Console& console) {
   const CheckpointReader checkpoint(file, ranks);
   const Scene stored = stored_scene(checkpoint.header(), {}, ranks);
   std::vector<std::string> changes;
@@ -39,7 +40,7 @@ World continue_from(const fs::path& file, const Scene& wanted, const Communicato
   for (const std::string& change : changes) {
     console.notify("changed " + change);
   }
-  return world;
+  return {std::move(world), origin, checkpoint.header().probes};
 }
 
 }  // namespace
@@ -55,13 +56,15 @@ Start start_run(const RunOptions& options, const RunFolder& folder, const Commun
       check_folder(options, folder);
     }
   });
-  std::optional<World> resumed;
-  const auto resume = [&](const fs::path& file) { resumed = continue_from(file, scene, ranks, console); };
+  std::optional<Start> resumed;
+  const auto resume = [&](const fs::path& file) {
+    resumed = continue_from(file, Origin::own_checkpoint, scene, ranks, console);
+  };
   if (options.existing == ExistingResults::resume && read_newest_checkpoint(folder, ranks, console, resume)) {
-    return {std::move(resumed).value(), Origin::own_checkpoint};
+    return std::move(resumed).value();
   }
   if (given_checkpoint) {
-    return {continue_from(options.input, scene, ranks, console), Origin::given_checkpoint};
+    return continue_from(options.input, Origin::given_checkpoint, scene, ranks, console);
   }
   return {new_world(scene, ranks), Origin::scene};
 }

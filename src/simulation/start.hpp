@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dynamics/world.hpp"
+#include "analysis/probes.hpp"
 #include "io/run_folder.hpp"
 #include "scree/run.hpp"
 #include "simulation/console.hpp"
@@ -12,6 +12,7 @@ enum class Origin { scene, given_checkpoint, own_checkpoint };
 struct Start {
   World world;
   Origin origin;
+  ProbeMemory probes;
 };
 
 /// Builds the world that a run begins with. Collective, and changes no file. Throws InputError.

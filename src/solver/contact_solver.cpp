@@ -121,6 +121,17 @@ class TiledSolver final : public ContactSolver {
     }
   }
 
+  void for_each_patch_point(std::size_t tile, const PatchPointVisit& visit) const override {
+    const ShapeBlock<Real>* shapes = problem_.block(tile).shapes.get();
+    for (std::size_t i = 0; shapes != nullptr && i < shapes->packed; ++i) {
+      const ContactPatch& patch = shapes->contacts.patches[i];
+      for (std::uint32_t point = 0; point < patch.points; ++point) {
+        visit(patch, shapes->contacts.points_of(patch)[point],
+              mass_unit_ * shapes->impulse(patch, point, problem_.latest_side()));
+      }
+    }
+  }
+
  private:
   /// Returns the number of contacts on all ranks.
   std::uint64_t assemble(const Tiling& tiling, const StepContext& context, Iteration& iteration) {

@@ -8,6 +8,9 @@
 
 namespace scree {
 
+struct ContactPatch;
+struct PatchPoint;
+
 /// How a solve went. The same on every rank.
 struct Solution {
   std::uint64_t contacts = 0;
@@ -46,6 +49,10 @@ class ContactSolver {
   using WallPointVisit = std::function<void(const ShapePair&, const Vec3&, const Vec3&)>;
   virtual void for_each_wall_point(const Tile& tile, std::size_t index,
                                    const WallPointVisit& visit) const = 0;
+
+  /// Visits the points of all the tile's shape pairs, with the impulse on the second body.
+  using PatchPointVisit = std::function<void(const ContactPatch&, const PatchPoint&, const Vec3&)>;
+  virtual void for_each_patch_point(std::size_t tile, const PatchPointVisit& visit) const = 0;
 };
 
 std::unique_ptr<ContactSolver> make_contact_solver(Precision precision, const Communicator& ranks,

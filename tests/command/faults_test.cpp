@@ -44,7 +44,7 @@ TEST_F(Faults, ResultsAreReplacedOnlyOnRequestAndOtherFilesNever) {
 
   run("drop.toml --overwrite --set time.end=0.05");
   EXPECT_THAT(names_in("drop.out"),
-              ElementsAre("checkpoints", "frames", "notes.txt", "series.csv", "summary.json"));
+              ElementsAre("checkpoints", "frames", "notes.txt", "series.csv", "setup.json", "summary.json"));
   EXPECT_THAT(names_in("drop.out/frames"), ElementsAre("step-1.png"));
   EXPECT_THAT(names_in("drop.out/checkpoints"), ElementsAre("step-000000000010.h5", "step-best.h5"));
 }

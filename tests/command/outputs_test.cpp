@@ -81,6 +81,44 @@ TEST_F(Outputs, ASceneWithNoBodiesYetHasEmptyFramesAndCheckpoints) {
   expect_same_results("whole", "parts");
 }
 
+TEST_F(Outputs, ProbesAndContactsAreTheSameOnAnyRanksAndAcrossRestarts) {
+  write("all.toml", read("pour.toml") + "contacts = true\n" + read("probes.toml"));
+  run("all.toml --out whole");
+  run("all.toml --out parts --set time.end=0.235", 3);
+  run("all.toml --out parts --set time.end=0.46 --resume --set checkpoint.every=0.44", 2);
+  std::filesystem::remove(path("parts/checkpoints/step-000000000092.h5"));  // As if it had been killed.
+  run("all.toml --out parts --resume", 4);
+  expect_same_results("whole", "parts");
+  const Columns series = columns("parts/series.csv");
+  EXPECT_EQ(series.at("stay.count"), series.at("outlet.count"));
+  EXPECT_GT(std::stod(series.at("skin.wear_volume").back()), 0);
+  EXPECT_GT(std::stod(series.at("flux.count").back()), 300);
+
+  const std::string odd = "%2E%2E%2Fa%3A%3Cb%3E%26";
+  EXPECT_THAT(names_in("parts/probes"), ElementsAre(odd, odd + ".xdmf", "skin", "skin.xdmf", "stay"));
+  EXPECT_EQ(occurrences(read("parts/probes/" + odd + ".xdmf"), "<Time "), 6 + 1) << "one for the first stop";
+  for (const auto& [file, name] :
+       {std::pair<std::string, const char*>{"probes/" + odd + "/step-000000000060.h5", "szz"},
+        {"probes/skin/step-000000000100.h5", "wear"},
+        {"probes/stay/step-000000000100.h5", "count"}}) {
+    const auto values = dataset<double>(path("whole/" + file), name);
+    EXPECT_GT(std::ranges::max(values), 0);
+    EXPECT_EQ(values, dataset<double>(path("parts/" + file), name));
+  }
+  const std::string frame = "/frames/step-000000000060.h5";
+  EXPECT_GT(read_frame_entry(path("parts" + frame)).contacts, 200);
+  EXPECT_EQ(dataset<Vec3>(path("whole" + frame), "contacts/force"),
+            dataset<Vec3>(path("parts" + frame), "contacts/force"));
+  EXPECT_EQ(read("whole/contacts.xdmf"), read("parts/contacts.xdmf"));
+
+  const Outcome moved =
+      run("all.toml --out parts --resume --set time.end=0.505 --set 'probe.flux.position=[0, 0, 5]'");
+  EXPECT_THAT(moved.out + moved.err, HasSubstr("changed probe.flux"));
+  EXPECT_EQ(columns("parts/series.csv").at("flux.count").back(), "0");
+  run("pour.toml --out parts --overwrite --set time.end=0.01");
+  EXPECT_THAT(names_in("parts/probes"), ElementsAre());
+}
+
 TEST_F(Outputs, NamesStayText) {
   write("my scène.toml", read("drop.toml") + R"(
 [[body]]

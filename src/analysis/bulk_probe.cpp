@@ -1,0 +1,252 @@
+// Averages over a region, or over each of its bins.
+
+#include <algorithm>
+
+#include "analysis/bins.hpp"
+#include "analysis/loaded_contacts.hpp"
+#include "analysis/probe.hpp"
+#include "core/exact_sum.hpp"
+
+namespace scree {
+namespace {
+
+/// Where each total starts among a bin's sums.
+namespace total {
+constexpr std::size_t bodies = 0;
+constexpr std::size_t volume = 1;
+constexpr std::size_t mass = 2;
+constexpr std::size_t momentum = 3;
+constexpr std::size_t twice_energy = 6;
+constexpr std::size_t partners = 7;
+constexpr std::size_t fabric = 8;
+constexpr std::size_t virial = 14;
+constexpr std::size_t count = 23;
+}  // namespace total
+
+using Sums = std::array<double, total::count>;
+
+struct BinSums {
+  std::uint64_t bin = 0;
+  Sums sums{};
+};
+
+/// Adds up one tile at a time, in the tile's own order.
+class TileSummer {
+ public:
+  TileSummer(const Moment& now, const ProbeSpec& spec, const Bins& bins)
+      : now_(now),
+        spec_(spec),
+        bins_(bins),
+        lattice_(now.state.ledger.lattice),
+        slots_(bins.size(), unused) {}
+
+  /// The bins that the tile adds to.
+  const std::vector<BinSums>& sum(std::size_t index) {
+    for (const BinSums& row : rows_) {
+      slots_[row.bin] = unused;
+    }
+    rows_.clear();
+    const Tile& tile = now_.state.tiling.tiles[index];
+    if (!bins_.may_meet(lattice_.box_of(tile.index), 2 * tile.largest_reach)) {
+      return rows_;
+    }
+    for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
+      if (tile.holdings[i].home && is_measured(tile.bodies[i], spec_)) {
+        add_body(tile.bodies[i]);
+      }
+    }
+    if (now_.has_contacts) {
+      find_loaded_contacts(now_.state, index, contacts_);
+    }
+    for (const LoadedContact& contact : contacts_) {
+      if (contact.first != nullptr) {
+        add_side(contact, *contact.first, contact.first_arm, -contact.force);
+      }
+      add_side(contact, *contact.second, contact.second_arm, contact.force);
+    }
+    return rows_;
+  }
+
+ private:
+  static constexpr std::uint32_t unused = UINT32_MAX;
+
+  Sums& sums_of(std::uint32_t bin) {
+    if (slots_[bin] == unused) {
+      slots_[bin] = static_cast<std::uint32_t>(rows_.size());
+      rows_.push_back({bin});
+    }
+    return rows_[slots_[bin]].sums;
+  }
+
+  [[nodiscard]] Vec3 centre_of(const Body& body) const {
+    return lattice_.is_periodic() ? lattice_.wrap(body.position) : body.position;
+  }
+
+  void add_body(const Body& body) {
+    const Vec3 centre = centre_of(body);
+    if (const auto bin = bins_.bin_of(centre)) {
+      ++sums_of(*bin)[total::bodies];
+    }
+    const double volume = now_.state.scene.groups[body.group].volume(body.radius);
+    const double radius = body.shaped ? std::cbrt(volume / sphere_volume(1)) : body.radius;
+    bins_.share_ball(centre, radius, [&](std::uint32_t bin, double share) {
+      Sums& sums = sums_of(bin);
+      const double mass = share * body.mass;
+      sums[total::volume] += share * volume;
+      sums[total::mass] += mass;
+      for (int axis = 0; axis < 3; ++axis) {
+        sums[total::momentum + axis] += mass * body.velocity[axis];
+      }
+      sums[total::twice_energy] += mass * squared_norm(body.velocity);
+    });
+  }
+
+  // The force acts along the line from the centre to the point, so the stress on any plane is the force that
+  // crosses it, however thin the bins.
+  void add_side(const LoadedContact& contact, const Body& body, const Vec3& arm, const Vec3& force) {
+    if (!is_measured(body, spec_)) {
+      return;
+    }
+    const Vec3 centre = centre_of(body);
+    if (const auto bin = bins_.bin_of(centre); bin && contact.starts_pair) {
+      Sums& sums = sums_of(*bin);
+      const Vec3& n = contact.normal;
+      ++sums[total::partners];
+      std::size_t at = total::fabric;
+      for (const double term : {n.x * n.x, n.x * n.y, n.x * n.z, n.y * n.y, n.y * n.z, n.z * n.z}) {
+        sums[at++] += term;
+      }
+    }
+    bins_.share_line(centre, arm, 2 * body.radius, [&](std::uint32_t bin, double share) {
+      double* virial = &sums_of(bin)[total::virial];
+      for (const double component : {force.x, force.y, force.z}) {
+        for (const double length : {arm.x, arm.y, arm.z}) {
+          *virial++ -= share * component * length;
+        }
+      }
+    });
+  }
+
+  const Moment& now_;
+  const ProbeSpec& spec_;
+  const Bins& bins_;
+  const Lattice lattice_;
+  std::vector<std::uint32_t> slots_;
+  std::vector<BinSums> rows_;
+  std::vector<LoadedContact> contacts_;
+};
+
+void add_averages(const Sums& sums, double volume, std::vector<double>& values) {
+  const auto per = [&](std::size_t part, std::size_t whole) {
+    return sums[whole] > 0 ? sums[part] / sums[whole] : std::nan("");
+  };
+  const Vec3 velocity{per(total::momentum, total::mass), per(total::momentum + 1, total::mass),
+                      per(total::momentum + 2, total::mass)};
+  const double spread = per(total::twice_energy, total::mass) - squared_norm(velocity);
+  values.insert(values.end(), {sums[total::volume] / volume, per(total::partners, total::bodies), velocity.x,
+                               velocity.y, velocity.z});
+  for (std::size_t i = 0; i < 9; ++i) {
+    values.push_back(sums[total::virial + i] / volume);
+  }
+  values.push_back(spread < 0 ? 0 : spread / 3);
+  for (std::size_t i = 0; i < 6; ++i) {
+    values.push_back(per(total::fabric + i, total::partners));
+  }
+  values.push_back(sums[total::bodies]);
+}
+
+class BulkProbe final : public Probe {
+ public:
+  explicit BulkProbe(const ProbeSpec& spec) : spec_(spec) {}
+
+  [[nodiscard]] std::vector<std::string> columns() const override {
+    return {"solid_fraction",
+            "coordination",
+            "vx",
+            "vy",
+            "vz",
+            "sxx",
+            "sxy",
+            "sxz",
+            "syx",
+            "syy",
+            "syz",
+            "szx",
+            "szy",
+            "szz",
+            "temperature",
+            "fabric_xx",
+            "fabric_xy",
+            "fabric_xz",
+            "fabric_yy",
+            "fabric_yz",
+            "fabric_zz",
+            "bodies"};
+  }
+
+  std::vector<double> sample(const Moment& now) override {
+    const Bins whole(*spec_.region, {1, 1, 1}, now.state.ledger.lattice);
+    TileSummer summer(now, spec_, whole);
+    std::vector<ExactSum> exact(total::count);
+    for (std::size_t tile = 0; tile < now.state.tiling.tiles.size(); ++tile) {
+      for (const BinSums& row : summer.sum(tile)) {
+        for (std::size_t i = 0; i < total::count; ++i) {
+          exact[i].add(row.sums[i]);
+        }
+      }
+    }
+    now.state.ranks.merge_each(std::span(exact));
+    Sums sums{};
+    std::ranges::transform(exact, sums.begin(), &ExactSum::value);
+    std::vector<double> values;
+    add_averages(sums, whole.volume(0), values);
+    return values;
+  }
+
+  [[nodiscard]] bool has_map() const override { return spec_.bins.has_value(); }
+
+  // Exact sums for every bin would be too large. Instead each rank takes a run of bins, and adds the tiles'
+  // parts in the order of the ranks, which is that of the tiles.
+  [[nodiscard]] ProbeMap map(const Moment& now) const override {
+    const Communicator& ranks = now.state.ranks;
+    const Bins bins(*spec_.region, *spec_.bins, now.state.ledger.lattice);
+    const std::uint64_t run = (bins.size() + ranks.size() - 1) / ranks.size();
+    TileSummer summer(now, spec_, bins);
+    Mail<BinSums> parts;
+    for (std::size_t tile = 0; tile < now.state.tiling.tiles.size(); ++tile) {
+      for (const BinSums& row : summer.sum(tile)) {
+        parts[static_cast<int>(row.bin / run)].push_back(row);
+      }
+    }
+    const std::uint64_t first = std::min<std::uint64_t>(run * ranks.rank(), bins.size());
+    std::vector<Sums> own(std::min(run, bins.size() - first));
+    for (const auto& [rank, rows] : ranks.deliver(std::move(parts))) {
+      for (const BinSums& row : rows) {
+        Sums& sums = own[row.bin - first];
+        std::ranges::transform(sums, row.sums, sums.begin(), std::plus());
+      }
+    }
+    ProbeMap map{.columns = columns(), .corners_per_row = 8};
+    map.columns.insert(map.columns.begin(), {"x", "y", "z", "volume"});
+    for (std::uint32_t bin = first; bin < first + own.size(); ++bin) {
+      const auto [low, high, round] = bins.box(bin);
+      const Vec3 middle = 0.5 * (low + high);
+      map.rows.insert(map.rows.end(), {middle.x, middle.y, middle.z, bins.volume(bin)});
+      add_averages(own[bin - first], bins.volume(bin), map.rows);
+      for (const double z : {low.z, high.z}) {
+        map.corners.insert(map.corners.end(),
+                           {{low.x, low.y, z}, {high.x, low.y, z}, {high.x, high.y, z}, {low.x, high.y, z}});
+      }
+    }
+    return map;
+  }
+
+ private:
+  const ProbeSpec& spec_;
+};
+
+}  // namespace
+
+std::unique_ptr<Probe> make_bulk_probe(const ProbeSpec& spec) { return std::make_unique<BulkProbe>(spec); }
+
+}  // namespace scree

@@ -1,0 +1,94 @@
+#include "analysis/loaded_contacts.hpp"
+
+#include "solver/shape_block.hpp"
+
+namespace scree {
+namespace {
+
+std::array<float, 3> single(const Vec3& v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+}
+
+void add_sphere_pairs(const Tile& tile, const Lattice& lattice, double per_step,
+                      std::vector<LoadedContact>& contacts) {
+  for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
+    const PairImpulse& impulse = tile.pairs.impulses[pair];
+    if (!is_loaded(impulse)) {
+      continue;
+    }
+    const std::uint32_t one = tile.pairs.first[pair];
+    const std::uint32_t other = tile.pairs.second[pair];
+    const Body& first = tile.bodies[one];
+    const Body& second = tile.bodies[other];
+    const Vec3 branch = second.position + image_shift(tile, other, lattice) - first.position -
+                        image_shift(tile, one, lattice);
+    const double length = norm(branch);
+    const Vec3 first_arm = (first.radius / (first.radius + second.radius)) * branch;
+    contacts.push_back({nullptr, &first, &second, length > 0 ? (1 / length) * branch : Vec3{0, 0, 1},
+                        first_arm, first_arm - branch, per_step * Vec3{impulse[0], impulse[1], impulse[2]}});
+  }
+}
+
+}  // namespace
+
+void find_loaded_contacts(const WorldState& state, std::size_t index, std::vector<LoadedContact>& contacts,
+                          ContactKinds kinds) {
+  const Tile& tile = state.tiling.tiles[index];
+  const double per_step = 1 / state.scene.time.step;
+  contacts.clear();
+  if (kinds == ContactKinds::all) {
+    add_sphere_pairs(tile, state.ledger.lattice, per_step, contacts);
+  }
+
+  std::vector<bool> seen(tile.wall_pairs.size());
+  const auto is_new = [&](std::size_t pair) {
+    const bool fresh = !seen[pair];
+    seen[pair] = true;
+    return fresh;
+  };
+  state.solver->for_each_wall_contact(index, [&](const WallContact& contact, const Vec3& impulse) {
+    if (impulse != Vec3{}) {
+      const WallPair& pair = tile.wall_pairs[contact.pair];
+      const Body& body = tile.bodies[pair.body];
+      const Vec3& normal = contact.separation.normal;
+      contacts.push_back({&state.walls[pair.wall], nullptr, &body, normal, Vec3{}, -body.radius * normal,
+                          per_step * impulse, is_new(contact.pair)});
+    }
+  });
+
+  seen.assign(tile.shape_pairs.size(), false);
+  state.solver->for_each_patch_point(
+      index, [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse) {
+        const ShapePair& pair = tile.shape_pairs[patch.pair];
+        const bool on_wall = pair.wall_id != 0;
+        if (impulse != Vec3{} && (on_wall || kinds == ContactKinds::all)) {
+          contacts.push_back({on_wall ? &state.walls[pair.first] : nullptr,
+                              on_wall ? nullptr : &tile.bodies[pair.first], &tile.bodies[pair.second],
+                              patch.normal, point.first_arm, point.second_arm, per_step * impulse,
+                              is_new(patch.pair)});
+        }
+      });
+}
+
+std::vector<NetworkLink> contact_network(const WorldState& state) {
+  std::vector<NetworkLink> links;
+  std::vector<LoadedContact> contacts;
+  for (std::size_t tile = 0; tile < state.tiling.tiles.size(); ++tile) {
+    find_loaded_contacts(state, tile, contacts);
+    for (const LoadedContact& contact : contacts) {
+      const bool on_wall = contact.wall != nullptr;
+      const Vec3 centre = state.ledger.lattice.wrap(contact.second->position);
+      const Vec3 point = centre + contact.second_arm;
+      links.push_back({on_wall ? contact.wall->id : contact.first->id,
+                       contact.second->id,
+                       point,
+                       contact.normal,
+                       contact.force,
+                       {single(on_wall ? point : point - contact.first_arm), single(centre)},
+                       on_wall});
+    }
+  }
+  return links;
+}
+
+}  // namespace scree

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "dynamics/world_state.hpp"
+
+namespace scree {
+
+/// A contact point that carried force in the step just taken.
+struct LoadedContact {
+  const Wall* wall = nullptr;  ///< Exactly one of `wall` and `first` is set.
+  const Body* first = nullptr;
+  const Body* second = nullptr;
+  Vec3 normal;     ///< Toward `second`.
+  Vec3 first_arm;  ///< From each body's centre to the point.
+  Vec3 second_arm;
+  Vec3 force;               ///< On `second`: the impulse over the step's length.
+  bool starts_pair = true;  ///< False for the further points between the same two.
+};
+
+enum class ContactKinds { all, walls };
+
+/// Replaces `contacts` by those that one of the rank's tiles owns, in an order that no rank count changes.
+/// Only between a step's integration and its migration.
+void find_loaded_contacts(const WorldState& state, std::size_t tile, std::vector<LoadedContact>& contacts,
+                          ContactKinds kinds = ContactKinds::all);
+
+/// A contact as a frame stores it.
+struct NetworkLink {
+  BodyId first = 0;
+  BodyId second = 0;
+  Vec3 point;
+  Vec3 normal;
+  Vec3 force;
+  std::array<std::array<float, 3>, 2> ends{};  ///< The two centres, or a wall's point and the centre.
+  bool touches_wall = false;
+};
+
+/// This rank's part of the contact network, at the same moment.
+std::vector<NetworkLink> contact_network(const WorldState& state);
+
+}  // namespace scree

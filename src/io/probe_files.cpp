@@ -1,0 +1,129 @@
+#include "io/probe_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
+#include "io/xdmf.hpp"
+
+namespace scree {
+namespace {
+
+namespace fs = std::filesystem;
+
+void write_text(const Hdf5File& file, const std::string& name, const std::string& text) {
+  Table<char> table("about");
+  table.add(name, table.sample);
+  write_table(file, table.layout, text.data(), text.size());
+}
+
+std::string read_text(const Hdf5File& file, const std::string& name) {
+  Table<char> table("about");
+  table.add(name, table.sample);
+  const std::vector<char> text = read_table(file, table);
+  return {text.begin(), text.end()};
+}
+
+/// Throws Hdf5Error.
+std::string grid_of(const Hdf5File& file, const fs::path& path) {
+  const std::uint64_t rows = file.count("/", "rows");
+  const std::uint64_t corners = file.count("/", "corners");
+  std::istringstream words(read_text(file, "columns"));
+  const std::vector<std::string> columns{std::istream_iterator<std::string>(words), {}};
+  std::vector<XdmfField> fields(columns.size());
+  std::ranges::transform(columns, fields.begin(),
+                         [](const std::string& column) { return XdmfField{column}; });
+  const std::string place = (path.parent_path().filename() / path.filename()).generic_string() + ":/";
+  return xdmf_grid(file.real("/", "time"), {place, "cells", corners > 0 ? rows : 0, corners, rows * corners},
+                   fields);
+}
+
+void write_index(const fs::path& folder, const std::string& grids) {
+  if (!grids.empty()) {
+    write_xdmf(RunFolder::probe_index(folder), grids);
+  }
+}
+
+std::uint64_t write_rows(SharedFile& file, const Communicator& ranks, const ProbeMap& map) {
+  const std::size_t width = map.columns.size();
+  std::uint64_t rows = 0;
+  for (std::size_t column = 0; column < width; ++column) {
+    Table<double> table("");
+    table.add(map.columns[column], table.sample);
+    rows = file.write<double>(table, [&](const auto& visit) {
+      for (std::size_t at = column; at < map.rows.size(); at += width) {
+        visit(map.rows[at]);
+      }
+    });
+  }
+  const RowSource<VertexRow> corners = [&](const auto& visit) {
+    for (const Vec3& corner : map.corners) {
+      visit(vertex_row(corner));
+    }
+  };
+  if (map.corners_per_row == 3) {
+    write_cells<3>(file, ranks, "", map.rows.size() / width, corners);
+  } else if (map.corners_per_row == 8) {
+    write_cells<8>(file, ranks, "", map.rows.size() / width, corners);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string folder_name_of(const ProbeSpec& probe) {
+  std::string name;
+  for (const char letter : probe.name) {
+    const bool plain = RunFolder::plain_letters.find(letter) != std::string_view::npos;
+    name += plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<unsigned char>(letter));
+  }
+  return name;
+}
+
+void ProbeFiles::take_stock(const std::function<void(const std::string&)>& warn) {
+  for (const fs::path& folder : folder_.probe_folders()) {
+    for (const fs::path& path : RunFolder::probe_maps(folder)) {
+      try {
+        grids_[folder] += grid_of(Hdf5File::open_to_read(path), path);
+      } catch (const Hdf5Error& error) {
+        warn(fmt::format("{}: {}; it is left out of its index", path.string(), error.what()));
+      }
+    }
+    write_index(folder, grids_[folder]);
+  }
+}
+
+void ProbeFiles::write(const World& world, const ProbeSpec& probe, const ProbeMap& map) {
+  const Communicator& ranks = world.ranks();
+  const Clock& clock = world.ledger().clock;
+  const fs::path folder = folder_.probes() / folder_name_of(probe);
+  const fs::path path = RunFolder::probe_map(folder, clock.step);
+  ranks.together([&] {
+    if (ranks.is_root()) {
+      fs::create_directories(folder);
+    }
+  });
+  SharedFile shared(path, ranks, world.scene().parallel.io_hints);
+  const std::uint64_t rows = write_rows(shared, ranks, map);
+  shared.finish([&](const Hdf5File& file) {
+    file.set_count("/", "step", clock.step);
+    file.set_real("/", "time", clock.time());
+    file.set_count("/", "rows", rows);
+    file.set_count("/", "corners", map.corners_per_row);
+    for (int axis = 0; probe.bins && axis < 3; ++axis) {
+      file.set_count("/", fmt::format("bins_{}", "xyz"[axis]), (*probe.bins)[axis]);
+    }
+    write_text(file, "definition", probe.definition);
+    write_text(file, "columns", fmt::format("{}", fmt::join(map.columns, " ")));
+    grids_[folder] += grid_of(file, path);
+  });
+  ranks.together([&] {
+    if (ranks.is_root()) {
+      write_index(folder, grids_[folder]);
+    }
+  });
+}
+
+}  // namespace scree

@@ -1,0 +1,45 @@
+#include "io/xdmf.hpp"
+
+#include <fmt/core.h>
+
+#include "io/files.hpp"
+
+namespace scree {
+
+std::string xdmf_data(const XdmfField& field, const std::string& place, std::uint64_t rows) {
+  return fmt::format(
+      R"(<DataItem Dimensions="{}{}" NumberType="{}" Precision="{}" Format="HDF">{}{}</DataItem>)", rows,
+      field.row_shape, field.number_type, field.precision, place, field.dataset);
+}
+
+std::string xdmf_grid(double time, const XdmfCells& cells, const std::vector<XdmfField>& fields) {
+  if (cells.count == 0) {
+    return {};
+  }
+  const std::string row_shape = fmt::format(" {}", cells.corners);
+  const char* type = cells.corners == 2 ? "Polyline" : (cells.corners == 3 ? "Triangle" : "Hexahedron");
+  std::string text =
+      fmt::format(R"(   <Grid Name="cells" GridType="Uniform">
+    <Time Value="{}"/>
+    <Topology TopologyType="{}" NumberOfElements="{}" NodesPerElement="{}">{}</Topology>
+    <Geometry GeometryType="XYZ">{}</Geometry>
+)",
+                  time, type, cells.count, cells.corners,
+                  xdmf_data({cells.topology, "", "Int", 8, row_shape}, cells.place, cells.count),
+                  xdmf_data({"vertices", "", "Float", 4, " 3"}, cells.place, cells.vertices));
+  for (const XdmfField& field : fields) {
+    text += fmt::format("    <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">{}</Attribute>\n",
+                        field.dataset, field.kind, xdmf_data(field, cells.place, cells.count));
+  }
+  return text + "   </Grid>\n";
+}
+
+void write_xdmf(const std::filesystem::path& file, const std::string& grids) {
+  replace_file(file, R"(<?xml version="1.0" encoding="UTF-8"?>
+<Xdmf Version="2.0">
+ <Domain>
+  <Grid Name="frames" GridType="Collection" CollectionType="Temporal">
+)" + grids + "  </Grid>\n </Domain>\n</Xdmf>\n");
+}
+
+}  // namespace scree

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/shared_file.hpp"
+
+// The XML that shows HDF5 datasets to ParaView. No argument is escaped, so none may hold a user's text.
+
+namespace scree {
+
+struct XdmfField {
+  std::string_view dataset;
+  std::string_view kind = "Scalar";
+  std::string_view number_type = "Float";
+  int precision = 8;
+  std::string_view row_shape{};
+};
+
+/// `place` is a file and a group, as in "frames/a.h5:/shapes/".
+std::string xdmf_data(const XdmfField& field, const std::string& place, std::uint64_t rows);
+
+/// Lines, triangles or boxes, in the datasets `vertices` and `topology`.
+struct XdmfCells {
+  std::string place;
+  std::string_view topology;
+  std::uint64_t count = 0;
+  std::uint64_t corners = 0;  ///< Of each.
+  std::uint64_t vertices = 0;
+};
+
+/// One time of a series, with a value of each field for each cell.
+std::string xdmf_grid(double time, const XdmfCells& cells, const std::vector<XdmfField>& fields);
+
+/// Replaces the file with a time series of these grids. On one rank.
+void write_xdmf(const std::filesystem::path& file, const std::string& grids);
+
+using VertexRow = std::array<float, 3>;
+
+inline VertexRow vertex_row(const Vec3& point) {
+  return {static_cast<float>(point.x), static_cast<float>(point.y), static_cast<float>(point.z)};
+}
+
+/// Writes `vertices` and `cells` in a group, for cells that share no corner. Collective.
+template <std::size_t Corners>
+void write_cells(SharedFile& file, const Communicator& ranks, const std::string& group,
+                 std::uint64_t own_cells, const RowSource<VertexRow>& corners) {
+  Table<VertexRow> vertices(group);
+  vertices.add("vertices", vertices.sample);
+  file.write(vertices, corners);
+  using Cell = std::array<std::uint64_t, Corners>;
+  Table<Cell> cells(group);
+  cells.add("cells", cells.sample);
+  const std::uint64_t first = ranks.sum_over_lower_ranks(own_cells);
+  file.write<Cell>(cells, [&](const auto& visit) {
+    for (std::uint64_t next = first * Corners; next < (first + own_cells) * Corners;) {
+      Cell cell{};
+      for (std::uint64_t& corner : cell) {
+        corner = next++;
+      }
+      visit(cell);
+    }
+  });
+}
+
+}  // namespace scree
