@@ -8,6 +8,7 @@
 #include "dynamics/preparation.hpp"
 #include "geometry/proximity.hpp"
 #include "geometry/triangle_mesh.hpp"
+#include "parallel/routing.hpp"
 
 namespace scree {
 namespace {
@@ -164,7 +165,7 @@ Mail<Room::Question> Room::ask(const std::vector<Ball>& balls) const {
       }
     });
   }
-  return ranks_.deliver(std::move(questions));
+  return route(ranks_, std::move(questions));
 }
 
 std::vector<bool> Room::answer(const Mail<Question>& questions, const BallGrid& grid,
@@ -179,7 +180,7 @@ std::vector<bool> Room::answer(const Mail<Question>& questions, const BallGrid& 
     }
   }
   std::vector<bool> granted(asked, true);
-  for (const auto& [judge, indices] : ranks_.deliver(std::move(refusals))) {
+  for (const auto& [judge, indices] : route(ranks_, std::move(refusals))) {
     for (const std::size_t index : indices) {
       granted[index] = false;
     }

@@ -1,11 +1,12 @@
 #include "parallel/communicator.hpp"
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
 #include <new>
-#include <stdexcept>
 
 #include "parallel/mpi_handles.hpp"
+#include "parallel/transfers.hpp"
 #include "scree/error.hpp"
 
 namespace scree {
@@ -17,16 +18,15 @@ bool mpi_has_ended() {
   return ended != 0;
 }
 
-int as_count(std::size_t count) {
-  if (count > INT_MAX) {
-    throw std::length_error("a message holds more than 2^31 items; use more ranks");
-  }
-  return static_cast<int>(count);
+void count_reduction(const Communicator& ranks, std::size_t bytes) {
+  ++ranks.traffic().reductions;
+  ranks.traffic().reduction_bytes += bytes;
 }
 
 template <class T>
 T reduced(T value, MPI_Datatype type, MPI_Op operation, const Communicator& ranks) {
   if (ranks.size() > 1) {
+    count_reduction(ranks, sizeof(T));
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, ranks.native());
   }
   return value;
@@ -69,7 +69,8 @@ void abort_all_ranks(int exit_status) {
 
 struct Communicator::Handle {
   MPI_Comm ranks = MPI_COMM_NULL;
-  int deliveries = 0;
+  MessageLimits limits;
+  Traffic traffic;
 
   explicit Handle(MPI_Comm original) { MPI_Comm_dup(original, &ranks); }
   ~Handle() {
@@ -81,7 +82,8 @@ struct Communicator::Handle {
   Handle& operator=(const Handle&) = delete;
 };
 
-Communicator::Communicator(MPI_Comm ranks) : handle_(std::make_shared<Handle>(ranks)) {
+Communicator::Communicator(MPI_Comm ranks, MessageLimits limits) : handle_(std::make_shared<Handle>(ranks)) {
+  handle_->limits = limits;
   MPI_Comm_rank(native(), &rank_);
   MPI_Comm_size(native(), &size_);
 }
@@ -97,6 +99,8 @@ Communicator Communicator::self() {
 }
 
 MPI_Comm Communicator::native() const { return handle_->ranks; }
+const MessageLimits& Communicator::limits() const { return handle_->limits; }
+Traffic& Communicator::traffic() const { return handle_->traffic; }
 
 void Communicator::barrier() const { MPI_Barrier(native()); }
 bool Communicator::any(bool value) const { return reduced(value ? 1 : 0, MPI_INT, MPI_MAX, *this) != 0; }
@@ -110,15 +114,23 @@ double Communicator::max(double value) const { return reduced(value, MPI_DOUBLE,
 
 std::uint64_t Communicator::sum_over_lower_ranks(std::uint64_t value) const {
   std::uint64_t with_own = 0;
+  count_reduction(*this, sizeof(value));
   MPI_Scan(&value, &with_own, 1, MPI_UINT64_T, MPI_SUM, native());
   return with_own - value;
 }
 
+void Communicator::broadcast_bytes(void* data, std::size_t bytes, int from) const {
+  for_each_piece(bytes, limits().bytes, [&](std::size_t start, int length) {
+    count_reduction(*this, length);
+    MPI_Bcast(static_cast<char*>(data) + start, length, MPI_BYTE, from, native());
+  });
+}
+
 std::string Communicator::broadcast(std::string text, int from) const {
   std::uint64_t length = text.size();
-  MPI_Bcast(&length, 1, MPI_UINT64_T, from, native());
+  broadcast_bytes(&length, sizeof(length), from);
   text.resize(length);
-  MPI_Bcast(text.data(), as_count(length), MPI_CHAR, from, native());
+  broadcast_bytes(text.data(), length, from);
   return text;
 }
 
@@ -130,64 +142,57 @@ void Communicator::merge_bytes(void* items, std::size_t count, std::size_t item_
   const ItemType type(item_size);
   MPI_Op operation = MPI_OP_NULL;
   MPI_Op_create(merge, 1, &operation);
-  MPI_Allreduce(MPI_IN_PLACE, items, as_count(count), type.native(), operation, native());
+  const std::size_t most_items = std::max<std::size_t>(limits().bytes / item_size, 1);
+  for_each_piece(count, most_items, [&](std::size_t start, int length) {
+    count_reduction(*this, length * item_size);
+    MPI_Allreduce(MPI_IN_PLACE, static_cast<char*>(items) + start * item_size, length, type.native(),
+                  operation, native());
+  });
   MPI_Op_free(&operation);
 }
 
 void Communicator::gather_bytes(const void* items, std::size_t count, std::size_t item_size,
                                 const std::function<void*(std::size_t)>& make_room) const {
-  const int own = as_count(count);
-  std::vector<int> counts(size_);
-  MPI_Allgather(&own, 1, MPI_INT, counts.data(), 1, MPI_INT, native());
-  std::vector<int> offsets;
-  std::size_t total = 0;
-  for (const int each : counts) {
-    offsets.push_back(as_count(total));
-    total += each;
+  const std::uint64_t own = count * item_size;
+  std::vector<std::uint64_t> sizes(size_);
+  count_reduction(*this, sizeof(own) * size_);
+  MPI_Allgather(&own, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, native());
+  std::vector<std::uint64_t> starts{0};
+  for (const std::uint64_t each : sizes) {
+    starts.push_back(starts.back() + each);
   }
-  void* all = make_room(total);
-  if (total > 0) {
-    const ItemType type(item_size);
-    MPI_Allgatherv(items, own, type.native(), all, counts.data(), offsets.data(), type.native(), native());
+  const std::uint64_t total = starts.back();
+  char* all = static_cast<char*>(make_room(total / item_size));
+  if (total > limits().bytes) {
+    std::copy_n(static_cast<const char*>(items), own, all + starts[rank_]);
+    for (int from = 0; from < size_; ++from) {
+      broadcast_bytes(all + starts[from], sizes[from], from);
+    }
+  } else if (total > 0) {
+    const std::vector<int> counts(sizes.begin(), sizes.end());
+    const std::vector<int> offsets(starts.begin(), starts.end());
+    count_reduction(*this, total);
+    MPI_Allgatherv(items, counts[rank_], MPI_BYTE, all, counts.data(), offsets.data(), MPI_BYTE, native());
   }
 }
 
-// The non-blocking consensus of Hoefler, Siebert and Lumsdaine (2010): a rank joins the barrier once all of
-// its synchronous sends were received, so when the barrier ends nothing is still on its way.
-void Communicator::deliver_bytes(const std::vector<Parcel>& parcels, std::size_t item_size,
+void Communicator::deliver_bytes(const std::vector<Parcel>& parcels,
                                  const std::function<void*(int, std::size_t)>& make_room) const {
   if (size_ == 1) {
     return;
   }
-  // A rank may start the next delivery while another still listens for this one, so two tags alternate.
-  handle_->deliveries ^= 1;
-  const int tag = 1 + handle_->deliveries;
-  const ItemType type(item_size);
-  std::vector<MPI_Request> sends(parcels.size());
-  for (std::size_t i = 0; i < parcels.size(); ++i) {
-    MPI_Issend(parcels[i].items, as_count(parcels[i].count), type.native(), parcels[i].rank, tag, native(),
-               &sends[i]);
+  std::vector<MPI_Request> transfers;
+  std::vector<Notice> notices;
+  notices.reserve(parcels.size());
+  for (const Parcel& parcel : parcels) {
+    notices.push_back({parcel.rank, parcel.bytes});
+    start_send(*this, parcel.items, parcel.bytes, parcel.rank, Tag::parcel, transfers);
   }
-  MPI_Request barrier = MPI_REQUEST_NULL;
-  int all_sent = 0;
-  for (int finished = 0; finished == 0;) {
-    int waiting = 0;
-    MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, tag, native(), &waiting, &status);
-    if (waiting != 0) {
-      int count = 0;
-      MPI_Get_count(&status, type.native(), &count);
-      MPI_Recv(make_room(status.MPI_SOURCE, count), count, type.native(), status.MPI_SOURCE, tag, native(),
-               MPI_STATUS_IGNORE);
-    } else if (all_sent != 0) {
-      MPI_Test(&barrier, &finished, MPI_STATUS_IGNORE);
-    } else {
-      MPI_Testall(as_count(sends.size()), sends.data(), &all_sent, MPI_STATUSES_IGNORE);
-      if (all_sent != 0) {
-        MPI_Ibarrier(native(), &barrier);
-      }
-    }
-  }
+  exchange_notices(*this, notices, [&](const Notice& notice) {
+    start_receive(*this, make_room(notice.rank, notice.bytes), notice.bytes, notice.rank, Tag::parcel,
+                  transfers);
+  });
+  wait_for_all(transfers);
 }
 
 void Communicator::together(const std::function<void()>& work) const {

@@ -26,11 +26,26 @@ void start_mpi();
 template <class T>
 using Mail = std::map<int, std::vector<T>>;
 
-/// A group of ranks. Every call but rank(), size() and native() is collective. Copies share one MPI handle.
+/// The same on every rank.
+struct MessageLimits {
+  std::size_t bytes = std::size_t{1} << 30U;  ///< Longer messages go in pieces: MPI counts in 32 bits.
+  int fan_out = 32;                           ///< route() writes to fewer ranks than this in each hop.
+};
+
+/// What one rank has sent.
+struct Traffic {
+  std::uint64_t messages = 0;  ///< With data for one other rank.
+  std::uint64_t bytes = 0;
+  std::uint64_t reductions = 0;  ///< And other collective calls.
+  std::uint64_t reduction_bytes = 0;
+  std::uint64_t deliveries = 0;  ///< Each ends in a barrier.
+};
+
+/// A group of ranks. Every call but those that only describe it is collective. Copies share one MPI handle.
 class Communicator {
  public:
   /// Works on a duplicate of `ranks`, so that its messages never meet the caller's.
-  explicit Communicator(MPI_Comm ranks);
+  explicit Communicator(MPI_Comm ranks, MessageLimits limits = {});
   static Communicator world();
   static Communicator self();
 
@@ -38,6 +53,8 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] MPI_Comm native() const;
+  [[nodiscard]] const MessageLimits& limits() const;
+  [[nodiscard]] Traffic& traffic() const;
 
   void barrier() const;
   [[nodiscard]] bool any(bool value) const;
@@ -82,11 +99,11 @@ class Communicator {
       if (to == rank_) {
         incoming[to] = std::move(items);
       } else if (!items.empty()) {
-        parcels.push_back({to, items.data(), items.size()});
+        parcels.push_back({to, items.data(), items.size() * sizeof(T)});
       }
     }
-    deliver_bytes(parcels, sizeof(T), [&](int from, std::size_t count) {
-      incoming[from].resize(count);
+    deliver_bytes(parcels, [&](int from, std::size_t bytes) {
+      incoming[from].resize(bytes / sizeof(T));
       return static_cast<void*>(incoming[from].data());
     });
     return incoming;
@@ -110,7 +127,7 @@ class Communicator {
   struct Parcel {
     int rank;
     const void* items;
-    std::size_t count;
+    std::uint64_t bytes;
   };
 
   template <class T>
@@ -126,10 +143,11 @@ class Communicator {
     }
   }
 
+  void broadcast_bytes(void* data, std::size_t bytes, int from) const;
   void merge_bytes(void* items, std::size_t count, std::size_t item_size, MPI_User_function* merge) const;
   void gather_bytes(const void* items, std::size_t count, std::size_t item_size,
                     const std::function<void*(std::size_t)>& make_room) const;
-  void deliver_bytes(const std::vector<Parcel>& parcels, std::size_t item_size,
+  void deliver_bytes(const std::vector<Parcel>& parcels,
                      const std::function<void*(int, std::size_t)>& make_room) const;
 
   std::shared_ptr<Handle> handle_;

@@ -2,10 +2,10 @@
 
 #include <cstring>
 
+#include "parallel/transfers.hpp"
+
 namespace scree {
 namespace {
-
-constexpr int halo_tag = 0;
 
 /// A copy of known size is a few instructions; one of unknown size is a call.
 void copy_slot(std::byte* to, const std::byte* from, std::size_t size) {
@@ -32,13 +32,11 @@ void HaloExchange::start_bytes(const HaloPlan& plan, std::byte* slots, std::size
   }
   outgoing_.resize(std::max(outgoing_.size(), sent * slot_size));
   incoming_.resize(std::max(incoming_.size(), received * slot_size));
-  requests_.resize(2 * plan.neighbours.size());
 
-  MPI_Request* request = requests_.data();
   std::byte* in = incoming_.data();
   for (const auto& [rank, neighbour] : plan.neighbours) {
     const std::size_t bytes = neighbour.received.size() * slot_size;
-    MPI_Irecv(in, static_cast<int>(bytes), MPI_BYTE, rank, halo_tag, ranks_.native(), request++);
+    start_receive(ranks_, in, bytes, rank, Tag::halo, requests_);
     in += bytes;
   }
   std::byte* out = outgoing_.data();
@@ -48,7 +46,7 @@ void HaloExchange::start_bytes(const HaloPlan& plan, std::byte* slots, std::size
       copy_slot(out, slots + slot * slot_size, slot_size);
       out += slot_size;
     }
-    MPI_Isend(message, static_cast<int>(out - message), MPI_BYTE, rank, halo_tag, ranks_.native(), request++);
+    start_send(ranks_, message, out - message, rank, Tag::halo, requests_);
   }
 }
 
@@ -66,10 +64,7 @@ void HaloExchange::finish() {
   if (plan_ == nullptr) {
     return;
   }
-  if (!requests_.empty()) {
-    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-    requests_.clear();
-  }
+  wait_for_all(requests_);
   const std::byte* in = incoming_.data();
   for (const auto& [rank, neighbour] : plan_->neighbours) {
     for (const std::uint32_t slot : neighbour.received) {

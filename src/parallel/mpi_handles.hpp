@@ -8,7 +8,7 @@
 
 namespace scree {
 
-/// A datatype of `size` bytes. Counting items of it, not bytes, lets a message pass 2 GiB.
+/// A datatype of `size` bytes. A reduction never splits an item of it.
 class ItemType {
  public:
   explicit ItemType(std::size_t size);
