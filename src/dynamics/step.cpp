@@ -42,6 +42,7 @@ void migrate(WorldState& state, Census& census) {
   const bool rebalanced = rebalance(state);
   if (entered) {
     bound_newcomers(state, newcomers);
+    send_home(state, newcomers);
   }
   if (changed || census.bounds_are_stale) {
     renew_tiles(state, std::move(newcomers));
@@ -95,6 +96,7 @@ void open_scene(WorldState& state, std::vector<Body> newcomers) {
   pour_fills(state, newcomers);
   bound_newcomers(state, newcomers);
   partition_for(state, newcomers);
+  send_home(state, newcomers);
   renew_tiles(state, std::move(newcomers));
   Solution solution;
   solution.overlap = relax_overlaps(state);

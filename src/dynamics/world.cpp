@@ -53,6 +53,7 @@ PhaseClock& World::phase_clock() { return state_->clock; }
 std::vector<TrackedBody> World::tracked_bodies() const { return scree::tracked_bodies(*state_); }
 const std::vector<std::string>& World::warnings() const { return state_->warnings; }
 std::size_t World::tile_count() const { return state_->tiling.tiles.size(); }
+const Load& World::load() const { return state_->load; }
 
 void World::for_each_body(const std::function<void(const Body&)>& visit) const {
   for_each_home_body(state_->tiling, visit);

@@ -32,6 +32,12 @@ struct TrackedBody {
   Vec3 torque;  ///< About its position.
 };
 
+/// What balancing knows of this rank. It never changes a result.
+struct Load {
+  std::uint64_t work = 0;        ///< In the last step, in contact updates or their equal.
+  std::uint64_t rebalances = 0;  ///< Since this process started.
+};
+
 /// The simulated system, spread over ranks. Constructors, advance() and tracked_bodies() are collective.
 class World {
  public:
@@ -60,6 +66,7 @@ class World {
 
   /// The tiles on this rank.
   [[nodiscard]] std::size_t tile_count() const;
+  [[nodiscard]] const Load& load() const;
 
   /// Visit what this rank owns, fixed bodies in tiles too. Joined in rank order, the visits give one
   /// sequence whatever the rank count.

@@ -33,6 +33,7 @@ struct World::State {
 
   std::vector<Wrench> contact_wrenches;  ///< On each of Scene::bodies that is tracked, in the last step.
   std::uint64_t steps_until_balance = 0;
+  Load load;
 };
 
 /// The phases of a step work on this.

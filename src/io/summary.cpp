@@ -39,16 +39,24 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   json["steps_this_run"] = summary.steps_this_run;
   json["contact_updates_this_run"] = summary.contact_updates_this_run;
   json["step_seconds"] = summary.cost.step_seconds;
+  const auto spread = [](const PhaseSpread& of) {
+    return Json{{"min", of.min}, {"mean", of.mean}, {"max", of.max}};
+  };
   for (std::size_t i = 0; i < phase_names.size(); ++i) {
-    const PhaseSpread& spread = summary.cost.phases[i];
-    json["phases"][std::string(phase_names[i])] = {
-        {"min", spread.min}, {"mean", spread.mean}, {"max", spread.max}};
+    json["phases"][std::string(phase_names[i])] = spread(summary.cost.phases[i]);
   }
   for (std::size_t i = 0; i < summary.rank_seconds.size(); ++i) {
     json["phases_by_rank"][std::string(phase_names[i % phase_names.size()])].push_back(
         summary.rank_seconds[i]);
   }
   json["peak_memory_bytes"] = summary.cost.peak_memory_bytes;
+  json["balance"] = {{"imbalance", summary.imbalance.overall()},
+                     {"worst_imbalance", summary.imbalance.worst},
+                     {"rebalances", summary.cost.rebalances}};
+  json["per_rank"] = {{"peak_memory_bytes", spread(summary.cost.memory_bytes)},
+                      {"messages", spread(summary.cost.messages)},
+                      {"message_bytes", spread(summary.cost.message_bytes)}};
+  json["per_rank"]["peak_memory_bytes"]["rank_0"] = summary.cost.root_memory_bytes;
   json["version"] = summary.version;
   json["commit"] = summary.commit;
   json["command_line"] = summary.command_line;

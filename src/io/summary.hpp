@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <filesystem>
@@ -11,7 +12,7 @@
 
 namespace scree {
 
-/// Seconds, over ranks.
+/// Over ranks.
 struct PhaseSpread {
   double min = 0;
   double mean = 0;
@@ -25,6 +26,25 @@ struct RunCost {
   std::uint64_t peak_memory_bytes = 0;
   std::uint64_t tiles = 0;
   std::array<PhaseSpread, phase_names.size()> phases{};
+  PhaseSpread memory_bytes;
+  std::uint64_t root_memory_bytes = 0;
+  PhaseSpread messages;
+  PhaseSpread message_bytes;
+  std::uint64_t rebalances = 0;
+};
+
+/// The busiest rank's counted work against the mean, step by step.
+struct Imbalance {
+  double busiest_work = 0;  ///< Summed over steps.
+  double mean_work = 0;
+  double worst = 1;
+
+  void add_step(double busiest, double mean) {
+    busiest_work += busiest;
+    mean_work += mean;
+    worst = mean > 0 ? std::max(worst, busiest / mean) : worst;
+  }
+  [[nodiscard]] double overall() const { return mean_work > 0 ? busiest_work / mean_work : 1; }
 };
 
 struct Summary {
@@ -37,6 +57,7 @@ struct Summary {
   int ranks = 1;
   RunCost cost;
   std::vector<double> rank_seconds;  ///< Each rank's time in each phase, rank by rank.
+  Imbalance imbalance;
   std::string simd;
   std::string version;
   std::string commit;

@@ -18,11 +18,15 @@ struct Requests {
   bool stop = false;
   bool checkpoint = false;
   bool flush = false;
+  std::uint64_t most_work = 0;  ///< These two ride along, for the summary.
+  std::uint64_t total_work = 0;
 
   void merge(const Requests& other) {
     stop = stop || other.stop;
     checkpoint = checkpoint || other.checkpoint;
     flush = flush || other.flush;
+    most_work = std::max(most_work, other.most_work);
+    total_work += other.total_work;
   }
 };
 
@@ -71,6 +75,8 @@ class Run {
       recorder_.record_step();
       progress_.after_step();
       requests = agree_on_requests(seconds);
+      imbalance_.add_step(static_cast<double>(requests.most_work),
+                          static_cast<double>(requests.total_work) / ranks_.size());
       if (requests.checkpoint) {
         recorder_.write_checkpoint();
       }
@@ -86,8 +92,8 @@ class Run {
     const double after_another_step =
         wall_.seconds() + last_step_seconds + recorder_.last_checkpoint_seconds();
     const bool out_of_time = after_another_step >= options_.max_wall_seconds.value_or(never);
-    return ranks_.merged(
-        Requests{take_stop_request() || out_of_time, recorder_.wants_checkpoint(), recorder_.wants_flush()});
+    return ranks_.merged(Requests{take_stop_request() || out_of_time, recorder_.wants_checkpoint(),
+                                  recorder_.wants_flush(), world_.load().work, world_.load().work});
   }
 
   RunResult conclude() {
@@ -116,6 +122,7 @@ class Run {
             .ranks = ranks_.size(),
             .cost = measure_cost(world_, ranks, wall_.seconds(), step_seconds_),
             .rank_seconds = seconds_by_rank(world_, ranks),
+            .imbalance = imbalance_,
             .simd = simd_target(),
             .version = version(),
             .commit = commit(),
@@ -133,6 +140,7 @@ class Run {
   Recorder recorder_;
   Progress progress_;
   double step_seconds_ = 0;
+  Imbalance imbalance_;
 };
 
 }  // namespace

@@ -13,6 +13,10 @@ std::uint64_t peak_memory_bytes() {
   return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 }
 
+void widen(PhaseSpread& spread, const PhaseSpread& other) {
+  spread = {std::min(spread.min, other.min), spread.mean + other.mean, std::max(spread.max, other.max)};
+}
+
 struct MergedCost {
   RunCost cost;
 
@@ -23,10 +27,12 @@ struct MergedCost {
     cost.peak_memory_bytes += other.peak_memory_bytes;
     cost.tiles += other.tiles;
     for (std::size_t i = 0; i < cost.phases.size(); ++i) {
-      PhaseSpread& phase = cost.phases[i];
-      phase = {std::min(phase.min, other.phases[i].min), phase.mean + other.phases[i].mean,
-               std::max(phase.max, other.phases[i].max)};
+      widen(cost.phases[i], other.phases[i]);
     }
+    widen(cost.memory_bytes, other.memory_bytes);
+    widen(cost.messages, other.messages);
+    widen(cost.message_bytes, other.message_bytes);
+    cost.root_memory_bytes += other.root_memory_bytes;
   }
 };
 
@@ -34,10 +40,18 @@ struct MergedCost {
 
 RunCost measure_cost(World& world, const Communicator& ranks, double wall_seconds, double step_seconds) {
   RunCost own{wall_seconds, step_seconds, peak_memory_bytes(), world.tile_count()};
+  const auto share = [&](auto own_value) {
+    const auto value = static_cast<double>(own_value);
+    return PhaseSpread{value, value / ranks.size(), value};
+  };
   for (std::size_t i = 0; i < own.phases.size(); ++i) {
-    const double seconds = world.phase_clock().seconds(static_cast<Phase>(i));
-    own.phases[i] = {seconds, seconds / ranks.size(), seconds};
+    own.phases[i] = share(world.phase_clock().seconds(static_cast<Phase>(i)));
   }
+  own.memory_bytes = share(own.peak_memory_bytes);
+  own.root_memory_bytes = world.ranks().is_root() ? own.peak_memory_bytes : 0;
+  own.messages = share(world.ranks().traffic().messages);
+  own.message_bytes = share(world.ranks().traffic().bytes);
+  own.rebalances = world.load().rebalances;
   return ranks.merged(MergedCost{own}).cost;
 }
 

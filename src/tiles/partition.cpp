@@ -1,6 +1,7 @@
 #include "tiles/partition.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace scree {
 namespace {
@@ -40,7 +41,83 @@ class WeightAlongCurve {
   std::vector<std::uint64_t> before_{0};
 };
 
+/// Light tiles are joined up to this part of a rank's share, so that the list grows with the ranks alone.
+constexpr std::uint64_t parts_of_share = 64;
+
 }  // namespace
+
+std::vector<std::size_t> lightest_cuts(const std::vector<std::uint64_t>& weights, std::size_t runs) {
+  std::vector<std::uint64_t> before{0};
+  std::uint64_t heaviest_weight = 0;
+  for (const std::uint64_t weight : weights) {
+    before.push_back(before.back() + weight);
+    heaviest_weight = std::max(heaviest_weight, weight);
+  }
+  // The earliest that each run can start if neither it nor any later one exceeds the limit.
+  std::vector<std::size_t> cuts(runs + 1, weights.size());
+  const auto fits = [&](std::uint64_t limit) {
+    std::size_t start = weights.size();
+    for (std::size_t run = runs; run-- > 0;) {
+      while (start > 0 && before[cuts[run + 1]] - before[start - 1] <= limit) {
+        --start;
+      }
+      cuts[run] = start;
+    }
+    return start == 0;
+  };
+  std::uint64_t limit = before.back() / runs;
+  for (std::uint64_t enough = limit + heaviest_weight + 1; limit < enough;) {
+    const std::uint64_t middle = limit + (enough - limit) / 2;
+    if (fits(middle)) {
+      enough = middle;
+    } else {
+      limit = middle + 1;
+    }
+  }
+  fits(limit);
+  for (std::size_t run = 1; run < runs; ++run) {
+    const double even =
+        static_cast<double>(before.back()) * static_cast<double>(run) / static_cast<double>(runs);
+    std::size_t& cut = cuts[run];
+    cut = std::max(cut, cuts[run - 1]);
+    while (cut < weights.size() && before[cut + 1] - before[cuts[run - 1]] <= limit &&
+           0.5 * static_cast<double>(before[cut] + before[cut + 1]) < even) {
+      ++cut;
+    }
+  }
+  return cuts;
+}
+
+Partition Partition::of_ordered(const std::vector<WeightedTile>& tiles, const Communicator& ranks) {
+  std::uint64_t own = 0;
+  for (const WeightedTile& tile : tiles) {
+    own += tile.weight;
+  }
+  const std::uint64_t light = ranks.sum(own) / ranks.size() / parts_of_share;
+  std::vector<WeightedTile> stretches;
+  for (const WeightedTile& tile : tiles) {
+    if (!stretches.empty() && stretches.back().weight + tile.weight <= light) {
+      stretches.back().weight += tile.weight;
+    } else {
+      stretches.push_back(tile);
+    }
+  }
+  stretches = ranks.gather_all(stretches);
+  std::vector<std::uint64_t> weights(stretches.size());
+  std::ranges::transform(stretches, weights.begin(), &WeightedTile::weight);
+  const std::vector<std::size_t> cuts = lightest_cuts(weights, ranks.size());
+
+  Partition partition;
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    if (rank > 0) {
+      partition.first_keys_.push_back(cuts[rank] < stretches.size() ? stretches[cuts[rank]].key : UINT64_MAX);
+    }
+    const auto run = std::span(weights).subspan(cuts[rank], cuts[rank + 1] - cuts[rank]);
+    partition.heaviest_run_ =
+        std::max(partition.heaviest_run_, std::accumulate(run.begin(), run.end(), std::uint64_t{0}));
+  }
+  return partition;
+}
 
 Partition::Partition(std::vector<WeightedTile> tiles, const Communicator& ranks)
     : first_keys_(ranks.size() - 1) {

@@ -21,6 +21,10 @@ class Partition {
   /// Runs of even weight. A tile may be listed on any rank, and more than once. Collective.
   Partition(std::vector<WeightedTile> tiles, const Communicator& ranks);
 
+  /// The runs that make the heaviest as light as can be. Joined in rank order, the ranks' `tiles` must be in
+  /// the order of their keys. Collective.
+  static Partition of_ordered(const std::vector<WeightedTile>& tiles, const Communicator& ranks);
+
   [[nodiscard]] int rank_of(std::uint64_t key) const;
 
   /// The weight that the busiest rank had when the runs were cut.
@@ -30,5 +34,9 @@ class Partition {
   std::vector<std::uint64_t> first_keys_;  ///< Of ranks 1 and up.
   std::uint64_t heaviest_run_ = 0;
 };
+
+/// Cuts a row of weights into `runs` runs so that the heaviest is as light as can be, and otherwise evenly.
+/// Returns where each run starts, and the end of the last.
+std::vector<std::size_t> lightest_cuts(const std::vector<std::uint64_t>& weights, std::size_t runs);
 
 }  // namespace scree
