@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/random.hpp"
@@ -10,17 +11,52 @@
 namespace scree {
 namespace {
 
+/// Calls `work` with the size as a constant where it is a usual one. Copying and hashing then take a few
+/// instructions in place of two calls.
+template <class Work>
+Checksum with_size(std::size_t size, Work work) {
+  switch (size) {
+    case 1:
+      return work(std::integral_constant<std::size_t, 1>());
+    case 3:
+      return work(std::integral_constant<std::size_t, 3>());
+    case 4:
+      return work(std::integral_constant<std::size_t, 4>());
+    case 8:
+      return work(std::integral_constant<std::size_t, 8>());
+    case 12:
+      return work(std::integral_constant<std::size_t, 12>());
+    case 24:
+      return work(std::integral_constant<std::size_t, 24>());
+    case 32:
+      return work(std::integral_constant<std::size_t, 32>());
+    default:
+      return work(size);
+  }
+}
+
+/// Where a column's first value is, and the bytes from one to the next.
+template <class Byte>
+struct Strided {
+  Byte* first;
+  std::size_t stride;
+};
+
 // The row's number is mixed in after hashing: as a seed, XXH3 would only xor it with a short input, and two
 // swapped rows could cancel.
-Checksum checksum_of(const Column& column, RowRange rows, const std::byte* values) {
+[[gnu::flatten]] Checksum copy_column(const Column& column, RowRange rows, Strided<const std::byte> from,
+                                      Strided<std::byte> to) {
   constexpr std::uint64_t row_stride = 0x9e3779b97f4a7c15ULL;
   const std::uint64_t salt = XXH3_64bits(column.dataset.data(), column.dataset.size());
-  const std::size_t size = column.type.bytes();
-  Checksum checksum;
-  for (std::uint64_t i = 0; i < rows.count; ++i) {
-    checksum.sum += scramble(XXH3_64bits(values + i * size, size) + salt + (rows.first + i) * row_stride);
-  }
-  return checksum;
+  return with_size(column.type.bytes(), [=](auto size) {
+    Checksum checksum;
+    for (std::uint64_t i = 0; i < rows.count; ++i) {
+      const std::byte* value = from.first + i * from.stride;
+      checksum.sum += scramble(XXH3_64bits(value, size) + salt + (rows.first + i) * row_stride);
+      std::memcpy(to.first + i * to.stride, value, size);
+    }
+    return checksum;
+  });
 }
 
 }  // namespace
@@ -29,12 +65,12 @@ Checksum pack_column(const TableLayout& layout, const Column& column, RowRange r
                      std::vector<std::byte>& values) {
   const std::size_t size = column.type.bytes();
   // HDF5 wants a buffer even from a rank that has no rows.
-  values.resize(std::max<std::size_t>(rows.count, 1) * size);
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    std::memcpy(&values[i * size], static_cast<const char*>(structs) + i * layout.row_size + column.offset,
-                size);
+  values.resize(std::max({values.size(), rows.count * size, size}));
+  if (rows.count == 0) {
+    return {};
   }
-  return checksum_of(column, rows, values.data());
+  return copy_column(column, rows, {static_cast<const std::byte*>(structs) + column.offset, layout.row_size},
+                     {values.data(), size});
 }
 
 void write_checksum(const Hdf5File& file, const Column& column, Checksum checksum) {
@@ -66,13 +102,10 @@ void TableReader::read(RowRange rows, void* structs) {
   for (std::size_t c = 0; c < datasets_.size() && rows.count > 0; ++c) {
     const Column& column = layout_.columns[c];
     const std::size_t size = column.type.bytes();
-    values_.resize(rows.count * size);
+    values_.resize(std::max(values_.size(), rows.count * size));
     datasets_[c].read(rows, values_.data());
-    found_[c].merge(checksum_of(column, rows, values_.data()));
-    for (std::size_t i = 0; i < rows.count; ++i) {
-      std::memcpy(static_cast<char*>(structs) + i * layout_.row_size + column.offset, &values_[i * size],
-                  size);
-    }
+    found_[c].merge(copy_column(column, rows, {values_.data(), size},
+                                {static_cast<std::byte*>(structs) + column.offset, layout_.row_size}));
   }
 }
 
