@@ -7,7 +7,10 @@
 
 #include "io/csv.hpp"
 #include "io/files.hpp"
+#include "io/shared_text.hpp"
+#include "parallel/routing.hpp"
 #include "scree/error.hpp"
+#include "tiles/partition.hpp"
 
 namespace scree {
 namespace {
@@ -15,38 +18,63 @@ namespace {
 struct State {
   const Scene& scene;
   const Ledger& ledger;
-  const std::vector<Body>& bodies;
+  const std::vector<Body>& bodies;  ///< This rank's.
+  const Communicator& ranks;
 };
+
+using Sections = std::vector<TextSource>;
+
+TextSource heading(const State& state, const std::string& text) {
+  return [own = state.ranks.is_root() ? text : std::string()](const TextSink& write) { write(own); };
+}
+
+TextSource rows(const State& state, std::function<std::string(const Body&)> row_of) {
+  return [&state, row_of = std::move(row_of)](const TextSink& write) {
+    for (const Body& body : state.bodies) {
+      write(row_of(body));
+    }
+  };
+}
 
 std::string joined(const Vec3& vector, char separator) {
   return fmt::format("{1}{0}{2}{0}{3}", separator, vector.x, vector.y, vector.z);
 }
 
-void write_csv(OutputFile& output, const State& state) {
-  output.write("id,name,shape,radius,mass,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz\n");
-  for (const Body& body : state.bodies) {
-    if (!body.fixed) {
-      const Group& group = state.scene.groups.at(body.group);
-      const Quaternion& turn = body.orientation;
-      output.write(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", body.id, csv_text(group.name),
-                               group.shape_name, body.radius, body.mass, joined(body.position, ','), turn.w,
-                               turn.x, turn.y, turn.z, joined(body.velocity, ','),
-                               joined(body.angular_velocity, ',')));
-    }
-  }
+Sections csv_sections(const State& state) {
+  const auto row = [&state](const Body& body) {
+    const Group& group = state.scene.groups.at(body.group);
+    const Quaternion& turn = body.orientation;
+    return body.fixed ? std::string()
+                      : fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", body.id, csv_text(group.name),
+                                    group.shape_name, body.radius, body.mass, joined(body.position, ','),
+                                    turn.w, turn.x, turn.y, turn.z, joined(body.velocity, ','),
+                                    joined(body.angular_velocity, ','));
+  };
+  return {heading(state, "id,name,shape,radius,mass,x,y,z,qw,qx,qy,qz,vx,vy,vz,wx,wy,wz\n"),
+          rows(state, row)};
 }
 
 /// LAMMPS types, from 1: the groups that have moving bodies, then those that have fixed ones.
 using AtomTypes = std::map<std::pair<bool, GroupId>, int>;
 
+struct Seen {
+  bool any = false;
+  void merge(const Seen& other) { any = any || other.any; }
+};
+
 AtomTypes atom_types(const State& state) {
-  AtomTypes types;
+  const std::size_t groups = state.scene.groups.size();
+  std::vector<Seen> kinds(2 * groups);
   for (const Body& body : state.bodies) {
-    types[{body.fixed, body.group}] = 0;
+    kinds.at((body.fixed ? groups : 0) + body.group).any = true;
   }
+  state.ranks.merge_each(std::span(kinds));
+  AtomTypes types;
   int next = 1;
-  for (auto& [kind, type] : types) {
-    type = next++;
+  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+    if (kinds[kind].any) {
+      types[{kind >= groups, static_cast<GroupId>(kind % groups)}] = next++;
+    }
   }
   return types;
 }
@@ -64,8 +92,8 @@ Region atom_box(const State& state) {
     double& low = box.min[axis];
     double& high = box.max[axis];
     if (!domain.periodic[axis]) {
-      low = std::min(std::isfinite(low) ? low : never, held.min[axis]);
-      high = std::max(std::isfinite(high) ? high : -never, held.max[axis]);
+      low = std::min(std::isfinite(low) ? low : never, state.ranks.min(held.min[axis]));
+      high = std::max(std::isfinite(high) ? high : -never, state.ranks.max(held.max[axis]));
     }
     if (!(low < high)) {
       low = 0;
@@ -78,52 +106,68 @@ Region atom_box(const State& state) {
 /// LAMMPS refuses a massless atom, even one that never moves.
 double atom_mass(const Body& body) { return body.mass > 0 ? body.mass : sphere_volume(body.radius); }
 
-void write_lammps_data(OutputFile& output, const State& state) {
+Sections lammps_data_sections(const State& state) {
   const AtomTypes types = atom_types(state);
-  const Clock& clock = state.ledger.clock;
-  output.write(fmt::format("LAMMPS data file from scree, timestep = {}\n\n", clock.step));
+  const std::uint64_t atoms = state.ranks.sum(state.bodies.size());
+  std::string top = fmt::format("LAMMPS data file from scree, timestep = {}\n\n", state.ledger.clock.step);
   for (const auto& [kind, type] : types) {
-    output.write(fmt::format("# type {}: {}{}\n", type, state.scene.groups.at(kind.second).name,
-                             kind.first ? " (fixed)" : ""));
+    top += fmt::format("# type {}: {}{}\n", type, state.scene.groups.at(kind.second).name,
+                       kind.first ? " (fixed)" : "");
   }
-  output.write(fmt::format("\n{} atoms\n{} atom types\n\n", state.bodies.size(),
-                           std::max<std::size_t>(types.size(), 1)));
+  top += fmt::format("\n{} atoms\n{} atom types\n\n", atoms, std::max<std::size_t>(types.size(), 1));
   const Region box = atom_box(state);
   for (int axis = 0; axis < 3; ++axis) {
-    output.write(fmt::format("{0} {1} {2}lo {2}hi\n", box.min[axis], box.max[axis], "xyz"[axis]));
+    top += fmt::format("{0} {1} {2}lo {2}hi\n", box.min[axis], box.max[axis], "xyz"[axis]);
   }
-  if (state.bodies.empty()) {
-    return;
+  if (atoms == 0) {
+    return {heading(state, top)};
   }
-  output.write("\nAtoms # sphere\n\n");
-  for (const Body& body : state.bodies) {
-    output.write(fmt::format("{} {} {} {} {}\n", body.id, types.at({body.fixed, body.group}), 2 * body.radius,
-                             atom_mass(body) / sphere_volume(body.radius), joined(body.position, ' ')));
-  }
-  output.write("\nVelocities\n\n");
-  for (const Body& body : state.bodies) {
-    output.write(
-        fmt::format("{} {} {}\n", body.id, joined(body.velocity, ' '), joined(body.angular_velocity, ' ')));
-  }
+  const auto atom = [types](const Body& body) {
+    return fmt::format("{} {} {} {} {}\n", body.id, types.at({body.fixed, body.group}), 2 * body.radius,
+                       atom_mass(body) / sphere_volume(body.radius), joined(body.position, ' '));
+  };
+  const auto velocities = [](const Body& body) {
+    return fmt::format("{} {} {}\n", body.id, joined(body.velocity, ' '), joined(body.angular_velocity, ' '));
+  };
+  return {heading(state, top + "\nAtoms # sphere\n\n"), rows(state, atom), heading(state, "\nVelocities\n\n"),
+          rows(state, velocities)};
 }
 
-void write_lammps_dump(OutputFile& output, const State& state) {
-  output.write(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS",
-                           state.ledger.clock.step, state.bodies.size()));
+Sections lammps_dump_sections(const State& state) {
+  std::string top = fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS",
+                                state.ledger.clock.step, state.ranks.sum(state.bodies.size()));
   for (const bool periodic : state.scene.domain.periodic) {
-    output.write(periodic ? " pp" : " ff");
+    top += periodic ? " pp" : " ff";
   }
   const Region box = atom_box(state);
   for (int axis = 0; axis < 3; ++axis) {
-    output.write(fmt::format("\n{} {}", box.min[axis], box.max[axis]));
+    top += fmt::format("\n{} {}", box.min[axis], box.max[axis]);
   }
-  output.write("\nITEM: ATOMS id type radius mass x y z vx vy vz omegax omegay omegaz\n");
-  const AtomTypes types = atom_types(state);
-  for (const Body& body : state.bodies) {
-    output.write(fmt::format("{} {} {} {} {} {} {}\n", body.id, types.at({body.fixed, body.group}),
-                             body.radius, atom_mass(body), joined(body.position, ' '),
-                             joined(body.velocity, ' '), joined(body.angular_velocity, ' ')));
+  top += "\nITEM: ATOMS id type radius mass x y z vx vy vz omegax omegay omegaz\n";
+  const auto atom = [types = atom_types(state)](const Body& body) {
+    return fmt::format("{} {} {} {} {} {} {}\n", body.id, types.at({body.fixed, body.group}), body.radius,
+                       atom_mass(body), joined(body.position, ' '), joined(body.velocity, ' '),
+                       joined(body.angular_velocity, ' '));
+  };
+  return {heading(state, top), rows(state, atom)};
+}
+
+/// Gives each rank an even run of the ids, in order.
+void sort_by_id(std::vector<Body>& bodies, const Communicator& ranks) {
+  if (ranks.size() > 1) {
+    std::vector<WeightedTile> ids;
+    ids.reserve(bodies.size());
+    for (const Body& body : bodies) {
+      ids.push_back({body.id, 1});
+    }
+    const Partition runs(std::move(ids), ranks);
+    Mail<Body> mail;
+    for (const Body& body : std::exchange(bodies, {})) {
+      mail[runs.rank_of(body.id)].push_back(body);
+    }
+    bodies = all_items(route(ranks, std::move(mail)));
   }
+  std::sort(bodies.begin(), bodies.end(), [](const Body& a, const Body& b) { return a.id < b.id; });
 }
 
 }  // namespace
@@ -141,7 +185,7 @@ ExportFormat export_format_of(const std::filesystem::path& file) {
 }
 
 void write_export(const std::filesystem::path& file, ExportFormat format, const Scene& scene,
-                  const Ledger& ledger, std::vector<Body> bodies) {
+                  const Ledger& ledger, std::vector<Body> bodies, const Communicator& ranks) {
   for (const Group& group : scene.groups) {
     if (group.solid && format != ExportFormat::csv) {
       throw InputError(
@@ -149,25 +193,15 @@ void write_export(const std::filesystem::path& file, ExportFormat format, const 
                       file.string(), group.name));
     }
   }
-  std::sort(bodies.begin(), bodies.end(), [](const Body& a, const Body& b) { return a.id < b.id; });
+  sort_by_id(bodies, ranks);
   for (Body& body : bodies) {
     body.position = ledger.lattice.wrap(body.position);
   }
-  const State state{scene, ledger, bodies};
-  OutputFile output(partial_path(file), OutputFile::Mode::replace);
-  switch (format) {
-    case ExportFormat::csv:
-      write_csv(output, state);
-      break;
-    case ExportFormat::lammps_data:
-      write_lammps_data(output, state);
-      break;
-    case ExportFormat::lammps_dump:
-      write_lammps_dump(output, state);
-      break;
-  }
-  output.flush();
-  publish(file);
+  const State state{scene, ledger, bodies, ranks};
+  write_shared_text(file, ranks, scene.parallel.io_hints,
+                    format == ExportFormat::csv           ? csv_sections(state)
+                    : format == ExportFormat::lammps_data ? lammps_data_sections(state)
+                                                          : lammps_dump_sections(state));
 }
 
 }  // namespace scree

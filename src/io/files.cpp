@@ -9,6 +9,7 @@
 #include <array>
 #include <cctype>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
@@ -78,6 +79,35 @@ void reserve_room(const std::filesystem::path& file, std::uint64_t start, std::u
   if (refused) {
     fail_to_write(file);
   }
+}
+
+std::string advice_on_locks(const std::filesystem::path& file) {
+  const auto is_set = [](const char* name, std::string_view value) {
+    const char* const given = std::getenv(name);
+    return given != nullptr && given == value;
+  };
+  if (is_set("OMPI_MCA_fs_ufs_lock_algorithm", "1") || is_set("ROMIO_FSTYPE_FORCE", "ufs:")) {
+    return {};
+  }
+  const int descriptor = ::open(file.c_str(), O_WRONLY);
+  if (descriptor < 0) {
+    return {};
+  }
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  lock.l_len = 1;
+  const int failure = ::fcntl(descriptor, F_SETLK, &lock) == 0 ? 0 : errno;
+  ::close(descriptor);
+  // A lock that another process holds shows that locks work.
+  if (failure == 0 || failure == EACCES || failure == EAGAIN) {
+    return {};
+  }
+  return fmt::format(
+      "the file system refuses locks ({}), which MPI-IO may need. With Open MPI, export "
+      "OMPI_MCA_fs_ufs_lock_algorithm=1. With MPICH and its kin, export ROMIO_FSTYPE_FORCE=ufs: and set "
+      "parallel.io_hints = {{ romio_ds_write = \"disable\" }}. Or have it mounted with locks (Lustre: flock; "
+      "NFS: without nolock)",
+      std::strerror(failure));
 }
 
 std::string read_file_start(const std::filesystem::path& file, std::size_t limit) {

@@ -31,6 +31,10 @@ void check_size_limit(const std::filesystem::path& file, std::uint64_t bytes);
 void reserve_room(const std::filesystem::path& file, std::uint64_t start, std::uint64_t bytes,
                   std::uint64_t spare);
 
+/// Empty if the file system of this existing file grants locks, or MPI was told to do without. Otherwise the
+/// cause, and what to set.
+std::string advice_on_locks(const std::filesystem::path& file);
+
 /// The file's first `limit` bytes. Throws InputError.
 std::string read_file_start(const std::filesystem::path& file, std::size_t limit);
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "parallel/communicator.hpp"
 #include "scene/packing.hpp"
 
 namespace scree {
@@ -12,11 +13,11 @@ namespace scree {
 struct PackingFile {
   std::string format;                 ///< "LAMMPS data", "LAMMPS dump", "x y z r text" or "CSV".
   std::uint64_t total = 0;            ///< Spheres in the whole file; at least one.
-  std::vector<PackedSphere> spheres;  ///< This share's, sorted by id.
+  std::vector<PackedSphere> spheres;  ///< This rank's, sorted by id.
 };
 
-/// Reads a text packing, gzipped or not, and keeps the spheres with id % shares == share. Calls no MPI.
-/// Throws InputError: for a repeated or unmatched id only in the share that holds it, otherwise in all.
-PackingFile read_packing(const std::filesystem::path& file, int share = 0, int shares = 1);
+/// Rank 0 streams a text packing, gzipped or not, and deals the spheres out by id as it goes. Collective.
+/// Throws InputError, for the fault that is nearest the top of the file.
+PackingFile read_packing(const std::filesystem::path& file, const Communicator& ranks = Communicator::self());
 
 }  // namespace scree

@@ -7,10 +7,10 @@
 
 namespace scree {
 
-PackingFile read_lammps_data(LineReader& lines, PackingShare& share);
-PackingFile read_lammps_dump(LineReader& lines, PackingShare& share);
+PackingFile read_lammps_data(LineReader& lines, PackingSink& sink);
+PackingFile read_lammps_dump(LineReader& lines, PackingSink& sink);
 
 /// Rows of x y z r, or any columns under a header.
-PackingFile read_sphere_table(LineReader& lines, PackingShare& share);
+PackingFile read_sphere_table(LineReader& lines, PackingSink& sink);
 
 }  // namespace scree

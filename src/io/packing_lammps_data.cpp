@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "io/packing_columns.hpp"
 #include "io/packing_formats.hpp"
 
@@ -10,7 +8,7 @@ namespace {
 
 class DataFile {
  public:
-  DataFile(LineReader& lines, PackingShare& share) : lines_(lines), share_(share), numbers_(lines) {}
+  DataFile(LineReader& lines, PackingSink& sink) : lines_(lines), sink_(sink), numbers_(lines) {}
 
   PackingFile read() {
     read_header();
@@ -21,7 +19,7 @@ class DataFile {
       lines_.fail("the file ends without an Atoms section; it may be truncated");
     }
     numbers_.finish();
-    return share_.finish("LAMMPS data");
+    return sink_.finish("LAMMPS data");
   }
 
  private:
@@ -127,7 +125,7 @@ class DataFile {
                         "and perhaps three image flags",
                         words_.size()));
       }
-      share_.add(columns.read(words_, 0, lines_, numbers_));
+      sink_.add(columns.read(words_, 0, lines_, numbers_));
     });
     has_atoms_ = true;
   }
@@ -138,9 +136,6 @@ class DataFile {
   }
 
   void read_velocities() {
-    std::vector<PackedSphere>& spheres = share_.sorted();
-    std::vector<bool> joined(spheres.size());
-    std::size_t index = 0;
     read_rows("Velocities", [&] {
       if (words_.size() != 4 && words_.size() != 7) {
         lines_.fail(
@@ -150,26 +145,13 @@ class DataFile {
       const Vec3 velocity = read_vector(1, "a velocity");
       const Vec3 spin = words_.size() == 7 ? read_vector(4, "an angular velocity") : Vec3{};
       numbers_.end_row(words_.back());
-      if (!share_.holds(id)) {
-        return;
-      }
-      // Rows are often in id order, and then need no search.
-      if (index >= spheres.size() || spheres[index].id != id) {
-        index = static_cast<std::size_t>(std::ranges::lower_bound(spheres, id, {}, &PackedSphere::id) -
-                                         spheres.begin());
-      }
-      if (index == spheres.size() || spheres[index].id != id || joined[index]) {
-        lines_.fail(fmt::format("id {} is repeated or is not in Atoms; give one velocity for each atom", id));
-      }
-      spheres[index].velocity = velocity;
-      spheres[index].angular_velocity = spin;
-      joined[index++] = true;
+      sink_.add_velocities(id, velocity, spin);
     });
     has_velocities_ = true;
   }
 
   LineReader& lines_;
-  PackingShare& share_;
+  PackingSink& sink_;
   NumberReader numbers_;
   Cells words_;
   bool more_ = false;
@@ -182,6 +164,6 @@ class DataFile {
 
 }  // namespace
 
-PackingFile read_lammps_data(LineReader& lines, PackingShare& share) { return DataFile(lines, share).read(); }
+PackingFile read_lammps_data(LineReader& lines, PackingSink& sink) { return DataFile(lines, sink).read(); }
 
 }  // namespace scree

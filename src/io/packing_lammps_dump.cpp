@@ -63,7 +63,7 @@ Coordinates choose_coordinates(Cells& names) {
 
 class DumpFile {
  public:
-  DumpFile(LineReader& lines, PackingShare& share) : lines_(lines), share_(share), numbers_(lines) {}
+  DumpFile(LineReader& lines, PackingSink& sink) : lines_(lines), sink_(sink), numbers_(lines) {}
 
   PackingFile read() {
     bool in_header = true;
@@ -80,7 +80,7 @@ class DumpFile {
       lines_.fail("the last snapshot is truncated; remove it, or if it is whole, end it with a line break");
     }
     numbers_.finish();
-    return share_.finish("LAMMPS dump");
+    return sink_.finish("LAMMPS dump");
   }
 
  private:
@@ -158,19 +158,19 @@ class DumpFile {
     }
     const std::uint64_t atoms = *std::exchange(atoms_, std::nullopt);
     const DumpBox box = std::exchange(box_, std::nullopt).value_or(DumpBox{});
-    share_.clear();
+    sink_.clear();
     for (std::uint64_t row = 1; row <= atoms; ++row) {
       next_row(columns.size(), "ATOMS");
       PackedSphere sphere = columns.read(words_, row, lines_, numbers_);
       Vec3& position = sphere.pose.position;
       position = coordinates.scaled ? unscaled(box, position) : position;
       position = coordinates.unwrapped ? wrapped(box, position) : position;
-      share_.add(sphere);
+      sink_.add(sphere);
     }
   }
 
   LineReader& lines_;
-  PackingShare& share_;
+  PackingSink& sink_;
   NumberReader numbers_;
   Cells words_;
   std::optional<std::uint64_t> atoms_;
@@ -179,6 +179,6 @@ class DumpFile {
 
 }  // namespace
 
-PackingFile read_lammps_dump(LineReader& lines, PackingShare& share) { return DumpFile(lines, share).read(); }
+PackingFile read_lammps_dump(LineReader& lines, PackingSink& sink) { return DumpFile(lines, sink).read(); }
 
 }  // namespace scree

@@ -6,41 +6,91 @@
 
 namespace scree {
 
-void PackingShare::add(const PackedSphere& sphere) {
+void PackingSink::add(const PackedSphere& sphere) {
   ++total_;
-  if (holds(sphere.id)) {
-    spheres_.push_back(sphere);
-    unchecked_lines_.emplace_back(sphere.id, lines_->number());
+  pass_on_({sphere, lines_->number(), snapshot_, false});
+}
+
+void PackingSink::add_velocities(BodyId id, const Vec3& velocity, const Vec3& angular_velocity) {
+  pass_on_({{.id = id, .velocity = velocity, .angular_velocity = angular_velocity},
+            lines_->number(),
+            snapshot_,
+            true});
+}
+
+void PackingSink::clear() {
+  total_ = 0;
+  ++snapshot_;
+}
+
+PackingFile PackingSink::finish(std::string format) const {
+  if (total_ == 0) {
+    lines_->fail(
+        "found no spheres; a packing is a LAMMPS data or dump file, rows of x y z r, or CSV with a header");
+  }
+  return {std::move(format), total_, {}};
+}
+
+void PackingShare::take(const PackingRow& row) {
+  move_to(row.snapshot);
+  if (row.only_velocities) {
+    join_velocities(row);
+  } else {
+    spheres_.push_back(row.sphere);
+    unchecked_lines_.emplace_back(row.sphere.id, row.line);
   }
 }
 
-void PackingShare::clear() {
-  total_ = 0;
-  spheres_.clear();
-  unchecked_lines_.clear();
+std::vector<PackedSphere> PackingShare::finish(std::uint64_t last_snapshot) {
+  move_to(last_snapshot);
+  sort();
+  return std::move(spheres_);
 }
 
-std::vector<PackedSphere>& PackingShare::sorted() {
+void PackingShare::move_to(std::uint64_t snapshot) {
+  if (std::exchange(snapshot_, snapshot) != snapshot) {
+    spheres_.clear();
+    unchecked_lines_.clear();
+  }
+}
+
+void PackingShare::sort() {
   auto places = std::exchange(unchecked_lines_, {});
   if (!std::ranges::is_sorted(places)) {
     std::ranges::sort(places);
     std::ranges::sort(spheres_, {}, &PackedSphere::id);
   }
-  const auto repeat = std::ranges::adjacent_find(places, {}, [](const auto& place) { return place.first; });
-  if (repeat != places.end()) {
-    lines_->fail_at(std::next(repeat)->second,
-                    fmt::format("id {} repeats that of line {}; give each sphere its own id", repeat->first,
-                                repeat->second));
+  for (std::size_t i = 1; i < places.size(); ++i) {
+    if (places[i].first == places[i - 1].first) {
+      complain(places[i].second, fmt::format("id {} repeats that of line {}; give each sphere its own id",
+                                             places[i].first, places[i - 1].second));
+    }
   }
-  return spheres_;
 }
 
-PackingFile PackingShare::finish(std::string format) {
-  if (total_ == 0) {
-    lines_->fail(
-        "found no spheres; a packing is a LAMMPS data or dump file, rows of x y z r, or CSV with a header");
+void PackingShare::join_velocities(const PackingRow& row) {
+  sort();
+  has_velocities_.resize(spheres_.size());
+  const BodyId id = row.sphere.id;
+  // Rows are often in id order, and then need no search.
+  if (next_ >= spheres_.size() || spheres_[next_].id != id) {
+    next_ = static_cast<std::size_t>(std::ranges::lower_bound(spheres_, id, {}, &PackedSphere::id) -
+                                     spheres_.begin());
   }
-  return {std::move(format), total_, std::move(sorted())};
+  if (next_ == spheres_.size() || spheres_[next_].id != id || has_velocities_[next_]) {
+    complain(row.line,
+             fmt::format("id {} is repeated or is not in Atoms; give one velocity for each atom", id));
+    return;
+  }
+  spheres_[next_].velocity = row.sphere.velocity;
+  spheres_[next_].angular_velocity = row.sphere.angular_velocity;
+  has_velocities_[next_++] = true;
+}
+
+void PackingShare::complain(std::uint64_t line, const std::string& cause) {
+  if (!fault_ || line < fault_->order) {
+    fault_ = {line, fmt::format("{}:{}: {}", file_, line, cause), true};
+  }
 }
 
 }  // namespace scree

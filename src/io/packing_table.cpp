@@ -25,10 +25,10 @@ void split_row(const LineReader& lines, const TableLayout& layout, Cells& cells)
 
 }  // namespace
 
-PackingFile read_sphere_table(LineReader& lines, PackingShare& share) {
+PackingFile read_sphere_table(LineReader& lines, PackingSink& sink) {
   const std::optional<TableLayout> layout = read_table_layout(lines);
   if (!layout) {
-    return share.finish("");
+    return sink.finish("");
   }
   NumberReader numbers(lines);
   if (layout->delimiter == ';') {
@@ -38,17 +38,16 @@ PackingFile read_sphere_table(LineReader& lines, PackingShare& share) {
   for (bool more = true; more; more = lines.next()) {
     if (!is_filler(lines.line())) {
       split_row(lines, *layout, cells);
-      share.add(layout->columns.read(cells, share.total() + 1, lines, numbers));
+      sink.add(layout->columns.read(cells, sink.total() + 1, lines, numbers));
     }
   }
   numbers.finish();
-  if (const std::uint64_t promised = layout->promised_rows.value_or(share.total());
-      promised != share.total()) {
+  if (const std::uint64_t promised = layout->promised_rows.value_or(sink.total()); promised != sink.total()) {
     lines.fail(
         fmt::format("found {} rows, but the top of the file gives {}; it is truncated, or the count is wrong",
-                    share.total(), promised));
+                    sink.total(), promised));
   }
-  return share.finish(layout->delimiter == any_blanks ? "x y z r text" : "CSV");
+  return sink.finish(layout->delimiter == any_blanks ? "x y z r text" : "CSV");
 }
 
 }  // namespace scree

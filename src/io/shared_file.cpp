@@ -44,7 +44,8 @@ void SharedFile::naming_the_file(const std::function<void()>& work) const {
   try {
     work();
   } catch (const Hdf5Error& error) {
-    throw Error(fmt::format("{}: {}", path_.string(), error.what()));
+    const std::string advice = advice_on_locks(partial_path(path_));
+    throw Error(fmt::format("{}: {}{}{}", path_.string(), error.what(), advice.empty() ? "" : "; ", advice));
   }
 }
 

@@ -5,44 +5,34 @@
 #include "simulation/loading.hpp"
 
 namespace scree {
-namespace {
 
 namespace fs = std::filesystem;
 
-void export_alone(const fs::path& source, const fs::path& target, const Communicator& alone) {
+void export_state(const fs::path& source, const fs::path& target) {
+  const Communicator ranks = Communicator::world();
   const ExportFormat format = export_format_of(target);
-  if (!fs::is_directory(fs::absolute(target).parent_path())) {
+  std::error_code unknown;
+  if (ranks.any(!fs::is_directory(fs::absolute(target).parent_path(), unknown))) {
     throw InputError(
         fmt::format("{}: there is no folder {}", target.string(), target.parent_path().string()));
   }
   const auto export_checkpoint = [&](const fs::path& file) {
-    const CheckpointReader checkpoint(file, alone);
+    const CheckpointReader checkpoint(file, ranks);
     const CheckpointHeader& header = checkpoint.header();
-    write_export(target, format, stored_scene(header, {}, alone), header.ledger, checkpoint.read_bodies());
+    const Scene scene = stored_scene(header, {}, ranks);
+    write_export(target, format, scene, header.ledger, checkpoint.read_bodies(), ranks);
   };
-  if (fs::is_directory(source)) {
-    Console console(alone, true);
-    if (!read_newest_checkpoint(RunFolder(source), alone, console, export_checkpoint)) {
+  if (ranks.any(fs::is_directory(source, unknown))) {
+    Console console(ranks, true);
+    if (!read_newest_checkpoint(RunFolder(source), ranks, console, export_checkpoint)) {
       throw InputError(
           fmt::format("{}: holds no checkpoint; give the output folder of a run", source.string()));
     }
-  } else if (is_checkpoint(source, alone)) {
+  } else if (is_checkpoint(source, ranks)) {
     export_checkpoint(source);
   } else {
     throw InputError(fmt::format("{}: neither a checkpoint nor the output folder of a run", source.string()));
   }
-}
-
-}  // namespace
-
-// The formats are sorted text, which one rank writes as fast as many.
-void export_state(const fs::path& source, const fs::path& target) {
-  const Communicator ranks = Communicator::world();
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      export_alone(source, target, Communicator::self());
-    }
-  });
 }
 
 }  // namespace scree

@@ -46,8 +46,7 @@ struct Extent {
 };
 
 FileDescription describe_packing(const std::filesystem::path& file, const Communicator& ranks) {
-  PackingFile packing;
-  ranks.together([&] { packing = read_packing(file, ranks.rank(), ranks.size()); });
+  const PackingFile packing = read_packing(file, ranks);
   Extent extent;
   for (const PackedSphere& sphere : packing.spheres) {
     const Vec3& centre = sphere.pose.position;

@@ -42,9 +42,7 @@ std::vector<PackedSphere> load_spheres(const std::filesystem::path& file, const 
   if (is_checkpoint(file, ranks)) {
     return spheres_of_checkpoint(file, ranks);
   }
-  std::vector<PackedSphere> spheres;
-  ranks.together([&] { spheres = read_packing(file, ranks.rank(), ranks.size()).spheres; });
-  return spheres;
+  return read_packing(file, ranks).spheres;
 }
 
 Scene parse_together(const std::string& text, const std::string& file,

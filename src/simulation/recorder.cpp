@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "io/checkpoint.hpp"
+#include "io/files.hpp"
 #include "io/frame_index.hpp"
 #include "io/series_row.hpp"
 #include "io/setup_file.hpp"
@@ -28,6 +29,11 @@ Recorder::Recorder(Start& start, RunFolder folder, Console& console)
     std::vector<std::string> columns = series_columns(world_.scene());
     std::ranges::copy(probes_.columns(), std::back_inserter(columns));
     series_.emplace(folder_.series(), columns, world_.ledger().clock.step);
+    // Said now, because some MPIs end the job at the first checkpoint without returning an error.
+    if (const std::string advice = advice_on_locks(folder_.series());
+        !advice.empty() && world_.ranks().size() > 1) {
+      console.warn(fmt::format("{}: {}", folder_.path().string(), advice));
+    }
     rewind(console);
     write_setup(folder_.setup(), world_);
     if (world_.scene().output.every) {

@@ -30,9 +30,9 @@ class PackingReader : public testing::Test {
  protected:
   void TearDown() override { std::filesystem::remove(file); }
 
-  PackingFile read(const std::string& text, int share = 0, int shares = 1) {
+  PackingFile read(const std::string& text) {
     std::ofstream(file, std::ios::binary) << text;
-    return read_packing(file, share, shares);
+    return read_packing(file);
   }
 
   /// Each case is a file and part of its message.
@@ -60,15 +60,6 @@ TEST_F(PackingReader, JoinsVelocitiesToAtomsInIdOrder) {
   EXPECT_EQ(last.pose.position, (Vec3{1, 2, 3}));
   EXPECT_EQ(last.velocity, (Vec3{1, 2, 3}));
   EXPECT_EQ(last.angular_velocity, (Vec3{4, 5, 6}));
-}
-
-TEST_F(PackingReader, KeepsOnlyItsShare) {
-  const PackingFile packing = read(data_file, 1, 3);
-  EXPECT_EQ(packing.total, 3U);
-  ASSERT_EQ(packing.spheres.size(), 2U);
-  EXPECT_EQ(packing.spheres[0].id, 4U);
-  EXPECT_EQ(packing.spheres[1].velocity.y, 2);
-  EXPECT_TRUE(read(data_file, 0, 3).spheres.empty());
 }
 
 TEST_F(PackingReader, RefusesBadDataFiles) {
@@ -184,9 +175,9 @@ TEST_F(PackingReader, ReadsGzipAndNoticesTruncation) {
     gzprintf(packed, "%5d 0 0 1\r\n", row);
   }
   gzclose(packed);
-  const PackingFile packing = read_packing(file, 0, rows);
+  const PackingFile packing = read_packing(file);
   EXPECT_EQ(packing.total, rows);
-  EXPECT_EQ(packing.spheres.at(0).pose.position.x, rows - 1);
+  EXPECT_EQ(packing.spheres.at(rows - 1).pose.position.x, rows - 1);
   std::filesystem::resize_file(file, std::filesystem::file_size(file) - 4);
   EXPECT_THAT([&] { read_packing(file); },
               testing::ThrowsMessage<InputError>(testing::HasSubstr("truncated")));

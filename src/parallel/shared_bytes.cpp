@@ -1,0 +1,54 @@
+#include "parallel/shared_bytes.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <exception>
+
+#include "parallel/transfers.hpp"
+
+namespace scree {
+
+SharedBytes::SharedBytes(std::string file, Communicator ranks, const IoHints& hints)
+    : name_(std::move(file)), ranks_(std::move(ranks)) {
+  check(MPI_File_open(ranks_.native(), name_.c_str(), MPI_MODE_WRONLY, hints.native(), &file_));
+  ranks_.raise(failure_);
+}
+
+// Closing is collective, and an exception may be this rank's alone.
+SharedBytes::~SharedBytes() {
+  if (file_ != MPI_FILE_NULL && std::uncaught_exceptions() == 0) {
+    MPI_File_close(&file_);
+  }
+}
+
+void SharedBytes::check(int status) {
+  if (status != MPI_SUCCESS && !failure_) {
+    std::array<char, MPI_MAX_ERROR_STRING> reason{};
+    int length = 0;
+    MPI_Error_string(status, reason.data(), &length);
+    failure_ = {0, fmt::format("{}: cannot write: {}", name_, reason.data()), false};
+  }
+}
+
+void SharedBytes::write(std::uint64_t offset, std::string_view bytes) {
+  for_each_piece(bytes.size(), ranks_.limits().bytes, [&](std::size_t start, int length) {
+    if (failure_) {
+      return;
+    }
+    MPI_Status status{};
+    int written = 0;
+    const std::uint64_t place = offset + start;
+    check(MPI_File_write_at(file_, static_cast<MPI_Offset>(place), &bytes[start], length, MPI_BYTE, &status));
+    MPI_Get_count(&status, MPI_BYTE, &written);
+    check(written == length ? MPI_SUCCESS : MPI_ERR_IO);
+  });
+}
+
+void SharedBytes::close() {
+  check(MPI_File_sync(file_));
+  check(MPI_File_close(&file_));
+  ranks_.raise(failure_);
+}
+
+}  // namespace scree

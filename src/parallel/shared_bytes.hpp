@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string_view>
+
+#include "parallel/communicator.hpp"
+#include "parallel/mpi_handles.hpp"
+
+namespace scree {
+
+/// An existing file that each rank writes parts of, through MPI-IO. A failure is kept for close() to report,
+/// so that no rank leaves the others waiting.
+class SharedBytes {
+ public:
+  /// Collective.
+  SharedBytes(std::string file, Communicator ranks, const IoHints& hints);
+  ~SharedBytes();
+  SharedBytes(const SharedBytes&) = delete;
+  SharedBytes& operator=(const SharedBytes&) = delete;
+
+  void write(std::uint64_t offset, std::string_view bytes);
+
+  /// Flushes to disk. Collective. Throws Error on all ranks if anything has failed on any.
+  void close();
+
+ private:
+  void check(int status);
+
+  std::string name_;
+  Communicator ranks_;
+  MPI_File file_ = MPI_FILE_NULL;
+  std::optional<Communicator::Complaint> failure_;
+};
+
+}  // namespace scree
