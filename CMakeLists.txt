@@ -3,11 +3,16 @@ project(scree VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SCREE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SCREE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(SCREE_SMPI "Build only the solver, against SimGrid's simulated MPI" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 
 add_subdirectory(src)
+add_subdirectory(drivers/cluster)
+if(SCREE_SMPI)
+  return()
+endif()
 add_subdirectory(drivers)
 if(SCREE_TESTS)
   enable_testing()

@@ -1,11 +1,4 @@
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS C CXX)
-
-set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "scree needs parallel HDF5 (libhdf5-openmpi-dev on Debian and Ubuntu)")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/mpi.cmake)
 
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)

@@ -30,3 +30,18 @@ scree_tests(api scree::scree)
 scree_tests(command scree_io nlohmann_json::nlohmann_json)
 add_dependencies(command_tests scree)
 target_compile_definitions(command_tests PRIVATE SCREE_PROGRAM="$<TARGET_FILE:scree>")
+
+add_library(no_locks MODULE command/no_locks.c)
+add_dependencies(command_tests no_locks)
+set_source_files_properties(command/faults_test.cpp PROPERTIES COMPILE_DEFINITIONS SCREE_NO_LOCKS="$<TARGET_FILE:no_locks>")
+
+# This one runs whole, on five ranks.
+add_executable(parallel_tests parallel/many_ranks_test.cpp)
+target_compile_options(parallel_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_include_directories(parallel_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(parallel_tests PRIVATE SCREE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(parallel_tests PRIVATE scree_io GTest::gmock_main)
+add_test(NAME ManyRanks COMMAND ${MPIEXEC_EXECUTABLE} -n 5 $<TARGET_FILE:parallel_tests> --gtest_brief=1)
+set(open_mpi_settings OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+set_tests_properties(ManyRanks PROPERTIES TIMEOUT 600 ENVIRONMENT "${open_mpi_settings}")

@@ -110,5 +110,17 @@ TEST_F(Faults, UnconvergedStepsAreReportedEvenWhenQuiet) {
       << outcome.err;
 }
 
+// tests/cluster/mpich.sh has an MPI fail for want of locks, and shows that the advice mends it.
+TEST_F(Faults, AFileSystemWithoutLocksGetsAdviceUntilItIsFollowed) {
+  const std::string without_locks = "env LD_PRELOAD='" SCREE_NO_LOCKS "' ";
+  const std::string command = program() + " run drop.toml --overwrite";
+  const Outcome warned = shell(on_ranks(2, without_locks + command));
+  EXPECT_EQ(occurrences(warned.err, "refuses locks (No locks available)"), 1);
+  EXPECT_THAT(warned.err, HasSubstr("export OMPI_MCA_fs_ufs_lock_algorithm=1"));
+  const Outcome mended = shell(on_ranks(2, without_locks + "OMPI_MCA_fs_ufs_lock_algorithm=1 " + command));
+  EXPECT_EQ(mended.status, 0);
+  EXPECT_EQ(occurrences(mended.err, "locks"), 0);
+}
+
 }  // namespace
 }  // namespace scree::testing

@@ -1,0 +1,10 @@
+# Benchmarks that reach below the public API. run.sh builds and runs them.
+if(SCREE_SMPI)
+  add_executable(scree_smpi simulated_ranks.cpp)
+  target_link_libraries(scree_smpi PRIVATE scree_analysis nlohmann_json::nlohmann_json)
+  set_target_properties(scree_smpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+else()
+  add_executable(scree_checkpoint_speed EXCLUDE_FROM_ALL checkpoint_speed.cpp)
+  target_link_libraries(scree_checkpoint_speed PRIVATE scree_simulation)
+  set_target_properties(scree_checkpoint_speed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

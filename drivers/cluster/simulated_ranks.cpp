@@ -1,0 +1,124 @@
+// Steps a scene on simulated ranks, each on its own host of a simulated network, and prints the times as
+// JSON. Usage: scree_smpi PLATFORM.xml SCENE.toml WARM_UP_STEPS STEPS [--cfg=SIMGRID_SETTING...]
+//
+// The ranks are SimGrid actors in this one process. The solver has no mutable globals, so they need no
+// private copies of the program, which is all that smpirun would add.
+
+#include <fmt/core.h>
+#include <malloc.h>
+#include <simgrid/plugins/load.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <simgrid/s4u.hpp>
+#include <sstream>
+
+#include "analysis/state_hash.hpp"
+#include "scene/parse.hpp"
+#include "scree/error.hpp"
+
+namespace scree {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Job {
+  Scene scene;
+  int warm_up_steps = 0;
+  int steps = 0;
+};
+
+/// Of one rank, since it started.
+Json counters(const Communicator& ranks) {
+  const double now = MPI_Wtime();
+  const Traffic& traffic = ranks.traffic();
+  const simgrid::s4u::Host* host = simgrid::s4u::this_actor::get_host();
+  return {{"seconds", now},
+          {"computing_seconds", sg_host_get_computed_flops(host) / host->get_speed()},
+          {"messages", traffic.messages},
+          {"bytes", traffic.bytes},
+          {"reductions", traffic.reductions},
+          {"reduction_bytes", traffic.reduction_bytes},
+          {"deliveries", traffic.deliveries}};
+}
+
+std::size_t heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+void run_rank(const Job& job, Json& result) {
+  const Communicator ranks(MPI_COMM_WORLD);
+  Json& own = result["ranks"][ranks.rank()];
+  std::optional<World> world(std::in_place, job.scene, ranks,
+                             [](const ImportSpec&) -> std::vector<PackedSphere> {
+                               throw InputError("a simulated run cannot import");
+                             });
+  for (int step = 0; step < job.warm_up_steps; ++step) {
+    world->advance();
+  }
+  ranks.barrier();
+  own["counters"].push_back(counters(ranks));
+  for (int step = 0; step < job.steps; ++step) {
+    const StepReport& report = world->advance();
+    own["counters"].push_back(counters(ranks));
+    own["work"].push_back(world->load().work);
+    if (ranks.is_root()) {
+      result["steps"].push_back(
+          {{"bodies", report.bodies}, {"contacts", report.contacts}, {"sweeps", report.sweeps}});
+    }
+  }
+  own["tiles"] = world->tile_count();
+  result["state_hash"] = fmt::format("{:016x}", state_hash(*world));
+  // No other rank runs between these lines, so the difference is what this one held.
+  const std::size_t with_world = heap_bytes();
+  world.reset();
+  own["memory_bytes"] = with_world - heap_bytes();
+}
+
+void simulate(simgrid::s4u::Engine& engine, const Job& job) {
+  const std::vector<simgrid::s4u::Host*> hosts = engine.get_all_hosts();
+  Json result{{"steps", Json::array()}, {"state_hash", ""}, {"ranks", std::vector<Json>(hosts.size())}};
+  SMPI_app_instance_register("scree", nullptr, static_cast<int>(hosts.size()));
+  for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
+    const auto actor = simgrid::s4u::Actor::init(std::to_string(rank), hosts[rank]);
+    actor->set_property("instance_id", "scree");
+    actor->set_property("rank", std::to_string(rank));
+    actor->start([&] {
+      MPI_Init(nullptr, nullptr);
+      try {
+        run_rank(job, result);
+      } catch (const std::exception& error) {
+        fmt::print(stderr, "{}\n", error.what());
+        std::_Exit(1);
+      }
+      MPI_Finalize();
+    });
+  }
+  engine.run();
+  fmt::print("{}\n", result.dump());
+}
+
+}  // namespace
+}  // namespace scree
+
+int main(int argc, char** argv) {
+  sg_host_load_plugin_init();
+  simgrid::s4u::Engine engine(&argc, argv);
+  if (argc != 5) {
+    fmt::print(stderr, "usage: scree_smpi PLATFORM.xml SCENE.toml WARM_UP_STEPS STEPS [--cfg=...]\n");
+    return 2;
+  }
+  try {
+    std::ostringstream text;
+    text << std::ifstream(argv[2]).rdbuf();
+    const scree::Job job{scree::parse_scene(text.str(), argv[2], {}), std::stoi(argv[3]), std::stoi(argv[4])};
+    SMPI_init();
+    engine.load_platform(argv[1]);
+    scree::simulate(engine, job);
+    SMPI_finalize();
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 2;
+  }
+}
