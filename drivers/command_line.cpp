@@ -116,6 +116,9 @@ void add_report(CLI::App& app, Command& chosen) {
 }  // namespace
 
 Command parse_command_line(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "scaling") {
+    return ScalingCommand{{argv + 2, argv + argc}};
+  }
   CLI::App app("Rigid bodies with hard frictional contact, on one rank or under mpirun.", "scree");
   app.set_version_flag("--version", "scree " + version() + " (" + commit() + ")");
   app.require_subcommand(0, 1);
@@ -125,6 +128,7 @@ Command parse_command_line(int argc, char** argv) {
   add_inspect(app, chosen);
   add_export(app, chosen);
   add_report(app, chosen);
+  app.add_subcommand("scaling", "Run a strong or weak scaling study");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -136,7 +140,8 @@ Command parse_command_line(int argc, char** argv) {
     throw InputError("scree" + name + ": " + error.what() + "; see scree" + name + " --help");
   }
   if (app.get_subcommands().empty()) {
-    throw InputError("scree: give a command: run, check, inspect, export or report; see scree --help");
+    throw InputError(
+        "scree: give a command: run, check, inspect, export, report or scaling; see scree --help");
   }
   return chosen;
 }

@@ -38,8 +38,13 @@ struct ReportCommand {
   std::filesystem::path folder;
 };
 
-using Command =
-    std::variant<PrintCommand, RunCommand, CheckCommand, InspectCommand, ExportCommand, ReportCommand>;
+/// The study's arguments, which Python reads.
+struct ScalingCommand {
+  std::vector<std::string> arguments;
+};
+
+using Command = std::variant<PrintCommand, RunCommand, CheckCommand, InspectCommand, ExportCommand,
+                             ReportCommand, ScalingCommand>;
 
 /// Throws InputError.
 Command parse_command_line(int argc, char** argv);

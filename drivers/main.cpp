@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 
 #include "command_line.hpp"
@@ -69,6 +70,17 @@ int execute(const ReportCommand& command) {
   }
   const std::string folder = command.folder.string();
   const int status = run_python_module("scree.report", {folder.starts_with('-') ? "./" + folder : folder});
+  return status == success || status == bad_input ? status : failure;
+}
+
+// It starts no MPI of its own, which would leave variables that mislead the launchers that the study calls.
+int execute(const ScalingCommand& command) {
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr || std::getenv("PMI_SIZE") != nullptr) {
+    throw InputError("scree scaling: it starts the ranks itself, so run it without mpirun or srun");
+  }
+  std::vector<std::string> arguments{"--program", std::filesystem::read_symlink("/proc/self/exe").string()};
+  arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
+  const int status = run_python_module("scree.scaling", arguments, MpiVariables::kept);
   return status == success || status == bad_input ? status : failure;
 }
 

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
@@ -31,9 +30,12 @@ fs::path package_folder() {
   throw Error(fmt::format("cannot find python/scree in {} or {}", beside_build.string(), SCREE_SOURCE_DIR));
 }
 
-std::vector<std::string> child_environment() {
+std::vector<std::string> child_environment(MpiVariables mpi) {
   // With the launcher's variables, h5py would take itself for one of the ranks and try to join them.
-  constexpr std::array<std::string_view, 5> dropped{"OMPI_", "PMIX_", "PMI_", "MPI_LOCAL", "PYTHONPATH="};
+  std::vector<std::string_view> dropped{"PYTHONPATH="};
+  if (mpi == MpiVariables::dropped) {
+    dropped.insert(dropped.end(), {"OMPI_", "PMIX_", "PMI_", "MPI_LOCAL"});
+  }
   const char* const old_path = std::getenv("PYTHONPATH");
   std::vector<std::string> variables{"PYTHONPATH=" + package_folder().string()};
   if (old_path != nullptr && *old_path != '\0') {
@@ -61,8 +63,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 enum class Output { shown, hidden };
 
 /// The exit status, or 1 if the program could not start or was killed.
-int run_program(std::vector<std::string> words, Output output) {
-  std::vector<std::string> variables = child_environment();
+int run_program(std::vector<std::string> words, Output output, MpiVariables mpi = MpiVariables::dropped) {
+  std::vector<std::string> variables = child_environment(mpi);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (output == Output::hidden) {
@@ -103,10 +105,11 @@ std::string find_python() {
 
 }  // namespace
 
-int run_python_module(const std::string& module, const std::vector<std::string>& arguments) {
+int run_python_module(const std::string& module, const std::vector<std::string>& arguments,
+                      MpiVariables mpi) {
   std::vector<std::string> words{find_python(), "-m", module};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  return run_program(words, Output::shown);
+  return run_program(words, Output::shown, mpi);
 }
 
 }  // namespace scree::driver
