@@ -161,6 +161,12 @@ void record_contact_wrenches(WorldState& state) {
             sums[place].add(-impulse, cross(impulse, point - state.walls[pair.first].start.position));
           }
         });
+    state.solver->for_each_wall_couple(tile, index, [&](std::uint32_t wall, const Vec3& couple) {
+      const std::size_t place = tracked.place_of_group[state.walls[wall].group];
+      if (place != untracked) {
+        sums[place].add({}, -couple);
+      }
+    });
     const Row<double>* net = state.solver->net_impulses(index);
     for (std::size_t i = 0; tracked.any_moving && i < tile.bodies.size(); ++i) {
       const std::size_t place = tracked.place_of_group[tile.bodies[i].group];

@@ -81,6 +81,7 @@ void report(Ledger& ledger, const Solution& solution, const Census& census) {
 void take_step(WorldState& state, const std::function<void()>& before_migration) {
   StepContext context = prepare_solve(state, false);
   const Solution solution = solve_contacts(state, context);
+  state.solver->remember(state.tiling, context);
   record_contact_wrenches(state);
   Census census = integrate(state, context);
   if (before_migration) {

@@ -74,6 +74,9 @@ void World::for_each_impulse(const std::function<void(const StoredImpulse&)>& vi
     for (const FeatureImpulse& point : tile.feature_impulses) {
       visit(stored_impulse(tile, point));
     }
+    for (const FeatureImpulse& record : tile.memories) {
+      visit(stored_impulse(tile, record));
+    }
   }
 }
 

@@ -130,9 +130,10 @@ void read_pairs(const std::vector<Field>& pairs, Scene& scene) {
 }
 
 void check_contact_laws(const Field& root, const Scene& scene) {
-  if (scene.time.scheme == Scheme::ccp &&
+  if (scene.time.scheme == Scheme::ccp && scene.solver.method != Method::accelerated &&
       !std::ranges::all_of(scene.contacts, &ContactProperties::is_plain)) {
-    root.find("materials").value_or(root).fail("with more than friction are not supported yet");
+    root.require("solver").require("method").fail(
+        R"(is not supported with contact coefficients other than friction; use "accelerated")");
   }
 }
 

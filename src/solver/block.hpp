@@ -84,6 +84,8 @@ struct WallContact {
 
 template <class Real>
 struct ShapeBlock;
+template <class Real>
+struct LawBlock;
 
 /// One tile's part of a step's problem. A contact's slot is its batch times batch_size, plus its lane.
 /// Masses and impulses are in units of a typical mass, to stay within single precision at any scale.
@@ -109,6 +111,7 @@ struct Block {
   Buffer<Row<double>> net_impulses;  ///< On each body, in the scene's units.
 
   std::shared_ptr<ShapeBlock<Real>> shapes;  ///< Only where the tile has shape pairs.
+  std::shared_ptr<LawBlock<Real>> laws;      ///< Only in a scene with more than plain friction.
 
   /// A sweep fetches the next block's rows and its links' slots meanwhile. Neither changes a result.
   const Block* swept_next = nullptr;

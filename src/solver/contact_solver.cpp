@@ -1,6 +1,7 @@
 #include "solver/contact_solver.hpp"
 
 #include "solver/assembly.hpp"
+#include "solver/law_stage.hpp"
 #include "solver/shape_stage.hpp"
 #include "solver/tile_problem.hpp"
 
@@ -87,6 +88,13 @@ class TiledSolver final : public ContactSolver {
     return solution;
   }
 
+  void remember(Tiling& tiling, const StepContext& context) override {
+    const auto phase = clock_.enter(Phase::assemble);
+    for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
+      LawStage<Real>::remember(problem_.block(index), problem_.latest_side(), context, tiling.tiles[index]);
+    }
+  }
+
   Overlap measure_overlap(const Tiling& tiling, const StepContext& context) override {
     const auto phase = clock_.enter(Phase::detect);
     Overlap overlap;
@@ -132,6 +140,12 @@ class TiledSolver final : public ContactSolver {
     }
   }
 
+  void for_each_wall_couple(const Tile& tile, std::size_t index,
+                            const WallCoupleVisit& visit) const override {
+    LawStage<Real>::for_each_wall_couple(tile, problem_.block(index), problem_.latest_side(), mass_unit_,
+                                         visit);
+  }
+
  private:
   /// Returns the number of contacts on all ranks.
   std::uint64_t assemble(const Tiling& tiling, const StepContext& context, Iteration& iteration) {
@@ -149,6 +163,7 @@ class TiledSolver final : public ContactSolver {
       }
       assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block);
       shapes_.append(tile, context, block);
+      laws_.open(tile, context, block);
       contacts += block.contacts;
       stacked = stacked || (block.shapes && joins_shaped_bodies(tile, block.shapes->contacts));
     }
@@ -173,6 +188,7 @@ class TiledSolver final : public ContactSolver {
       if (add_missed) {
         assembler_.append(tile, context, detector_.found(), detector_.motions(), false, block);
         shapes_.append(tile, context, block);
+        laws_.extend(tile, context, block);
       }
     });
     const auto inner = clock_.enter(Phase::exchange);
@@ -185,6 +201,7 @@ class TiledSolver final : public ContactSolver {
   Detector<Real> detector_;
   Assembler<Real> assembler_;
   ShapeStage<Real> shapes_;
+  LawStage<Real> laws_;
   double mass_unit_ = 1;
 };
 

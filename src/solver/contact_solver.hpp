@@ -35,6 +35,9 @@ class ContactSolver {
   /// Takes at most `max_sweeps`, and unless it is relaxing leaves the impulses in the tiles' pairs.
   virtual Solution solve(Tiling& tiling, const StepContext& context, int max_sweeps) = 0;
 
+  /// Leaves in the tiles what the contact laws carry on to the next step. Follows a step's last solve.
+  virtual void remember(Tiling& tiling, const StepContext& context) = 0;
+
   /// The overlap of the bodies as they stand. The context must be a relaxing one.
   virtual Overlap measure_overlap(const Tiling& tiling, const StepContext& context) = 0;
 
@@ -49,6 +52,11 @@ class ContactSolver {
   using WallPointVisit = std::function<void(const ShapePair&, const Vec3&, const Vec3&)>;
   virtual void for_each_wall_point(const Tile& tile, std::size_t index,
                                    const WallPointVisit& visit) const = 0;
+
+  /// The same for rolling and spinning friction: the wall's index, and the angular impulse on the body.
+  using WallCoupleVisit = std::function<void(std::uint32_t, const Vec3&)>;
+  virtual void for_each_wall_couple(const Tile& tile, std::size_t index,
+                                    const WallCoupleVisit& visit) const = 0;
 
   /// Visits the points of all the tile's shape pairs, with the impulse on the second body.
   using PatchPointVisit = std::function<void(const ContactPatch&, const PatchPoint&, const Vec3&)>;

@@ -34,33 +34,26 @@ HWY_INLINE void lanes_to_rows(const RowLanes<Real>& lanes, const Lanes<std::uint
 }
 
 #if HWY_CAP_GE256
-/// Transposes the 8 x 8 square whose rows `from(i)` points at, into those that `to(i)` points at.
-template <class From, class To>
-HWY_INLINE void transpose(From from, To to) {
-  const RowTag tag;
-  const FourVectors low = transpose_halves(hn::Load(tag, from(0)), hn::Load(tag, from(1)),
-                                           hn::Load(tag, from(2)), hn::Load(tag, from(3)));
-  const FourVectors high = transpose_halves(hn::Load(tag, from(4)), hn::Load(tag, from(5)),
-                                            hn::Load(tag, from(6)), hn::Load(tag, from(7)));
-  for (std::size_t i = 0; i < 4; ++i) {
-    hn::Store(hn::ConcatLowerLower(tag, high[i], low[i]), tag, to(i));
-    hn::Store(hn::ConcatUpperUpper(tag, high[i], low[i]), tag, to(4 + i));
-  }
-}
-
 HWY_INLINE void rows_to_lanes(const Row<float>* rows, const Lanes<std::uint32_t>& places,
                               RowLanes<float>& out) {
-  for (std::size_t lane = 0; lane < batch_size; lane += 8) {
-    transpose([&](std::size_t i) { return rows[places[lane + i]].values.data(); },
-              [&](std::size_t i) { return out[i].data() + lane; });
+  for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(WholeTag())) {
+    transpose_into(out, lane, [&](std::size_t i) HWY_ATTR {
+      return load_whole(rows[places[i]], rows[places[i + upper_lane]]);
+    });
   }
 }
 
 HWY_INLINE void lanes_to_rows(const RowLanes<float>& lanes, const Lanes<std::uint32_t>& places,
                               Row<float>* rows) {
-  for (std::size_t lane = 0; lane < batch_size; lane += 8) {
-    transpose([&](std::size_t i) { return lanes[i].data() + lane; },
-              [&](std::size_t i) { return rows[places[lane + i]].values.data(); });
+  for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(WholeTag())) {
+    const auto number = [&](std::size_t i) HWY_ATTR { return hn::Load(WholeTag(), lanes[i].data() + lane); };
+    const auto front = transpose_halves(number(0), number(1), number(2), number(3));
+    const auto back = transpose_halves(number(4), number(5), number(6), number(7));
+    for (std::size_t i = 0; i < 4; ++i) {
+      const std::uint32_t* place = places.data() + lane + i;
+      store_whole(even_blocks(front[i], back[i]), rows[place[0]], rows[place[upper_lane]]);
+      store_whole(odd_blocks(front[i], back[i]), rows[place[4]], rows[place[4 + upper_lane]]);
+    }
   }
 }
 #endif
@@ -113,21 +106,33 @@ struct PatchRows {
     return hn::Load(Tag(), bodies[0][3].data() + lane) + hn::Load(Tag(), bodies[1][3].data() + lane);
   }
 
+  using Levers = std::array<std::array<VectorLanes<Real>, 3>, 2>;
+
+  [[nodiscard]] HWY_INLINE Vector speed_of_spins(const Levers& levers, std::size_t lane) const {
+    const Tag tag;
+    return plus(along(tag, levers[0], load3(tag, &bodies[0][4], lane), lane),
+                along(tag, levers[1], load3(tag, &bodies[1][4], lane), lane));
+  }
+
   /// Of the second body's point relative to the first's, along the patch's directions.
   [[nodiscard]] HWY_INLINE Vector velocity(const PointBatch<Real>& point, std::size_t lane) const {
     const Tag tag;
     return plus(plus(load3(tag, sliding.data(), lane), load3(tag, point.drift.data(), lane)),
-                plus(along(tag, point.levers[0], load3(tag, &bodies[0][4], lane), lane),
-                     along(tag, point.levers[1], load3(tag, &bodies[1][4], lane), lane)));
+                speed_of_spins(point.levers, lane));
   }
 
   HWY_INLINE void push(const PointBatch<Real>& point, const Vector& impulse, std::size_t lane) {
     const Tag tag;
     store3(plus_scaled(load3(tag, sliding.data(), lane), mobility(lane), impulse), tag, sliding.data(), lane);
     store3(plus(load3(tag, pushed.data(), lane), impulse), tag, pushed.data(), lane);
+    turn(point.levers, impulse, lane);
+  }
+
+  HWY_INLINE void turn(const Levers& levers, const Vector& impulse, std::size_t lane) {
+    const Tag tag;
     for (std::size_t side = 0; side < 2; ++side) {
       const Vector parts = scaled(hn::Load(tag, bodies[side][7].data() + lane), impulse);
-      store3(plus_combined(tag, load3(tag, &bodies[side][4], lane), point.levers[side], parts, lane), tag,
+      store3(plus_combined(tag, load3(tag, &bodies[side][4], lane), levers[side], parts, lane), tag,
              &bodies[side][4], lane);
     }
   }
@@ -148,6 +153,45 @@ struct PatchRows {
     lanes_to_rows(bodies[1], batch.second, rows);
   }
 };
+
+/// The symmetric 3 x 3 block from a point's impulse to its own velocity.
+template <class V>
+struct Response {
+  Wide3<V> to_normal;
+  V first_tangent;
+  V second_tangent;
+  V between_tangents;
+
+  /// Friction opposes the sliding only if both tangents take one step length: this bounds their eigenvalues.
+  [[nodiscard]] HWY_INLINE V across() const {
+    return hn::Max(first_tangent, second_tangent) + hn::Abs(between_tangents);
+  }
+};
+
+/// `linear` is what the impulse does without turning either body.
+template <class Tag, class Real>
+HWY_INLINE Response<hn::Vec<Tag>> response_of(Tag tag, const PatchRows<Real>& rows,
+                                              const typename PatchRows<Real>::Levers& both_levers,
+                                              hn::Vec<Tag> linear, std::size_t lane) {
+  Response<hn::Vec<Tag>> sum{{linear, hn::Zero(tag), hn::Zero(tag)}, linear, linear, hn::Zero(tag)};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const auto& levers = both_levers[side];
+    const auto mobility = hn::Load(tag, rows.bodies[side][7].data() + lane);
+    const auto first = load3(tag, levers[1].data(), lane);
+    const auto second = load3(tag, levers[2].data(), lane);
+    sum.to_normal =
+        plus_scaled(sum.to_normal, mobility, along(tag, levers, load3(tag, levers[0].data(), lane), lane));
+    sum.first_tangent = fused(mobility, dot(first, first), sum.first_tangent);
+    sum.second_tangent = fused(mobility, dot(second, second), sum.second_tangent);
+    sum.between_tangents = fused(mobility, dot(first, second), sum.between_tangents);
+  }
+  return sum;
+}
+
+template <class V>
+HWY_INLINE V tangential_length(const Wide3<V>& vector) {
+  return hn::Sqrt(fused(vector.y, vector.y, vector.z * vector.z));
+}
 
 }  // namespace scree::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -12,17 +12,6 @@ namespace {
 constexpr double open_bias = 1e12;
 
 template <class Real>
-void set_lane(VectorLanes<Real>& lanes, std::size_t lane, const Vec3& value) {
-  lanes[0][lane] = static_cast<Real>(value.x);
-  lanes[1][lane] = static_cast<Real>(value.y);
-  lanes[2][lane] = static_cast<Real>(value.z);
-}
-
-Vec3 components(const std::array<Vec3, 3>& axes, const Vec3& vector) {
-  return {dot(axes[0], vector), dot(axes[1], vector), dot(axes[2], vector)};
-}
-
-template <class Real>
 void place_patch(const Tile& tile, const StepContext& context, const Sides& sides, const ContactPatch& patch,
                  ShapeBlock<Real>& shapes) {
   const ShapePair& pair = tile.shape_pairs[patch.pair];

@@ -10,6 +10,31 @@ namespace scree {
 
 inline constexpr std::size_t most_patch_points = 4;
 
+template <class Real>
+Vec3 lane_of(const VectorLanes<Real>& lanes, std::size_t lane) {
+  return {lanes[0][lane], lanes[1][lane], lanes[2][lane]};
+}
+
+template <class Real>
+void set_lane(VectorLanes<Real>& lanes, std::size_t lane, const Vec3& value) {
+  lanes[0][lane] = static_cast<Real>(value.x);
+  lanes[1][lane] = static_cast<Real>(value.y);
+  lanes[2][lane] = static_cast<Real>(value.z);
+}
+
+inline Vec3 components(const std::array<Vec3, 3>& axes, const Vec3& vector) {
+  return {dot(axes[0], vector), dot(axes[1], vector), dot(axes[2], vector)};
+}
+
+inline Vec3 combination(const std::array<Vec3, 3>& axes, const Vec3& parts) {
+  return parts.x * axes[0] + parts.y * axes[1] + parts.z * axes[2];
+}
+
+template <class Real>
+std::array<Vec3, 3> axes_of(const std::array<VectorLanes<Real>, 3>& lanes, std::size_t lane) {
+  return {lane_of(lanes[0], lane), lane_of(lanes[1], lane), lane_of(lanes[2], lane)};
+}
+
 struct PatchPoint {
   Vec3 first_arm;  ///< From each side's centre to its own surface.
   Vec3 second_arm;

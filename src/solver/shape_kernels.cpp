@@ -12,39 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace scree::HWY_NAMESPACE {
 namespace {
 
-/// The symmetric 3 x 3 block from a point's impulse to its own velocity.
-template <class V>
-struct Response {
-  Wide3<V> to_normal;
-  V first_tangent;
-  V second_tangent;
-  V between_tangents;
-};
-
-template <class Tag, class Real>
-HWY_INLINE Response<hn::Vec<Tag>> response_of(Tag tag, const PatchRows<Real>& rows,
-                                              const PointBatch<Real>& point, std::size_t lane) {
-  const auto linear = at_least_tiny(rows.mobility(lane));
-  Response<hn::Vec<Tag>> sum{{linear, hn::Zero(tag), hn::Zero(tag)}, linear, linear, hn::Zero(tag)};
-  for (std::size_t side = 0; side < 2; ++side) {
-    const auto& levers = point.levers[side];
-    const auto mobility = hn::Load(tag, rows.bodies[side][7].data() + lane);
-    const auto first = load3(tag, levers[1].data(), lane);
-    const auto second = load3(tag, levers[2].data(), lane);
-    sum.to_normal =
-        plus_scaled(sum.to_normal, mobility, along(tag, levers, load3(tag, levers[0].data(), lane), lane));
-    sum.first_tangent = fused(mobility, dot(first, first), sum.first_tangent);
-    sum.second_tangent = fused(mobility, dot(second, second), sum.second_tangent);
-    sum.between_tangents = fused(mobility, dot(first, second), sum.between_tangents);
-  }
-  return sum;
-}
-
-template <class V>
-HWY_INLINE V tangential_length(const Wide3<V>& vector) {
-  return hn::Sqrt(fused(vector.y, vector.y, vector.z * vector.z));
-}
-
 /// With `Exact`, Coulomb's law solves the normal impulse and then takes one step in the tangent plane, and
 /// the cone's takes a step that bounds the whole block. Otherwise both take the paper's step of omega x 3 /
 /// trace.
@@ -58,11 +25,9 @@ HWY_INLINE void solve_points(const PointBatch<Real>& point, const Lanes<Real>& f
   const auto momentum = hn::Set(tag, static_cast<Real>(rule.momentum));
   constexpr bool in_turn = Exact && Law == FrictionLaw::coulomb;
   for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
-    const auto response = response_of(tag, rows, point, lane);
+    const auto response = response_of(tag, rows, point.levers, at_least_tiny(rows.mobility(lane)), lane);
     auto normal_mobility = response.to_normal.x;
-    // Friction opposes the sliding only if both tangents take one step length: this bounds their eigenvalues.
-    auto tangential_mobility =
-        hn::Max(response.first_tangent, response.second_tangent) + hn::Abs(response.between_tangents);
+    auto tangential_mobility = response.across();
     if constexpr (Exact && !in_turn) {
       normal_mobility += tangential_length(response.to_normal);
       tangential_mobility += tangential_length(response.to_normal);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "solver/law_kernels.hpp"
+#include "solver/law_sums.hpp"
 #include "solver/movers.hpp"
 
 namespace scree {
@@ -174,6 +176,7 @@ void TileProblem<Real>::link(std::size_t tile) {
 template <class Real>
 double TileProblem<Real>::slope(const Block<Real>& block, int velocity_side) const {
   return kernels_.slope(block, 1, velocity_side) +
+         (block.laws ? full_law_slope(block, 1, velocity_side) : 0) +
          (block.shapes ? shape_kernels_.slope(block, 1, velocity_side) : 0);
 }
 
@@ -190,6 +193,9 @@ double TileProblem<Real>::warm_start() {
     kernels_.apply_impulses(block, 1);
     if (block.shapes) {
       shape_kernels_.apply_impulses(block, 1);
+    }
+    if (block.laws) {
+      apply_couples(block, 1);
     }
     average_clones(block, 1);
     kernels_.publish(block.links, block.velocities[1].data(), velocity_slots_[1].data());
@@ -255,6 +261,9 @@ void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)
     if (block.shapes) {
       shape_kernels_.sum_impulses(block, side, context_->mass_unit);
     }
+    if (block.laws) {
+      sum_couples(block, side, context_->mass_unit);
+    }
     for (const Clone& clone : block.clones) {
       add(block.net_impulses[clone.body], block.net_impulses[clone.row]);
     }
@@ -291,6 +300,10 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
   block.latest_slots = velocity_slots_[latest_].data();
   const bool measured = rule.measured;
   const auto sweep_all = [&](int from, SweepMeasure& seen) {
+    if (block.laws) {
+      sweep_full_law(block, from, next, rule, seen);
+      return;
+    }
     sweep(block, from, next, rule, seen);
     if (block.shapes) {
       shape_kernels_.sweep(block, from, next, rule, seen);

@@ -46,7 +46,7 @@ struct StoredImpulse {
   BodyId second = 0;
   std::array<float, 3> impulse{};  ///< On `second`, in world axes.
   TileIndex tile{};                ///< The contact's owner.
-  std::uint32_t feature = 0;       ///< 0 between spheres and plain walls, and only there.
+  std::uint32_t feature = 0;       ///< 0 between spheres and plain walls. Else see FeatureImpulse::mark.
   Image first_image{};             ///< As the owner sees them.
   Image second_image{};
   bool second_touches_wall = false;

@@ -24,7 +24,7 @@ struct ShapePair {
 
 /// The last step's impulse at one point of a pair.
 struct FeatureImpulse {
-  /// Set in every feature here, which tells these impulses from those of spheres.
+  /// Set in every feature here, which tells these impulses from those of spheres and from memories.
   static constexpr std::uint32_t mark = 1U << 31U;
 
   ShapePair pair;

@@ -77,6 +77,7 @@ struct Tile {
   std::vector<WallPair> wall_pairs;  ///< Sorted by wall id and then by body.
   std::vector<ShapePair> shape_pairs;
   std::vector<FeatureImpulse> feature_impulses;  ///< Only loaded ones, sorted.
+  std::vector<FeatureImpulse> memories;  ///< Of any kind of pair: see solver/contact_memory.hpp. Sorted.
 };
 
 /// The tile's body, for a loop that goes through them in order.

@@ -158,7 +158,8 @@ void TileBuilder::accept_feature_impulse(const StoredImpulse& stored, std::uint3
     return;
   }
   const float sign = first > second ? -1 : 1;
-  tile.feature_impulses.push_back(
+  auto& points = (stored.feature & FeatureImpulse::mark) != 0 ? tile.feature_impulses : tile.memories;
+  points.push_back(
       {{stored.second_touches_wall ? stored.first : 0, std::min(first, second), std::max(first, second)},
        stored.feature,
        {sign * stored.impulse[0], sign * stored.impulse[1], sign * stored.impulse[2]}});
@@ -176,6 +177,7 @@ void TileBuilder::accept_impulses(const Destination& destination, Tile& tile) co
     }
   }
   sort_impulses(tile.feature_impulses);
+  sort_impulses(tile.memories);
   std::sort(tile.wall_pairs.begin(), tile.wall_pairs.end(), [](const WallPair& a, const WallPair& b) {
     return std::pair(a.wall_id, a.body) < std::pair(b.wall_id, b.body);
   });

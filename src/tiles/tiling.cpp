@@ -141,7 +141,12 @@ class Sorting {
         send_home(stored_impulse(tile, pair), tile.bodies[pair.body]);
       }
     }
-    for (const FeatureImpulse& point : tile.feature_impulses) {
+    send_features(tile, tile.feature_impulses);
+    send_features(tile, tile.memories);
+  }
+
+  void send_features(const Tile& tile, const std::vector<FeatureImpulse>& points) {
+    for (const FeatureImpulse& point : points) {
       if (point.pair.wall_id == 0) {
         send_to_owner(stored_impulse(tile, point), point.pair.first, point.pair.second);
       } else {

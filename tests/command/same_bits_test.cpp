@@ -100,6 +100,26 @@ TEST_F(SameBits, WithAndWithoutBalancingAndHints) {
   expect_same_results("on", "off");
 }
 
+TEST_F(SameBits, UnderTheFullContactLaw) {
+  std::string scene = "mixer.toml";
+  for (const char* key :
+       {"restitution=0.6", "static_friction=0.7", "rolling_friction=0.1", "spinning_friction=0.05",
+        "cohesion=0.3", "stiffness=1e7", "damping=1e3", "tangential_stiffness=1e6"}) {
+    scene += fmt::format(" --set materials.stone.{}", key);
+  }
+  for (const std::string solver : {"", " --set solver.friction_law=cone --set solver.precision=double"}) {
+    const std::string whole = scene + solver + " --set time.end=0.25";
+    run(whole + " --out whole --overwrite");
+    run(scene + solver + " --out parts --overwrite --set time.end=0.19", 3);
+    run(whole + " --out parts --resume", 2);
+    expect_same_results("whole", "parts");
+    for (const std::string& target : available_simd_targets()) {
+      run(fmt::format("{} --out chosen --overwrite --simd {}", whole, target));
+      expect_same_results("whole", "chosen");
+    }
+  }
+}
+
 class SameBitsForSolver : public CommandTest, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(SameBitsForSolver, OnOtherRanksAndAcrossARestart) {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+
+#include "tiles/tile.hpp"
+
+namespace scree {
+
+/// What the full law carries from one step of a contact to the next, besides its impulse. Vectors act on the
+/// second body, in world axes.
+struct ContactMemory {
+  Vec3 couple;         ///< See LawPart::couples.
+  Vec3 bristle;        ///< The force of the tangential spring.
+  double rebound = 0;  ///< The speed at which the two are to part,
+  double credit = 0;   ///< and the energy that the contact took from them as it closed.
+  bool held = false;   ///< Whether friction was under its bound.
+};
+
+/// Appends a record to Tile::memories for each part that is not zero.
+void write_memory(const ShapePair& pair, std::uint32_t feature, const ContactMemory& memory, Tile& tile);
+
+/// Sorts Tile::memories. Of two records for one feature, the first stays.
+void sort_memories(Tile& tile);
+
+/// Whether the record is one of that feature's.
+bool belongs_to(const FeatureImpulse& record, std::uint32_t feature);
+
+/// Adds `share` of a record to the memory.
+void read_memory(const FeatureImpulse& record, double share, ContactMemory& memory);
+
+/// Finds each pair's records, quickly if the pairs come in order.
+class MemoryReader {
+ public:
+  explicit MemoryReader(const Tile& tile) : records_(tile.memories) {}
+
+  std::span<const FeatureImpulse> records_of(const ShapePair& pair);
+
+ private:
+  std::span<const FeatureImpulse> records_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace scree

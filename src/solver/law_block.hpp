@@ -1,0 +1,88 @@
+#pragma once
+
+#include "scene/scene.hpp"
+#include "solver/shape_block.hpp"
+
+namespace scree {
+
+/// The parts of the full contact law that some pair of materials has. Sweeps skip the others.
+struct LawsInUse {
+  bool any = false;
+  bool rebound = false;
+  bool turning = false;  ///< Rolling or spinning friction.
+  bool cohesion = false;
+  bool compliance = false;
+};
+
+/// What the full law needs for each contact of a batch. docs/contact-laws.md derives them.
+template <class Real>
+struct LawLanes {
+  Lanes<Real> friction;
+  Lanes<Real> rolling;
+  Lanes<Real> spinning;
+  Lanes<Real> rebound;        ///< The speed at which the two are to part,
+  Lanes<Real> rebound_limit;  ///< and the greatest load that may be spent on it.
+  Lanes<Real> cohesion;       ///< The load is the normal impulse plus this.
+  Lanes<Real> softness;       ///< The speed at which a unit of load makes the contact yield.
+  Lanes<Real> shear_softness;
+  VectorLanes<Real> bristle;  ///< The impulse of its spring as it stands, in the axes of the impulses.
+};
+
+/// What is kept of a contact from its assembly to the end of the step.
+struct LawContact {
+  const ContactProperties* properties = nullptr;
+  ShapePair pair;
+  std::uint32_t feature = 0;
+  std::uint32_t slot = 0;
+  float approach = 0;      ///< The speed at which it would close if nothing held it.
+  float next_rebound = 0;  ///< What it is owed if it closes in this step.
+};
+
+/// The full law's share of a block's spheres, or of its patches' points. Batches are numbered as there.
+template <class Real>
+struct LawPart {
+  Buffer<LawLanes<Real>> terms;
+  /// The angular impulse of rolling and spinning friction on `second`, over the effective radius, in the axes
+  /// of the impulses. Empty unless LawsInUse::turning.
+  std::array<Buffer<VectorLanes<Real>>, 2> couples;
+  std::vector<LawContact> contacts;
+
+  void clear() {
+    terms.clear();
+    couples[0].clear();
+    couples[1].clear();
+    contacts.clear();
+  }
+
+  void grow(std::size_t batches, bool turning) {
+    terms.resize(batches, {});
+    couples[0].resize(turning ? batches : 0, {});
+    couples[1].resize(turning ? batches : 0, {});
+  }
+};
+
+// A contact's turning is the relative angular velocity times the effective radius, and so a speed.
+
+/// What each sphere's spin counts for in the turning.
+template <class Real>
+using SphereTurning = std::array<Lanes<Real>, 2>;
+
+/// Likewise for each body and direction of a patch.
+template <class Real>
+struct PatchTurning {
+  std::array<std::array<VectorLanes<Real>, 3>, 2> levers;
+  VectorLanes<Real> drift;  ///< What a turning wall adds.
+};
+
+/// Present in every block of a scene that has more than plain friction.
+template <class Real>
+struct LawBlock {
+  LawsInUse used;
+  LawPart<Real> spheres;
+  LawPart<Real> points;
+  Buffer<SphereTurning<Real>> sphere_turnings;  ///< For each batch, if LawsInUse::turning.
+  Buffer<PatchTurning<Real>> patch_turnings;
+  std::size_t patches = 0;  ///< How many of the block's patches have their terms.
+};
+
+}  // namespace scree

@@ -1,0 +1,411 @@
+#include "solver/law_stage.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "geometry/frame.hpp"
+
+namespace scree {
+namespace {
+
+constexpr std::array<Vec3, 3> world_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+double inverse_mass(const Body& body) { return body.fixed ? 0 : 1 / body.mass; }
+double size_of(const PairImpulse& impulse) { return norm({impulse[0], impulse[1], impulse[2]}); }
+bool can_stick(const ContactProperties& properties) {
+  return properties.static_friction > properties.friction;
+}
+
+double effective_radius(const ShapePair& pair, const ContactPatch& patch) {
+  return (pair.wall_id != 0 ? 0.5 : 0.25) * patch.diameter;
+}
+
+/// Writes the terms of a block's new contacts. Masses go from the scene's units to the block's here.
+template <class Real>
+class TermWriter {
+ public:
+  TermWriter(const Tile& tile, const StepContext& context, Block<Real>& block)
+      : tile_(tile),
+        context_(context),
+        block_(block),
+        laws_(*block.laws),
+        physics_(context),
+        reader_(tile),
+        per_mass_(1 / context.mass_unit),
+        fresh_(laws_.spheres.terms.empty()) {}
+
+  void add_spheres() {
+    const std::size_t first_slot = std::max<std::size_t>(laws_.spheres.terms.size(), 1) * batch_size;
+    laws_.spheres.grow(block_.batches.size(), laws_.used.turning);
+    laws_.sphere_turnings.resize(laws_.spheres.couples[0].size(), {});
+    for (std::uint32_t pair = 0; pair < block_.slot_of_pair.size(); ++pair) {
+      if (block_.slot_of_pair[pair] >= first_slot) {
+        add_pair(pair);
+      }
+    }
+    for (const WallContact& contact : block_.wall_contacts) {
+      if (contact.slot >= first_slot) {
+        add_wall(contact);
+      }
+    }
+  }
+
+  void add_patches(Movers& movers) {
+    ShapeBlock<Real>& shapes = *block_.shapes;
+    laws_.points.grow(shapes.points.size(), laws_.used.turning);
+    laws_.patch_turnings.resize(laws_.used.turning ? shapes.batches.size() : 0, {});
+    auto patches = std::span(shapes.contacts.patches).first(shapes.packed).subspan(laws_.patches);
+    while (!patches.empty()) {
+      std::size_t count = 1;
+      while (count < patches.size() && patches[count].pair == patches[0].pair) {
+        ++count;
+      }
+      add_shape_pair(patches.first(count), movers.sides_of(tile_.shape_pairs[patches[0].pair]));
+      patches = patches.subspan(count);
+    }
+    laws_.patches = shapes.packed;
+  }
+
+ private:
+  /// `axes` are those of the contact's impulse. Returns its bias.
+  template <bool InWorldAxes>
+  Real place(LawPart<Real>& part, LawContact contact, const ContactStart& start, const ContactMemory& memory,
+             const std::array<Vec3, 3>& axes) {
+    const ContactProperties& properties = *contact.properties;
+    const LawTerms terms = physics_.terms_of(properties, start, memory);
+    const std::size_t lane = contact.slot % batch_size;
+    const auto in_block = [&](const Vec3& vector) {
+      return per_mass_ * (InWorldAxes ? vector : components(axes, vector));
+    };
+    LawLanes<Real>& lanes = part.terms[contact.slot / batch_size];
+    lanes.friction[lane] = static_cast<Real>(terms.friction);
+    if (laws_.used.turning) {
+      lanes.rolling[lane] = static_cast<Real>(properties.rolling_friction);
+      lanes.spinning[lane] = static_cast<Real>(properties.spinning_friction);
+      set_lane(part.couples[1][contact.slot / batch_size], lane, in_block(fresh_ ? memory.couple : Vec3{}));
+    }
+    if (terms.rebound > 0) {
+      lanes.rebound[lane] = static_cast<Real>(terms.rebound);
+      lanes.rebound_limit[lane] = static_cast<Real>(
+          std::min<double>(per_mass_ * terms.rebound_limit, std::numeric_limits<Real>::max()));
+    }
+    if (laws_.used.cohesion) {
+      lanes.cohesion[lane] = static_cast<Real>(per_mass_ * terms.cohesion);
+    }
+    if (laws_.used.compliance) {
+      lanes.softness[lane] = static_cast<Real>(context_.mass_unit * terms.softness);
+      lanes.shear_softness[lane] = static_cast<Real>(context_.mass_unit * terms.shear_softness);
+      set_lane(lanes.bristle, lane, in_block(terms.bristle));
+    }
+    contact.approach = static_cast<float>(terms.approach);
+    contact.next_rebound = static_cast<float>(terms.next_rebound);
+    part.contacts.push_back(contact);
+    return static_cast<Real>(terms.bias);
+  }
+
+  ContactMemory memory_of(const ShapePair& pair) {
+    ContactMemory memory;
+    for (const FeatureImpulse& record : reader_.records_of(pair)) {
+      read_memory(record, 1, memory);
+    }
+    return memory;
+  }
+
+  void set_levers(std::uint32_t slot, double first, double second) {
+    if (laws_.used.turning) {
+      laws_.sphere_turnings[slot / batch_size][0][slot % batch_size] = static_cast<Real>(-first);
+      laws_.sphere_turnings[slot / batch_size][1][slot % batch_size] = static_cast<Real>(second);
+    }
+  }
+
+  void add_pair(std::uint32_t index) {
+    const ShapePair pair{0, tile_.pairs.first[index], tile_.pairs.second[index]};
+    const Body& first = tile_.bodies[pair.first];
+    const Body& second = tile_.bodies[pair.second];
+    const ContactProperties& properties = context_.scene->contact(first.group, second.group);
+    const std::uint32_t slot = block_.slot_of_pair[index];
+    const std::size_t lane = slot % batch_size;
+    Batch<Real>& batch = block_.batches[slot / batch_size];
+    const double first_lever = second.radius / (first.radius + second.radius);
+    ContactStart start{.normal = lane_of(batch.normal, lane),
+                       .gap = batch.bias[lane] * context_.step,
+                       .bias = batch.bias[lane],
+                       .diameter = 4 * first_lever * first.radius,
+                       .velocity = second.velocity - first.velocity};
+    if (first.fixed || second.fixed) {
+      start.velocity = first.fixed ? second.velocity : -first.velocity;
+      start.kick = first.fixed ? context_.gravity_kick : -context_.gravity_kick;
+    }
+    if (can_stick(properties)) {
+      const auto spin = [](const Body& body) {
+        return (body.fixed ? 0 : body.radius) * body.angular_velocity;
+      };
+      start.velocity += cross(start.normal, spin(first) + spin(second));
+      start.last_kick = size_of(tile_.pairs.impulses[index]) * (inverse_mass(first) + inverse_mass(second));
+    }
+    if (properties.stiffness != never) {
+      const Vec3 offset = second.position - first.position +
+                          image_shift(tile_, pair.second, context_.lattice) -
+                          image_shift(tile_, pair.first, context_.lattice);
+      const double gap = norm(offset) - first.radius - second.radius;
+      start.gap = gap < 0 ? gap : start.gap;
+    }
+    batch.bias[lane] =
+        place<true>(laws_.spheres, {&properties, pair, 0, slot}, start, memory_of(pair), world_axes);
+    set_levers(slot, first_lever, 1 - first_lever);
+  }
+
+  void add_wall(const WallContact& contact) {
+    const WallPair& listed = tile_.wall_pairs[contact.pair];
+    const ShapePair pair{listed.wall_id, listed.wall, listed.body};
+    const Wall& wall = context_.walls[listed.wall];
+    const Body& body = tile_.bodies[listed.body];
+    const Vec3& normal = contact.separation.normal;
+    const std::size_t lane = contact.slot % batch_size;
+    Batch<Real>& batch = block_.batches[contact.slot / batch_size];
+    const ContactStart start{
+        .normal = normal,
+        .gap = contact.separation.gap - contact.sag,
+        .bias = batch.bias[lane],
+        .diameter = 2 * body.radius,
+        .velocity = body.velocity + cross(normal, body.radius * body.angular_velocity) - contact.velocity,
+        .kick = context_.gravity_kick,
+        .last_kick = size_of(listed.impulse) / body.mass};
+    // A late contact is another place on the wall than the one that is remembered.
+    batch.bias[lane] =
+        place<true>(laws_.spheres, {&context_.scene->contact(wall.group, body.group), pair, 0, contact.slot},
+                    start, fresh_ ? memory_of(pair) : ContactMemory{}, world_axes);
+    set_levers(contact.slot, 1, 1);
+    if (laws_.used.turning && wall.angular_velocity != Vec3{}) {
+      // The wall becomes a sphere like the body, whose surface moves as the wall's does.
+      const Vec3 spin = body.radius * wall.angular_velocity;
+      batch.first[lane] = static_cast<std::uint32_t>(block_.velocities[0].size());
+      block_.velocities[0].push_back(Row<Real>::of(contact.velocity + cross(normal, spin), 0, spin, 0));
+    }
+  }
+
+  /// A pair's cohesion is shared among the points that touch. What its vanished features remembered, as when
+  /// a body rolls, goes to the nearest of the new ones.
+  void add_shape_pair(std::span<const ContactPatch> patches, const Sides& sides) {
+    const ShapePair& pair = tile_.shape_pairs[patches[0].pair];
+    const auto points = std::span(block_.shapes->contacts.points)
+                            .first(patches.back().first_point + patches.back().points)
+                            .subspan(patches[0].first_point);
+    const auto records = fresh_ ? reader_.records_of(pair) : std::span<const FeatureImpulse>();
+    const double reach = touching_gap * patches[0].diameter;
+    const double nearest = std::max(std::ranges::min(points, {}, &PatchPoint::gap).gap, 0.0);
+    const auto is_heir = [&](const PatchPoint& point) {
+      return point.gap < nearest + reach &&
+             std::ranges::none_of(records, [&](const auto& old) { return belongs_to(old, point.feature); });
+    };
+    const auto heirs = static_cast<double>(std::ranges::count_if(points, is_heir));
+    const auto touching = static_cast<double>(
+        std::ranges::count_if(points, [&](const PatchPoint& point) { return point.gap < reach; }));
+    ContactMemory inheritance;
+    for (const FeatureImpulse& old : records) {
+      if (heirs > 0 && std::ranges::none_of(
+                           points, [&](const PatchPoint& point) { return belongs_to(old, point.feature); })) {
+        read_memory(old, 1 / heirs, inheritance);
+      }
+    }
+    for (const ContactPatch& patch : patches) {
+      set_turning(patch, sides);
+      for (std::uint32_t i = 0; i < patch.points; ++i) {
+        const PatchPoint& point = block_.shapes->contacts.points_of(patch)[i];
+        ContactMemory memory = is_heir(point) ? inheritance : ContactMemory{};
+        for (const FeatureImpulse& old : records) {
+          if (belongs_to(old, point.feature)) {
+            read_memory(old, 1, memory);
+          }
+        }
+        add_point(patch, i, sides, memory, fresh_ ? 1 / std::max(touching, 1.0) : 0);
+      }
+    }
+  }
+
+  void set_turning(const ContactPatch& patch, const Sides& sides) {
+    if (!laws_.used.turning) {
+      return;
+    }
+    const ShapePair& pair = tile_.shape_pairs[patch.pair];
+    const std::size_t lane = patch.slot % batch_size;
+    const auto axes = axes_of(block_.shapes->batches[patch.slot / batch_size].directions, lane);
+    const double radius = effective_radius(pair, patch);
+    PatchTurning<Real>& turning = laws_.patch_turnings[patch.slot / batch_size];
+    for (std::size_t k = 0; k < 3; ++k) {
+      set_lane(turning.levers[0][k], lane, -radius * components(sides.first.levers, axes[k]));
+      set_lane(turning.levers[1][k], lane, radius * components(sides.second.levers, axes[k]));
+    }
+    if (pair.wall_id != 0) {
+      set_lane(turning.drift, lane, -radius * components(axes, context_.walls[pair.first].angular_velocity));
+    }
+  }
+
+  void add_point(const ContactPatch& patch, std::uint32_t index, const Sides& sides,
+                 const ContactMemory& memory, double share) {
+    ShapeBlock<Real>& shapes = *block_.shapes;
+    const ShapePair& pair = tile_.shape_pairs[patch.pair];
+    const PatchPoint& point = shapes.contacts.points_of(patch)[index];
+    const PatchBatch<Real>& batch = shapes.batches[patch.slot / batch_size];
+    const std::size_t lane = patch.slot % batch_size;
+    Lanes<Real>& biases = shapes.points[batch.first_point + index].bias;
+    const Body& body = tile_.bodies[pair.second];
+    const Wall* wall = pair.wall_id != 0 ? &context_.walls[pair.first] : nullptr;
+    const Vec3 fall = sides.second.fall - sides.first.fall;
+    const Vec3 path = sides.second.path_of(point.second_arm) - sides.first.path_of(point.first_arm);
+    const Vec3 belt = wall != nullptr ? geometry::without(wall->surface_velocity, patch.normal) : Vec3{};
+    const double mobility =
+        inverse_mass(body) + (wall != nullptr ? 0 : inverse_mass(tile_.bodies[pair.first]));
+    const ContactStart start{.normal = patch.normal,
+                             .gap = point.gap,
+                             .bias = biases[lane],
+                             .diameter = patch.diameter,
+                             .velocity = (path - fall) / context_.step - belt,
+                             .kick = fall / context_.step,
+                             .last_kick = size_of(point.last_impulse) * mobility,
+                             .share = share};
+    const GroupId other = wall != nullptr ? wall->group : tile_.bodies[pair.first].group;
+    const auto slot = static_cast<std::uint32_t>((batch.first_point + index) * batch_size + lane);
+    biases[lane] =
+        place<false>(laws_.points, {&context_.scene->contact(other, body.group), pair, point.feature, slot},
+                     start, memory, axes_of(batch.directions, lane));
+  }
+
+  const Tile& tile_;
+  const StepContext& context_;
+  Block<Real>& block_;
+  LawBlock<Real>& laws_;
+  ContactLaws physics_;
+  MemoryReader reader_;
+  double per_mass_;
+  bool fresh_;  ///< Whether these are the solve's first contacts.
+};
+
+/// The memory that a contact leaves, in the axes of its impulse.
+template <class Real>
+ContactMemory memory_left(const ContactLaws& physics, const LawPart<Real>& part, const LawContact& contact,
+                          const Vec3& impulse, const Vec3& normal, double bias, int side, double mass_unit) {
+  const LawLanes<Real>& lanes = part.terms[contact.slot / batch_size];
+  const std::size_t lane = contact.slot % batch_size;
+  const double pressing = dot(impulse, normal);
+  const ContactEnd end{
+      mass_unit * (pressing + lanes.cohesion[lane]), mass_unit * (impulse - pressing * normal),
+      part.couples[side].empty() ? Vec3{} : mass_unit * impulse_at(part.couples[side], contact.slot)};
+  // A contact that cohesion pulls at across a gap has a load of zero, but for rounding.
+  constexpr double rounding = 1e-5;
+  if (!(end.load > rounding * mass_unit * lanes.cohesion[lane])) {
+    return {};
+  }
+  const LawTerms terms{.bias = bias,
+                       .friction = lanes.friction[lane],
+                       .softness = lanes.softness[lane] / mass_unit,
+                       .bristle = mass_unit * lane_of(lanes.bristle, lane),
+                       .approach = contact.approach,
+                       .next_rebound = contact.next_rebound};
+  return physics.memory_after(*contact.properties, terms, end);
+}
+
+}  // namespace
+
+template <class Real>
+void LawStage<Real>::open(const Tile& tile, const StepContext& context, Block<Real>& block) {
+  const LawsInUse used = context.relaxing ? LawsInUse{} : laws_in_use(*context.scene);
+  if (!used.any) {
+    block.laws.reset();
+    return;
+  }
+  if (!block.laws) {
+    block.laws = std::make_shared<LawBlock<Real>>();
+  }
+  LawBlock<Real>& laws = *block.laws;
+  laws.used = used;
+  laws.spheres.clear();
+  laws.points.clear();
+  laws.sphere_turnings.clear();
+  laws.patch_turnings.clear();
+  laws.patches = 0;
+  extend(tile, context, block);
+}
+
+template <class Real>
+void LawStage<Real>::extend(const Tile& tile, const StepContext& context, Block<Real>& block) {
+  if (!block.laws) {
+    return;
+  }
+  TermWriter<Real> writer(tile, context, block);
+  if (block.laws->spheres.terms.size() < block.batches.size()) {
+    writer.add_spheres();
+  }
+  if (block.shapes && block.laws->patches < block.shapes->packed) {
+    movers_.load(tile, context, nullptr);
+    writer.add_patches(movers_);
+  }
+}
+
+template <class Real>
+void LawStage<Real>::remember(const Block<Real>& block, int side, const StepContext& context, Tile& tile) {
+  tile.memories.clear();
+  if (!block.laws) {
+    return;
+  }
+  const LawBlock<Real>& laws = *block.laws;
+  const ContactLaws physics(context);
+  for (const LawContact& contact : laws.spheres.contacts) {
+    const Vec3 impulse = impulse_at(block.impulses[side], contact.slot);
+    if (impulse != Vec3{} || laws.used.cohesion) {
+      const Batch<Real>& batch = block.batches[contact.slot / batch_size];
+      const std::size_t lane = contact.slot % batch_size;
+      write_memory(contact.pair, 0,
+                   memory_left(physics, laws.spheres, contact, impulse, lane_of(batch.normal, lane),
+                               batch.bias[lane], side, context.mass_unit),
+                   tile);
+    }
+  }
+  auto contact = laws.points.contacts.begin();
+  for (std::size_t index = 0; index < laws.patches; ++index) {
+    const ShapeBlock<Real>& shapes = *block.shapes;
+    const ContactPatch& patch = shapes.contacts.patches[index];
+    const std::size_t lane = patch.slot % batch_size;
+    const auto axes = axes_of(shapes.batches[patch.slot / batch_size].directions, lane);
+    for (std::uint32_t point = 0; point < patch.points; ++point, ++contact) {
+      ContactMemory memory = memory_left(
+          physics, laws.points, *contact, impulse_at(shapes.impulses[side], contact->slot), {1, 0, 0},
+          shapes.points[contact->slot / batch_size].bias[lane], side, context.mass_unit);
+      memory.couple = combination(axes, memory.couple);
+      memory.bristle = combination(axes, memory.bristle);
+      write_memory(contact->pair, contact->feature, memory, tile);
+    }
+  }
+  sort_memories(tile);
+}
+
+template <class Real>
+void LawStage<Real>::for_each_wall_couple(const Tile& tile, const Block<Real>& block, int side,
+                                          double mass_unit,
+                                          const std::function<void(std::uint32_t, const Vec3&)>& visit) {
+  if (!block.laws || !block.laws->used.turning) {
+    return;
+  }
+  const LawBlock<Real>& laws = *block.laws;
+  for (const WallContact& contact : block.wall_contacts) {
+    const WallPair& pair = tile.wall_pairs[contact.pair];
+    visit(pair.wall,
+          mass_unit * tile.bodies[pair.body].radius * impulse_at(laws.spheres.couples[side], contact.slot));
+  }
+  for (std::size_t index = 0; index < laws.patches; ++index) {
+    const ContactPatch& patch = block.shapes->contacts.patches[index];
+    const ShapePair& pair = tile.shape_pairs[patch.pair];
+    const PatchBatch<Real>& batch = block.shapes->batches[patch.slot / batch_size];
+    const std::size_t lane = patch.slot % batch_size;
+    for (std::uint32_t point = 0; pair.wall_id != 0 && point < patch.points; ++point) {
+      const Vec3 couple = lane_of(laws.points.couples[side][batch.first_point + point], lane);
+      visit(pair.first,
+            mass_unit * effective_radius(pair, patch) * combination(axes_of(batch.directions, lane), couple));
+    }
+  }
+}
+
+template class LawStage<float>;
+template class LawStage<double>;
+
+}  // namespace scree

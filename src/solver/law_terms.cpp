@@ -1,0 +1,125 @@
+#include "solver/law_terms.hpp"
+
+#include <algorithm>
+
+#include "geometry/frame.hpp"
+
+namespace scree {
+namespace {
+
+// By default a bounce must follow a fall of some steps, and of some part of a typical diameter.
+constexpr double steps_of_least_fall = 2;
+constexpr double diameters_of_least_fall = 1e-3;
+
+// A solve leaves some slip at contacts that stick. It is under this part of what the contact's impulse does
+// to its bodies, and under this many diameters a step.
+constexpr double sticking_part = 0.25;
+constexpr double sticking_slip = 4e-4;
+
+/// Friction above this part of its bound is at it.
+constexpr double saturation = 0.999;
+
+/// The softness of a damped spring under the implicit Euler rule, after Peiret et al. Zero if rigid.
+double softness_of(double stiffness, double damping, double step) {
+  return 1 / (step * (step * stiffness + damping));
+}
+
+/// The part of a change of force that the spring takes up in one step; the damper takes the rest.
+double spring_part(double stiffness, double damping, double step) {
+  return step * stiffness / (step * stiffness + damping);
+}
+
+}  // namespace
+
+LawsInUse laws_in_use(const Scene& scene) {
+  LawsInUse used;
+  for (const ContactProperties& contact : scene.contacts) {
+    used.any |= !contact.is_plain();
+    used.rebound |= contact.restitution > 0;
+    used.turning |= contact.rolling_friction > 0 || contact.spinning_friction > 0;
+    used.cohesion |= contact.cohesion > 0;
+    used.compliance |= contact.stiffness != never || contact.tangential_stiffness != never;
+  }
+  return used;
+}
+
+ContactLaws::ContactLaws(const StepContext& context) : step_(context.step) {
+  const double gravity = norm(context.scene->gravity);
+  threshold_ = context.scene->solver.restitution_threshold.value_or(
+      std::max(steps_of_least_fall * step_ * gravity,
+               std::sqrt(2 * gravity * diameters_of_least_fall * context.typical_diameter)));
+}
+
+bool ContactLaws::is_at_rest(const ContactStart& start) const {
+  return norm(geometry::without(start.velocity, start.normal)) <=
+         std::min(sticking_part * start.last_kick, sticking_slip * start.diameter / step_);
+}
+
+void ContactLaws::add_rebound(double restitution, const ContactStart& start, const ContactMemory& memory,
+                              LawTerms& terms) const {
+  const double pull = -dot(start.kick, start.normal);
+  terms.approach = pull - dot(start.velocity, start.normal);
+  if (memory.rebound > 0) {
+    // An impulse does work at the mean of the speeds before and after, and may do no more than the credit.
+    const double mean_speed = 0.5 * (memory.rebound - terms.approach);
+    terms.rebound = memory.rebound;
+    terms.rebound_limit = mean_speed > 0 ? terms.cohesion + memory.credit / mean_speed : HUGE_VAL;
+    return;
+  }
+  // A step's velocity is that of its middle. Gravity acts over the rest of the gap, and against the rebound.
+  const double closing = std::max(start.gap, 0.0) / step_;
+  const double at_start = std::max(terms.approach - 0.5 * pull, 0.0);
+  const double squared_speed = std::max(at_start * at_start + 2 * pull * closing, closing * closing);
+  if (squared_speed > threshold_ * threshold_) {
+    terms.next_rebound = std::max(restitution * std::sqrt(squared_speed) - 0.5 * pull, 0.0);
+  }
+}
+
+LawTerms ContactLaws::terms_of(const ContactProperties& properties, const ContactStart& start,
+                               const ContactMemory& memory) const {
+  LawTerms terms{.bias = start.bias, .friction = properties.friction};
+  if (properties.static_friction > properties.friction && (memory.held || is_at_rest(start))) {
+    terms.friction = properties.static_friction;
+  }
+  if (properties.cohesion > 0 && start.gap < touching_gap * start.diameter) {
+    terms.cohesion = start.share * properties.cohesion * step_;
+  }
+  if (properties.stiffness != never) {
+    terms.softness = softness_of(properties.stiffness, properties.damping, step_);
+    if (start.gap < 0) {
+      terms.bias = spring_part(properties.stiffness, properties.damping, step_) * start.gap / step_;
+    }
+  }
+  if (properties.tangential_stiffness != never) {
+    terms.shear_softness = softness_of(properties.tangential_stiffness, properties.tangential_damping, step_);
+    terms.bristle = step_ * geometry::without(memory.bristle, start.normal);
+  }
+  if (properties.restitution > 0) {
+    add_rebound(properties.restitution, start, memory, terms);
+  }
+  return terms;
+}
+
+ContactMemory ContactLaws::memory_after(const ContactProperties& properties, const LawTerms& terms,
+                                        const ContactEnd& end) const {
+  ContactMemory memory{.couple = end.couple};
+  memory.held = properties.static_friction > properties.friction &&
+                norm(end.friction) < saturation * terms.friction * end.load;
+  if (properties.tangential_stiffness != never) {
+    const double part = spring_part(properties.tangential_stiffness, properties.tangential_damping, step_);
+    memory.bristle = (terms.bristle + part * (end.friction - terms.bristle)) / step_;
+  }
+  if (terms.next_rebound > 0) {
+    const double closing = terms.bias + terms.softness * end.load;
+    // A spring gives back its energy by itself.
+    const double stored = 0.5 * geometry::square(end.load / step_) / properties.stiffness;
+    const double credit = 0.5 * end.load * (terms.approach + closing) - stored;
+    if (credit > 0) {
+      memory.rebound = terms.next_rebound;
+      memory.credit = credit;
+    }
+  }
+  return memory;
+}
+
+}  // namespace scree

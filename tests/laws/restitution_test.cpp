@@ -1,0 +1,139 @@
+#include "laws/law_scenes.hpp"
+
+namespace scree::shape_scenes {
+namespace {
+
+/// The height of the last body's centre at the top of its next flight.
+double next_peak(Trial& trial) {
+  const auto advance_while = [&](bool rising) {
+    for (int step = 0; step < 5000 && (trial.last().velocity.z > 0) == rising; ++step) {
+      trial.world.advance();
+    }
+  };
+  advance_while(false);
+  advance_while(true);
+  return trial.last().position.z;
+}
+
+TEST(Restitution, GivesTheSameHeightWhereverInAStepTheImpactFalls) {
+  const std::array<std::pair<std::string, Vec3>, 4> targets{
+      {{ground, {}}, {mesh_ground, {0.3, 0.2, 0}}, {mesh_ground, {0.4, 0, 0}}, {mesh_ground, {}}}};
+  for (const auto& [floor, place] : targets) {
+    for (int phase = 0; phase < 8; ++phase) {
+      const double height = 1 + 0.00056 * phase;
+      Trial trial(
+          head_with("restitution = 0.8", 1e-3, 0.5) + floor + ball(0.05, place + Vec3{0, 0, height + 0.05}),
+          hexagon(1), solvers[phase % 4]);
+      EXPECT_NEAR(next_peak(trial) - 0.05, 0.64 * height, 2e-4) << floor << toml(place) << phase;
+      EXPECT_LT(trial.worst_overlap(), 1e-5);
+    }
+  }
+}
+
+TEST(Restitution, HoldsAtOtherSizesAndSpeeds) {
+  struct Drop {
+    double radius, height, step, restitution;
+  };
+  // The last falls by 30 radii in a step.
+  for (const auto& [radius, height, step, restitution] :
+       {Drop{1e-4, 0.01, 1e-4, 0.5}, Drop{1, 20, 0.01, 0.3}, Drop{0.05, 0.3, 0.004, 1},
+        Drop{0.002, 20, 0.003, 0.9}}) {
+    for (const std::string& floor : grounds) {
+      Trial trial(head_with(fmt::format("restitution = {}", restitution), step, 0.5) + floor +
+                      ball(radius, {0, 0, height + radius}),
+                  hexagon(3));
+      const double first = next_peak(trial) - radius;
+      EXPECT_NEAR(first / height, restitution * restitution, 0.002) << radius << floor;
+      EXPECT_NEAR((next_peak(trial) - radius) / first, restitution * restitution, 0.002) << radius << floor;
+    }
+  }
+}
+
+TEST(Restitution, EndsInRestAndSparesSlowImpacts) {
+  for (const std::string& floor : grounds) {
+    const std::string scene = head_with("restitution = 0.8", 1e-3, 0.5) + floor + ball(0.05, {0, 0, 1.05});
+    Trial trial(scene, hexagon(1));
+    trial.run(4.2);
+    EXPECT_LT(trial.shift_until(4.4), 1e-7);
+    EXPECT_NEAR(trial.force().z, -trial.last().mass * g, 1e-3);
+
+    Trial deadened(scene, hexagon(1), {"solver.restitution_threshold=4"});
+    EXPECT_NEAR(next_peak(deadened), 0.69, 0.002);
+    deadened.run(1.2);
+    EXPECT_LT(deadened.shift_until(1.3), 1e-7);
+  }
+}
+
+TEST(Restitution, PartsTwoBodiesAtItsShareOfTheirSpeed) {
+  for (const std::string shape :
+       {"shape = 'sphere'; radius = 0.1", "shape = 'box'; size = [0.2, 0.2, 0.2]"}) {
+    for (const auto& [restitution, mass, speed] :
+         {std::tuple{1.0, 1.0, 1.0}, {1.0, 1.0, 37.0}, {0.6, 50.0, 3.3}, {0.2, 0.1, 0.7}}) {
+      Trial trial(head_with(fmt::format("restitution = {}", restitution), 0.01, 0.5, {}) +
+                  body(fmt::format("{}; mass = 1; velocity = [{}, 0, 0]", shape, speed)) +
+                  body(fmt::format("{}; mass = {}; position = [0.6137, 0, 0]", shape, mass)));
+      trial.run(0.5 / speed + 0.03);
+      const double second = (1 + restitution) * speed / (1 + mass);
+      EXPECT_TRUE(is_near(trial.last().velocity, {second, 0, 0}, 1e-3 * speed)) << shape << speed;
+      EXPECT_TRUE(is_near(trial.bodies()[0].velocity, {speed - mass * second, 0, 0}, 1e-3 * speed));
+    }
+  }
+}
+
+TEST(Restitution, BouncesAFlatBoxStraightUpAndABallOffARisingWall) {
+  Trial box(head_with("restitution = 0.7", 1e-3, 0.5) + ground +
+            body("shape = 'box'; size = [0.3, 0.2, 0.1]; position = [0, 0, 0.55]"));
+  EXPECT_NEAR(next_peak(box) - 0.05, 0.49 * 0.5, 0.002);
+  EXPECT_LT(norm(box.last().angular_velocity), 0.01);
+
+  for (const std::string& floor : grounds) {
+    Trial struck(head_with("restitution = 0.5", 0.01, 0.5, {}) + floor + "velocity = [0, 0, 2]\n" +
+                     ball(0.1, {0, 0, 0.333}),
+                 hexagon(1));
+    struck.run(0.3);
+    EXPECT_NEAR(struck.last().velocity.z, 3, 1e-4);
+  }
+}
+
+TEST(Restitution, NeverGivesADenseGasEnergy) {
+  for (const auto& [keys, friction, grain] :
+       {std::tuple{"restitution = 1", 0.0, "radius = [0.035, 0.055]"},
+        {"restitution = 1", 0.5, "radius = [0.035, 0.055]"},
+        {"restitution = 0.95; rolling_friction = 0.1", 0.1, "radius = 0.046"},
+        {"restitution = 1", 0.0, "shape = 'box'; size = [0.06, 0.05, 0.04]"}}) {
+    for (const double step : {0.0005, 0.01}) {
+      std::string scene = head_with(keys, step, friction, {}) +
+                          "[domain]\nmin = [0, 0, 0]\nmax = [0.5, 0.5, 0.5]\nperiodic = ['x', 'y', 'z']\n";
+      for (const char* velocity : {"[1, 0.3, 0]", "[-1, 0, 0.3]", "[0, -0.3, -0.3]"}) {
+        scene +=
+            entry("fill", fmt::format("{}; count = {}; velocity = {}; region = {{ min = [0, 0, 0], max = "
+                                      "[0.5, 0.5, 0.5] }}",
+                                      grain, grain[0] == 's' ? 30 : 34, velocity));
+      }
+      Trial trial(scene);
+      const double start = trial.report().kinetic_energy;
+      double most = 0;
+      trial.run(200 * step, [&] { most = std::max(most, trial.report().kinetic_energy); });
+      EXPECT_LE(most, start * (1 + 1e-5)) << keys << grain << step;
+      if (friction == 0 && step < 0.001) {
+        EXPECT_GT(trial.report().kinetic_energy, 0.8 * start) << grain;
+      }
+    }
+  }
+}
+
+TEST(Restitution, DoesNotShootABallOutOfAWedge) {
+  for (const double slope : {0.002, 0.02, 0.2}) {
+    const auto side = [&](double sign) {
+      return body(fmt::format("shape = 'plane'; position = [{}, 0, 0]; normal = [{}, 0, {}]",
+                              -0.1001 * sign * std::hypot(1, slope), sign, slope));
+    };
+    Trial trial(head_with("restitution = 1", 0.01, 0, {}) + side(1) + side(-1) +
+                ball(0.1, {}, "velocity = [1, 0, 0]"));
+    const double start = trial.report().kinetic_energy;
+    trial.run(0.5, [&] { ASSERT_LE(trial.report().kinetic_energy, start * 1.001) << slope; });
+  }
+}
+
+}  // namespace
+}  // namespace scree::shape_scenes
