@@ -15,7 +15,7 @@ scree_layer(scene PUBLIC scree_geometry PRIVATE tomlplusplus::tomlplusplus PkgCo
 scree_layer(mechanics PUBLIC scree_scene)
 scree_layer(parallel PUBLIC scree_core MPI::MPI_CXX)
 scree_layer(tiles PUBLIC scree_mechanics scree_parallel PRIVATE PkgConfig::highway)
-scree_layer(solver PUBLIC scree_tiles PRIVATE PkgConfig::highway)
+scree_layer(solver PUBLIC scree_tiles PRIVATE PkgConfig::highway Eigen3::Eigen)
 scree_layer(exact PUBLIC scree_tiles)
 scree_layer(dynamics PUBLIC scree_solver scree_exact)
 scree_layer(analysis PUBLIC scree_dynamics PRIVATE PkgConfig::xxhash)

@@ -26,6 +26,7 @@ scree_tests(dynamics scree_analysis)
 scree_tests(io scree_io ZLIB::ZLIB)
 scree_tests(shapes scree_io)
 scree_tests(laws scree_io)
+scree_tests(mechanisms scree_io)
 scree_tests(api scree::scree)
 
 scree_tests(command scree_io nlohmann_json::nlohmann_json)

@@ -89,6 +89,7 @@ struct Ledger {
   std::vector<FillState> fills;
   std::vector<SinkState> sinks;
   std::vector<JointState> joints;  ///< In the order of Scene::joints.
+  std::vector<Vec3> flutters;      ///< See Mechanism. For each of Scene::bodies and then each joint, or none.
   RunTotals totals;
   StepReport last_step;
 };

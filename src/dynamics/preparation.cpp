@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dynamics/faults.hpp"
+#include "dynamics/mechanisms.hpp"
 #include "tiles/bounds.hpp"
 #include "tiles/wall_pairs.hpp"
 
@@ -90,6 +91,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
     for (Tile& tile : state.tiling.tiles) {
       find_wall_pairs(tile, state.ledger.lattice, state.walls, step);
     }
+    find_mechanisms(state);
   }
   state.tiling.wall_pairs_are_current = !walls_move;
 
@@ -102,6 +104,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   context.mass_unit = std::ldexp(1.0, std::ilogb(state.ledger.typical_mass));
   context.gravity_kick = step * state.scene.gravity;
   context.relaxing = relaxing;
+  begin_mechanisms(state, context);
   return context;
 }
 

@@ -1,5 +1,6 @@
 #include "dynamics/relaxation.hpp"
 
+#include "dynamics/mechanisms.hpp"
 #include "dynamics/preparation.hpp"
 #include "tiles/shaped_body.hpp"
 
@@ -54,6 +55,7 @@ Overlap relax_overlaps(WorldState& state) {
     const StepContext context = prepare_relaxation(state);
     state.solver->solve(state.tiling, context, sweeps_of_pass);
     move_apart(state, context);
+    close_mechanisms(state);
     renew_tiles(state);
     overlap = state.solver->measure_overlap(state.tiling, prepare_relaxation(state));
     if (overlap.relative < 0.98 * least) {

@@ -214,10 +214,6 @@ std::vector<Body> open_ledger(WorldState& state, const PackingLoader& load_packi
   for (const JointSpec& joint : scene.joints) {
     ledger.joints.push_back(start_state(joint, scene));
   }
-  if (scene.time.scheme == Scheme::ccp &&
-      scene.joints.size() + scene.springs.size() + scene.loads.size() > 0) {
-    throw InputError(scene.file + ": joints, springs and loads are not supported by this scheme");
-  }
 
   IdBook ids;
   std::vector<Body> imported;

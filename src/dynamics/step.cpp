@@ -6,6 +6,7 @@
 #include "dynamics/departures.hpp"
 #include "dynamics/fills.hpp"
 #include "dynamics/integration.hpp"
+#include "dynamics/mechanisms.hpp"
 #include "dynamics/named_bodies.hpp"
 #include "dynamics/preparation.hpp"
 #include "dynamics/relaxation.hpp"
@@ -84,10 +85,12 @@ void take_step(WorldState& state, const std::function<void()>& before_migration)
   state.solver->remember(state.tiling, context);
   record_contact_wrenches(state);
   Census census = integrate(state, context);
+  finish_mechanisms(state, census);
   if (before_migration) {
     before_migration();
   }
   migrate(state, census);
+  census.potential_energy.add(spring_energy(state));
   report(state.ledger, solution, census);
 }
 
@@ -107,7 +110,10 @@ void open_scene(WorldState& state, std::vector<Body> newcomers) {
                     "and will push hard",
                     solution.overlap.relative));
   }
-  report(state.ledger, solution, take_census(state));
+  close_mechanisms(state);
+  Census census = take_census(state);
+  census.potential_energy.add(spring_energy(state));
+  report(state.ledger, solution, census);
 }
 
 }  // namespace scree

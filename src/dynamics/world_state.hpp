@@ -9,6 +9,8 @@
 
 namespace scree {
 
+struct Mechanisms;
+
 struct Wrench {
   Vec3 force;
   Vec3 torque;
@@ -27,6 +29,7 @@ struct World::State {
   Ledger ledger;
   Tiling tiling;
   std::unique_ptr<ContactSolver> solver;
+  std::shared_ptr<Mechanisms> mechanisms;  ///< Only in a scene with joints, springs or loads.
   std::vector<std::string> warnings;
 
   std::vector<Wall> walls;  ///< Those present, over the step being taken.

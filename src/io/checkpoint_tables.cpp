@@ -21,7 +21,7 @@ Table<double> returning_table(std::size_t fill) {
 Table<Ledger> ledger_table() {
   Table<Ledger> table("ledger");
   const auto& [clock, lattice, typical_diameter, typical_mass, next_id, named_bodies, fills, sinks, joints,
-               totals, last_step] = table.sample;
+               flutters, totals, last_step] = table.sample;
   table.add("typical_diameter", typical_diameter);
   table.add("typical_mass", typical_mass);
   table.add("next_id", next_id);
@@ -180,6 +180,10 @@ void write_header(const Hdf5File& file, const CheckpointHeader& header) {
     write_table(file, joint_table(), ledger.joints);
     file.set_count("ledger", "joint_count", ledger.joints.size());
   }
+  if (!ledger.flutters.empty()) {
+    write_table(file, list_table<Vec3>("ledger", "flutters"), ledger.flutters);
+    file.set_count("ledger", "flutter_count", ledger.flutters.size());
+  }
   for (std::size_t fill = 0; fill < ledger.fills.size(); ++fill) {
     write_table(file, returning_table(fill), ledger.fills[fill].returning);
   }
@@ -198,6 +202,9 @@ CheckpointHeader read_header(const Hdf5File& file) {
   ledger.sinks = read_table(file, sink_table());
   if (file.has_attribute("ledger", "joint_count")) {
     ledger.joints = read_table(file, joint_table());
+  }
+  if (file.has_attribute("ledger", "flutter_count")) {
+    ledger.flutters = read_table(file, list_table<Vec3>("ledger", "flutters"));
   }
   for (std::size_t fill = 0; fill < ledger.fills.size(); ++fill) {
     ledger.fills[fill].returning = read_table(file, returning_table(fill));

@@ -10,6 +10,8 @@
 
 namespace scree {
 
+class MechanismExchange;
+
 /// What one solve needs besides the tiles.
 struct StepContext {
   const Scene* scene = nullptr;
@@ -20,6 +22,7 @@ struct StepContext {
   double mass_unit = 1;  ///< A power of two, so that scaling by it is exact.
   Vec3 gravity_kick;     ///< Gravity times the step.
   PushOut push_out;
+  MechanismExchange* mechanisms = nullptr;  ///< Only in a scene with joints, springs or loads.
 
   /// A solve that only moves overlapping bodies apart: all start at rest, without friction or warm start.
   bool relaxing = false;

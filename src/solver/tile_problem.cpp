@@ -5,6 +5,7 @@
 
 #include "solver/law_kernels.hpp"
 #include "solver/law_sums.hpp"
+#include "solver/mechanism_exchange.hpp"
 #include "solver/movers.hpp"
 
 namespace scree {
@@ -181,12 +182,28 @@ double TileProblem<Real>::slope(const Block<Real>& block, int velocity_side) con
 }
 
 template <class Real>
+void TileProblem<Real>::impose_mechanisms(std::size_t tile, int side) {
+  if (context_->mechanisms != nullptr) {
+    context_->mechanisms->impose(tile, blocks_[tile].velocities[side].data());
+  }
+}
+
+template <class Real>
+void TileProblem<Real>::collect_for_mechanisms(std::size_t tile, int side) {
+  if (context_->mechanisms != nullptr) {
+    context_->mechanisms->collect(tile, blocks_[tile], side);
+  }
+}
+
+template <class Real>
 double TileProblem<Real>::warm_start() {
   exchange_contact_counts();
   Slopes slopes;
+  MechanismExchange* mechanisms = context_->mechanisms;
   visit_and_send(velocity_slots_[1], [&](std::size_t tile) {
     Block<Real>& block = blocks_[tile];
     link(tile);
+    impose_mechanisms(tile, 0);
     split_masses(block, 0);
     slopes.at_zero.add(slope(block, 0));
     copy_rows(block.velocities[0], block.velocities[1]);
@@ -197,12 +214,19 @@ double TileProblem<Real>::warm_start() {
     if (block.laws) {
       apply_couples(block, 1);
     }
+    collect_for_mechanisms(tile, 1);
     average_clones(block, 1);
     kernels_.publish(block.links, block.velocities[1].data(), velocity_slots_[1].data());
   });
   finish_exchange();
-  for (Block<Real>& block : blocks_) {
+  if (mechanisms != nullptr) {
+    mechanisms->settle(1);
+    mechanisms->aim(1, 0);
+  }
+  for (std::size_t tile = 0; tile < blocks_.size(); ++tile) {
+    Block<Real>& block = blocks_[tile];
     kernels_.absorb(block.links, velocity_slots_[1].data(), block.velocities[1].data());
+    impose_mechanisms(tile, 1);
     copy_to_clones(block, 1);
     slopes.at_one.add(slope(block, 1));
   }
@@ -255,6 +279,7 @@ void TileProblem<Real>::sum_impulses(const std::function<void(std::size_t)>& the
 
 template <class Real>
 void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)>& then) {
+  MechanismExchange* mechanisms = context_->mechanisms;
   visit_and_send(impulse_slots_, [&](std::size_t tile) {
     Block<Real>& block = blocks_[tile];
     kernels_.sum_impulses(block, side, context_->mass_unit);
@@ -270,8 +295,14 @@ void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)
     for (const SharedBody& shared : tiling_->tiles[tile].shared) {
       impulse_slots_[shared.own_slot] = block.net_impulses[shared.body];
     }
+    if (mechanisms != nullptr) {
+      mechanisms->collect_totals(tile, block.net_impulses.data());
+    }
   });
   finish_exchange();
+  if (mechanisms != nullptr) {
+    mechanisms->settle_totals(side, side == latest_);
+  }
   for (std::size_t tile = 0; tile < blocks_.size(); ++tile) {
     for (const SharedBody& shared : tiling_->tiles[tile].shared) {
       Row<double> sum = impulse_slots_[shared.first_slot];
@@ -279,6 +310,9 @@ void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)
         add(sum, impulse_slots_[shared.first_slot + holder]);
       }
       blocks_[tile].net_impulses[shared.body] = sum;
+    }
+    if (mechanisms != nullptr) {
+      mechanisms->impose_totals(tile, side, blocks_[tile].net_impulses.data());
     }
     then(tile);
   }
@@ -296,6 +330,7 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
   }
   kernels_.extrapolate(block.velocities[latest_], block.velocities[next].data(),
                        static_cast<Real>(rule.momentum));
+  impose_mechanisms(tile, next);
   copy_to_clones(block, next);
   block.latest_slots = velocity_slots_[latest_].data();
   const bool measured = rule.measured;
@@ -322,6 +357,7 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
     rule.momentum = 0;
     rule.backward = context_->scene->solver.symmetric && !rule.backward;
   }
+  collect_for_mechanisms(tile, next);
   average_clones(block, next);
   kernels_.publish(block.links, block.velocities[next].data(), velocity_slots_[next].data());
 }
@@ -329,10 +365,17 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
 template <class Real>
 SweepMeasure TileProblem<Real>::sweep_and_exchange(const SweepRule& rule, int count) {
   SweepMeasure measure;
+  MechanismExchange* mechanisms = context_->mechanisms;
+  if (mechanisms != nullptr) {
+    mechanisms->aim(latest_, rule.momentum);
+  }
   visit_and_send(velocity_slots_[1 - latest_],
                  [&](std::size_t tile) { sweep_tile(tile, rule, count, measure); });
   latest_ = 1 - latest_;
   latest_is_averaged_ = false;
+  if (mechanisms != nullptr) {
+    measure.worst_violation = std::max(measure.worst_violation, mechanisms->settle(latest_));
+  }
   if (rule.measured && ranks_.size() > 1) {
     const auto phase = clock_.enter(Phase::exchange);
     measure = ranks_.merged(measure);

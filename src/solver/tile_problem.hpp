@@ -42,6 +42,8 @@ class TileProblem final : public BlockProblem {
   void exchange_contact_counts();
   [[nodiscard]] double slope(const Block<Real>& block, int velocity_side) const;
   void link(std::size_t tile);
+  void impose_mechanisms(std::size_t tile, int side);
+  void collect_for_mechanisms(std::size_t tile, int side);
   void reload(std::size_t tile, int side);
   void sum_side(int side, const std::function<void(std::size_t)>& then);
   void sweep_tile(std::size_t tile, SweepRule rule, int count, SweepMeasure& measure);

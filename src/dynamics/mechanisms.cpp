@@ -1,0 +1,144 @@
+#include "dynamics/mechanisms.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "dynamics/preparation.hpp"
+#include "scree/error.hpp"
+#include "solver/mechanism_set.hpp"
+#include "tiles/joined_pairs.hpp"
+
+namespace scree {
+
+struct Mechanisms {
+  explicit Mechanisms(WorldState& state)
+      : set(state.scene, state.ranks, state.clock), joined(joined_groups(state.scene)) {}
+
+  MechanismSet set;
+  std::vector<std::array<GroupId, 2>> joined;
+  double spring_energy = 0;
+};
+
+namespace {
+
+/// The error spreads over a whole loop, so it blames the last motor there, or else the last joint.
+void require_satisfied(const WorldState& state, const std::vector<JointReport>& reports) {
+  std::vector<const JointSpec*> joints;
+  for (const JointReport& report : reports) {
+    if (report.unsatisfied) {
+      joints.push_back(&state.scene.joints[report.joint]);
+    }
+  }
+  if (joints.empty()) {
+    return;
+  }
+  std::ranges::reverse(joints);
+  std::ranges::stable_partition(joints, [](const JointSpec* joint) { return joint->motor.has_value(); });
+  constexpr std::size_t most_names = 6;
+  std::string others;
+  for (std::size_t i = 1; i < std::min(joints.size(), most_names); ++i) {
+    others += fmt::format("{}\"{}\"", i == 1 ? " together with " : ", ", joints[i]->name);
+  }
+  const Clock& clock = state.ledger.clock;
+  const std::string message = fmt::format(
+      "{}: joint \"{}\" cannot be satisfied{}{} at step {} (t = {:.6g}); {}", joints[0]->where,
+      joints[0]->name, others, joints.size() > most_names ? " and more" : "", clock.step, clock.time(),
+      joints[0]->motor
+          ? "give the motor a max_effort, or a motion that the mechanism can follow"
+          : "free the mechanism to follow the motions that are prescribed, or shorten time.step");
+  if (clock.step <= 1) {
+    throw InputError(message);
+  }
+  throw Error(message);
+}
+
+MechanismReports record(WorldState& state) {
+  MechanismReports reports = state.mechanisms->set.finish(state.tiling);
+  require_satisfied(state, reports.joints);
+  for (JointState& joint : state.ledger.joints) {
+    joint.present = false;
+  }
+  for (const JointReport& report : reports.joints) {
+    state.ledger.joints[report.joint] = report.state;
+    state.ledger.flutters[state.scene.bodies.size() + report.joint] = report.flutter;
+  }
+  state.mechanisms->spring_energy = 0;
+  for (const MemberReport& member : reports.members) {
+    state.ledger.named_bodies[member.body].pose = member.pose;
+    state.ledger.flutters[member.body] = member.flutter;
+    state.mechanisms->spring_energy += member.spring_energy;
+  }
+  return reports;
+}
+
+}  // namespace
+
+void find_mechanisms(WorldState& state) {
+  const Scene& scene = state.scene;
+  if (scene.joints.empty() && scene.springs.empty() && scene.loads.empty()) {
+    return;
+  }
+  if (!state.mechanisms) {
+    state.mechanisms = std::make_shared<Mechanisms>(state);
+    state.ledger.flutters.resize(scene.bodies.size() + scene.joints.size());
+  }
+  Mechanisms& mechanisms = *state.mechanisms;
+  mechanisms.set.locate(state.tiling);
+  for (std::size_t tile = 0; tile < state.tiling.tiles.size(); ++tile) {
+    if (!mechanisms.joined.empty() && !mechanisms.set.exchange().layout().copies[tile].empty()) {
+      drop_joined_pairs(state.tiling.tiles[tile], state.walls, mechanisms.joined);
+    }
+  }
+}
+
+void begin_mechanisms(WorldState& state, StepContext& context) {
+  if (!state.mechanisms) {
+    return;
+  }
+  const auto phase = state.clock.enter(Phase::assemble);
+  const Ledger& ledger = state.ledger;
+  std::vector<Vec3> centres;
+  for (std::size_t body = 0; body < ledger.named_bodies.size(); ++body) {
+    // Until a mechanism has recorded a body, the ledger has the origin of its shape.
+    const Vec3& recorded = ledger.named_bodies[body].pose.position;
+    const bool fresh = recorded == state.scene.bodies[body].pose.position;
+    centres.push_back(fresh ? start_pose(state.scene, body).position : recorded);
+  }
+  state.mechanisms->set.begin(state.tiling, context,
+                              {ledger.clock.time(), ledger.joints, centres, ledger.flutters});
+  context.mechanisms = &state.mechanisms->set.exchange();
+}
+
+void finish_mechanisms(WorldState& state, Census& census) {
+  if (!state.mechanisms) {
+    return;
+  }
+  const auto phase = state.clock.enter(Phase::integrate);
+  const MechanismReports reports = record(state);
+  const double step = state.scene.time.step;
+  for (const MemberReport& member : reports.members) {
+    // The net impulses of these bodies hold more than their contacts'.
+    state.contact_wrenches[member.body] = {member.contact_impulse.linear / step,
+                                           member.contact_impulse.angular / step};
+  }
+  if (std::ranges::any_of(reports.members, &MemberReport::shifted)) {
+    const bool any_departure = census.any_departure;
+    census = take_census(state);
+    census.any_departure = any_departure;
+    census.bounds_are_stale = true;
+  }
+}
+
+void close_mechanisms(WorldState& state) {
+  if (state.mechanisms) {
+    prepare_solve(state, true);
+    record(state);
+  }
+}
+
+double spring_energy(const WorldState& state) {
+  return state.mechanisms ? state.mechanisms->spring_energy : 0;
+}
+
+}  // namespace scree

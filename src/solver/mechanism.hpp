@@ -1,0 +1,114 @@
+#pragma once
+
+#include "solver/mechanism_laws.hpp"
+#include "solver/mechanism_plan.hpp"
+#include "solver/step_context.hpp"
+
+namespace scree {
+
+/// A body of a mechanism at the start of a step, or what one is tied to.
+struct MachinePart {
+  Body body{.fixed = true};  ///< Never wrapped at periodic faces.
+  bool present = false;
+  Screw load;
+  Vec3 flutter;
+};
+
+/// What a step gives all mechanisms. The lists are in the order of Scene::joints.
+struct JointInputs {
+  std::span<const JointState> states;
+  std::span<const MotorGoal> goals;
+  std::span<const Vec3> flutters;
+};
+
+struct MechanismOutcome {
+  std::vector<Pose> poses;  ///< Of the parts, at the end of the step.
+  bool shifted = false;     ///< Whether those differ from where their velocities take them.
+  std::vector<JointState> joints;
+  std::vector<Vec3> flutters;     ///< Of the moving parts, and then of the joints.
+  std::vector<bool> unsatisfied;  ///< For each joint.
+  double spring_energy = 0;
+};
+
+/// The block of one mechanism: it answers the contact impulses on its bodies with their velocities. Nothing
+/// that it keeps from one solve changes the next.
+///
+/// A light link between heavy loads would flutter faster than a step can follow, so it gets a flywheel that
+/// slows it. The flywheel is dragged along by a damper, which calms the flutter and takes next to nothing
+/// from slow motions. A part's *flutter* is the angular velocity by which it leads its flywheel, and a
+/// distance joint's is the same for the velocity across it.
+class Mechanism {
+ public:
+  explicit Mechanism(const MechanismPlan& plan) : plan_(plan), system_(plan.rows, plan.moving) {}
+
+  void begin(std::vector<MachinePart> parts, const JointInputs& inputs, const StepContext& context);
+
+  /// Velocities that satisfy the rows as they are now bent. One solve with the factors at hand.
+  void respond(std::span<const Screw> contact_impulses);
+
+  /// Velocities whose curved paths end with every joint closed. Bends the rows to suit.
+  void respond_exactly(std::span<const Screw> contact_impulses);
+
+  [[nodiscard]] std::span<const Screw> velocities() const { return velocities_; }
+
+  /// After the last response; in a relaxing solve, of the parts as they stand. Closes whatever is still open.
+  MechanismOutcome finish();
+
+ private:
+  using JointTie = MechanismPlan::JointTie;
+  using SpringTie = MechanismPlan::SpringTie;
+
+  // mechanism_rows.cpp
+  void set_joint_rows(std::size_t joint, const MotorGoal& goal);
+  void set_spring_rows(const SpringTie& tie, std::span<const Pose> last_poses);
+  void set_cross_rows(std::size_t first_row, const std::array<Vec3, 2>& anchors, double stiffness,
+                      double kept, const Vec3& flutter);
+  void set_servo_speeds(std::span<const MotorGoal> goals);
+  [[nodiscard]] double own_mobility(const SystemRow& row) const;
+  [[nodiscard]] double tolerance_of(const JointRow& row) const;
+  void measure_rates(std::span<const Screw> velocities);
+
+  // mechanism.cpp
+  void set_parts();
+  [[nodiscard]] std::vector<Pose> poses_after(std::span<const Screw> velocities, double time) const;
+  [[nodiscard]] JointState loaded_state(std::size_t joint) const;
+  [[nodiscard]] std::vector<Vec3> inertias_needed(std::span<const JointState> reactions) const;
+  void add_inertia(std::span<const JointState> reactions, std::span<const Vec3> needed);
+  bool stiffen();
+  [[nodiscard]] std::vector<Vec3> next_flutters() const;
+  void bend_rows(std::span<const Screw> contact_impulses);
+
+  // mechanism_closure.cpp
+  double set_closing_rows(std::span<const Pose> poses, std::span<const JointState> ends,
+                          std::vector<double>& openings);
+  void close_joints(MechanismOutcome& outcome);
+
+  [[nodiscard]] bool is_present(const RowEnds& ends) const {
+    return parts_[ends[0]].present && parts_[ends[1]].present;
+  }
+  static PosePair pair_of(std::span<const Pose> poses, const RowEnds& ends) {
+    return {poses[ends[0]], poses[ends[1]]};
+  }
+
+  const MechanismPlan& plan_;
+  RowSystem system_;
+  const Scene* scene_ = nullptr;
+  double step_ = 0;
+  bool relaxing_ = false;
+  Vec3 gravity_kick_;
+
+  std::vector<MachinePart> parts_;
+  std::vector<Pose> start_poses_;
+  std::vector<Screw> start_velocities_;
+  std::vector<Mobility> mobilities_;  ///< With the flywheels.
+  std::vector<Vec3> inertias_;        ///< Without them.
+  std::vector<Screw> velocities_;
+  std::vector<JointState> states_;  ///< Of its joints, at the start.
+  std::vector<Vec3> joint_flutters_;
+  std::vector<Drive> drives_;
+  std::vector<double> rates_;  ///< Each row's change over the step, divided by it.
+  double size_ = 0;            ///< The least radius of a part.
+  double tolerance_ = 0;       ///< Of a gap.
+};
+
+}  // namespace scree

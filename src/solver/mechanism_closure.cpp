@@ -1,0 +1,147 @@
+#include <algorithm>
+
+#include "solver/mechanism.hpp"
+
+// The end of a mechanism's step. Velocities nearly always close the joints. Where they could not, as when a
+// whip cracks or overlaps have been relaxed, the parts are moved there by the shortest way.
+
+namespace scree {
+namespace {
+
+constexpr int most_moves = 100;
+constexpr int most_halvings = 8;
+constexpr double longest_turn = 0.5;  ///< Radians in a move.
+
+/// A joint that stays open by this many times the tolerance is at odds with the others.
+constexpr double conflict = 1000;
+
+}  // namespace
+
+/// Makes the rows ask for the moves that would close the joints. Sets each joint's opening, in tolerances,
+/// and returns the sum of their squares.
+double Mechanism::set_closing_rows(std::span<const Pose> poses, std::span<const JointState> ends,
+                                   std::vector<double>& openings) {
+  for (SystemRow& row : system_.rows()) {
+    row = {.ends = row.ends};
+  }
+  openings.assign(plan_.joints.size(), 0);
+  double sum = 0;
+  for (std::size_t joint = 0; joint < plan_.joints.size(); ++joint) {
+    const JointTie& tie = plan_.joints[joint];
+    const auto set_row = [&](std::size_t i, const JointRow& gradient, const std::array<double, 2>& range) {
+      SystemRow& row = system_.rows()[i];
+      row.gradient = gradient;
+      row.law = Drive{range}.law(gradient.value, 1);
+      row.slack = 0.1 * tolerance_of(gradient);
+      row.start_at(0);
+      const double opening =
+          (gradient.value - std::clamp(gradient.value, range[0], range[1])) / tolerance_of(gradient);
+      openings[joint] = std::max(openings[joint], std::abs(opening));
+      sum += opening * opening;
+    };
+    if (!is_present(tie.ends)) {
+      continue;
+    }
+    const PosePair pair = pair_of(poses, tie.ends);
+    const JointRows closing = joint_rows(tie.joint, pair);
+    for (std::size_t i = 0; i < closing.count; ++i) {
+      set_row(tie.first_row + i, closing.rows[i], {0, 0});
+    }
+    if (tie.driven) {
+      const Drive& drive = drives_[joint];
+      const double goal =
+          states_[joint].position + step_ * drive.law(states_[joint].position, step_).risers[0].speed;
+      set_row(tie.coordinate_row(), coordinate_row(tie.joint, pair, ends[joint].position),
+              std::isinf(drive.most_effort) ? std::array{goal, goal} : drive.limits);
+    }
+  }
+  return sum;
+}
+
+// Gauss-Newton steps. All parts count alike: by their masses, light ones would be thrown about.
+void Mechanism::close_joints(MechanismOutcome& outcome) {
+  std::vector<Mobility> mobilities(parts_.size());
+  for (std::size_t i = 0; i < plan_.moving; ++i) {
+    if (parts_[i].present) {
+      mobilities[i] = {.linear = 1, .angular = all_axes(1 / (parts_[i].body.radius * parts_[i].body.radius))};
+    }
+  }
+  std::vector<double> openings;
+  const auto is_closed = [&] { return std::ranges::all_of(openings, [](double each) { return each <= 1; }); };
+  double least = set_closing_rows(outcome.poses, outcome.joints, openings);
+  bool gained = std::isfinite(least);
+  for (int move = 0; move < most_moves && gained && !is_closed(); ++move) {
+    std::vector<Screw> moves(parts_.size());
+    system_.assemble(mobilities);
+    system_.solve(moves);
+    double part = 1;
+    for (const Screw& each : moves) {
+      part = std::min(part, longest_turn / norm(each.angular));
+    }
+    gained = false;
+    for (int halving = 0; halving < most_halvings && !gained; ++halving, part /= 2) {
+      std::vector<Pose> poses = outcome.poses;
+      for (std::size_t i = 0; i < plan_.moving; ++i) {
+        poses[i] = {poses[i].position + part * moves[i].linear,
+                    turned(poses[i].orientation, part * moves[i].angular)};
+      }
+      if (const double sum = set_closing_rows(poses, outcome.joints, openings); sum < least) {
+        least = sum;
+        outcome.poses = std::move(poses);
+        outcome.shifted = gained = true;
+      }
+    }
+  }
+  if (!gained) {
+    set_closing_rows(outcome.poses, outcome.joints, openings);
+  }
+  for (const double opening : openings) {
+    outcome.unsatisfied.push_back(opening > conflict);
+  }
+}
+
+MechanismOutcome Mechanism::finish() {
+  MechanismOutcome outcome{.poses = relaxing_ ? start_poses_ : poses_after(velocities_, step_),
+                           .joints = states_,
+                           .flutters = next_flutters()};
+  for (std::size_t joint = 0; joint < plan_.joints.size() && !relaxing_; ++joint) {
+    const JointTie& tie = plan_.joints[joint];
+    JointState& state = outcome.joints[joint] = loaded_state(joint);
+    if (!state.present) {
+      continue;
+    }
+    if (tie.driven) {
+      const SystemRow& row = system_.rows()[tie.coordinate_row()];
+      state.speed =
+          row.held ? row.law.risers[row.stair].speed : system_.speed(tie.coordinate_row(), velocities_);
+      state.effort = drives_[joint].effort(state.drive, state.speed, 10 * row.slack);
+    } else {
+      state.speed = coordinate_row(tie.joint, pair_of(start_poses_, tie.ends), 0)
+                        .rate(velocities_[tie.ends[0]], velocities_[tie.ends[1]]);
+    }
+    state.position += step_ * state.speed;
+  }
+  close_joints(outcome);
+  for (std::size_t joint = 0; joint < plan_.joints.size(); ++joint) {
+    const JointTie& tie = plan_.joints[joint];
+    JointState& state = outcome.joints[joint];
+    if (is_present(tie.ends)) {
+      const PosePair poses = pair_of(outcome.poses, tie.ends);
+      state.error = opening_of(joint_rows(tie.joint, poses));
+      const JointRow coordinate = coordinate_row(tie.joint, poses, state.position);
+      if (!tie.driven || std::abs(coordinate.value - state.position) > tolerance_of(coordinate)) {
+        state.position = coordinate.value;
+        state.speed = relaxing_ ? state.speed : (state.position - states_[joint].position) / step_;
+      }
+    }
+  }
+  for (const SpringTie& tie : plan_.springs) {
+    if (is_present(tie.ends)) {
+      outcome.spring_energy +=
+          tie.spring.energy(length_row(tie.spring.anchors, pair_of(outcome.poses, tie.ends)).value);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace scree

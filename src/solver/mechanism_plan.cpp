@@ -1,0 +1,113 @@
+#include "solver/mechanism_plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace scree {
+namespace {
+
+class Planner {
+ public:
+  explicit Planner(const Scene& scene)
+      : scene_(scene),
+        leaders_(scene.bodies.size()),
+        used_(scene.bodies.size()),
+        places_(scene.bodies.size()) {
+    std::iota(leaders_.begin(), leaders_.end(), 0);
+    for (const JointSpec& joint : scene.joints) {
+      connect(joint.bodies);
+    }
+    for (const SpringSpec& spring : scene.springs) {
+      connect(spring.bodies);
+    }
+    for (const LoadSpec& load : scene.loads) {
+      used_[load.body] = true;
+    }
+  }
+
+  std::vector<MechanismPlan> plan() {
+    for (std::size_t body = 0; body < used_.size(); ++body) {
+      if (used_[body]) {
+        const std::size_t leader = leader_of(body);
+        const std::size_t mechanism = leader == body ? plans_.size() : places_[leader].mechanism;
+        plans_.resize(std::max(plans_.size(), mechanism + 1));
+        places_[body] = {mechanism, static_cast<std::uint32_t>(plans_[mechanism].moving++)};
+        plans_[mechanism].parts.emplace_back(body);
+      }
+    }
+    for (std::size_t index = 0; index < scene_.joints.size(); ++index) {
+      const JointSpec& spec = scene_.joints[index];
+      MechanismPlan& plan = plan_of(spec.bodies);
+      MechanismPlan::JointTie tie{index, joint_of(spec, scene_), ends_in(plan, spec.bodies),
+                                  plan.rows.size()};
+      tie.closing_rows = joint_rows(tie.joint, {}).count;
+      tie.driven = spec.limits || spec.motor || spec.friction > 0;
+      plan.rows.resize(tie.end_row(), tie.ends);
+      plan.joints.push_back(tie);
+    }
+    for (const SpringSpec& spec : scene_.springs) {
+      MechanismPlan& plan = plan_of(spec.bodies);
+      plan.springs.push_back({spring_of(spec, scene_), ends_in(plan, spec.bodies), plan.rows.size()});
+      plan.rows.resize(plan.rows.size() + 3, plan.springs.back().ends);
+    }
+    return std::move(plans_);
+  }
+
+ private:
+  struct Place {
+    std::size_t mechanism = 0;
+    std::uint32_t part = 0;
+  };
+
+  [[nodiscard]] std::optional<std::size_t> mover(const BodyChoice& body) const {
+    return body && !scene_.bodies[*body].fixed ? body : std::nullopt;
+  }
+
+  std::size_t leader_of(std::size_t body) {
+    while (leaders_[body] != body) {
+      body = leaders_[body] = leaders_[leaders_[body]];
+    }
+    return body;
+  }
+
+  void connect(const std::array<BodyChoice, 2>& bodies) {
+    const std::size_t first = mover(bodies[0]).value_or(bodies[1].value_or(0));
+    const std::size_t second = mover(bodies[1]).value_or(first);
+    used_[first] = used_[second] = true;
+    const std::array leaders{leader_of(first), leader_of(second)};
+    leaders_[std::ranges::max(leaders)] = std::ranges::min(leaders);
+  }
+
+  MechanismPlan& plan_of(const std::array<BodyChoice, 2>& bodies) {
+    return plans_[places_[mover(bodies[0]).value_or(bodies[1].value_or(0))].mechanism];
+  }
+
+  RowEnds ends_in(MechanismPlan& plan, const std::array<BodyChoice, 2>& bodies) const {
+    RowEnds ends{};
+    for (std::size_t end = 0; end < 2; ++end) {
+      if (const auto body = mover(bodies[end])) {
+        ends[end] = places_[*body].part;
+        continue;
+      }
+      const auto fixed = plan.parts.begin() + static_cast<std::ptrdiff_t>(plan.moving);
+      ends[end] =
+          static_cast<std::uint32_t>(std::find(fixed, plan.parts.end(), bodies[end]) - plan.parts.begin());
+      if (ends[end] == plan.parts.size()) {
+        plan.parts.push_back(bodies[end]);
+      }
+    }
+    return ends;
+  }
+
+  const Scene& scene_;
+  std::vector<std::size_t> leaders_;
+  std::vector<bool> used_;
+  std::vector<Place> places_;
+  std::vector<MechanismPlan> plans_;
+};
+
+}  // namespace
+
+std::vector<MechanismPlan> plan_mechanisms(const Scene& scene) { return Planner(scene).plan(); }
+
+}  // namespace scree

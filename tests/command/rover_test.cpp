@@ -1,0 +1,49 @@
+#include "command/command_test.hpp"
+
+namespace scree::testing {
+namespace {
+
+using Rover = CommandTest;
+
+TEST_F(Rover, CrossesTilesWithTheSameBitsOnAnyRanksAndAcrossARestart) {
+  run("rover.toml --out 1");
+  const Columns series = columns("1/series.csv");
+  const double end = std::stod(series.at("chassis.x").back());
+  EXPECT_GT(end, 0.12) << "it did not cross the periodic face and the tile behind it";
+  EXPECT_LT(end, 0.5);
+  EXPECT_NEAR(std::stod(series.at("shoulder.position").back()), 0.5, 1e-9);
+  EXPECT_GT(std::stod(series.at("front_left.position").back()), 7);
+  for (const std::string& error : series.at("rear_right.error")) {
+    ASSERT_LT(std::stod(error), 1e-9);
+  }
+  for (const int ranks : {2, 5}) {
+    run("rover.toml --out " + std::to_string(ranks), ranks);
+    expect_same_results("1", std::to_string(ranks));
+  }
+  run("rover.toml --out parts --set time.end=0.5", 2);
+  run("rover.toml --out parts --resume");
+  expect_same_results("1", "parts");
+}
+
+TEST_F(Rover, AResumedRunMayChangeAMotorButNotAJoint) {
+  run("rover.toml --set time.end=0.02");
+  expect_refusal("run rover.toml --resume --set joint.shoulder.friction=1",
+                 "joint.shoulder.friction cannot change");
+  const Outcome outcome = run("rover.toml --resume --set time.end=0.04 --set joint.rear_left.motor.speed=-1");
+  EXPECT_THAT(outcome.out + outcome.err, HasSubstr("joint.rear_left.motor.speed"));
+  EXPECT_LT(std::stod(columns("rover.out/series.csv").at("rear_left.speed").back()), 0);
+}
+
+TEST_F(Rover, AConflictIsReportedOnceOnManyRanks) {
+  const Outcome outcome = shell(
+      "printf '%s\\n' '[[joint]]' 'name = \"brake\"' 'type = \"fixed\"' 'bodies = [\"chassis\", \"arm\"]' "
+      "'[[joint]]' 'name = \"jack\"' 'type = \"prismatic\"' 'bodies = [\"chassis\", \"arm\"]' 'axis = [0, 0, "
+      "1]' "
+      "'motor = { speed = 1 }' >> rover.toml && " +
+      on_ranks(3, program() + " run rover.toml"));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(occurrences(outcome.err, "joint \"jack\" cannot be satisfied together with"), 1);
+}
+
+}  // namespace
+}  // namespace scree::testing

@@ -1,0 +1,201 @@
+#include "mechanisms/machine_scenes.hpp"
+
+namespace scree::shape_scenes {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+TEST(Drives, ALimitStopsAndCarriesASlide) {
+  Trial trial(head(0.01, 0) + ball("b", 2, {}) + slide("world", "b", {0, 0, 1}, "limits = [-0.3, 0.1]"));
+  trial.run(0.2);
+  EXPECT_NEAR(joint_state(trial).speed, -0.2 * g, 1e-9);
+  trial.run(1, [&] { ASSERT_GE(trial.last().position.z, -0.3 - 1e-10); });
+  EXPECT_NEAR(joint_state(trial).position, -0.3, 1e-10);
+  EXPECT_TRUE(is_near(joint_state(trial).force, {0, 0, 2 * g}, 1e-6));
+}
+
+TEST(Drives, ARopeIsSlackUntilItsLimit) {
+  Trial trial(head(0.001, 0) + ball("b", 2, {0, 0, -0.5}) +
+              joint("type = 'distance'; bodies = ['world', 'b']; anchors = [[0, 0, 0], [0, 0, -0.5]]; limits "
+                    "= [0, 1]"));
+  trial.run(0.3);
+  EXPECT_EQ(joint_state(trial).force, Vec3{});
+  trial.run(0.5);
+  EXPECT_NEAR(trial.last().position.z, -1, 1e-9);
+  EXPECT_NEAR(joint_state(trial).force.z, 2 * g, 1e-6);
+}
+
+TEST(Drives, FrictionHoldsUpToItsBoundAndThenBrakes) {
+  for (const double part : {1.05, 0.95}) {
+    Trial trial(head(0.01, 0) + ball("b", 1, {}) +
+                slide("world", "b", {0, 0, 1}, fmt::format("friction = {}", part * g)));
+    trial.run(2);
+    EXPECT_NEAR(trial.last().velocity.z, std::min(0.0, 2 * g * (part - 1)), 1e-8);
+  }
+  Trial wheel(head(0.001, 0) + ball("b", 1, {}, "angular_velocity = [0, 10, 0]") +
+              hinge("world", "b", {}, {0, 1, 0}, "friction = 0.005"));
+  wheel.run(3);
+  EXPECT_NEAR(joint_state(wheel).position, 10, 0.01);
+  EXPECT_NEAR(joint_state(wheel).speed, 0, 1e-9);
+}
+
+TEST(Drives, FrictionInEveryJointOfALoopAddsUp) {
+  const std::string rubs = "friction = 0.5";
+  const Vec3 axis{0, 1, 0};
+  for (const double force : {1.9, 2.1}) {
+    Trial trial(head(0.001, 0, {}) + ball("left", 1e-3, {0, 0, 0.5}) + ball("right", 1e-3, {1, 0, 0.5}) +
+                ball("top", 1, {0.5, 0, 1}) + hinge("world", "left", {}, axis, rubs) +
+                hinge("world", "right", {1, 0, 0}, axis, rubs) + hinge("left", "top", {0, 0, 1}, axis, rubs) +
+                hinge("right", "top", {1, 0, 1}, axis, rubs) +
+                entry("load", fmt::format("body = 'top'; force = [{}, 0, 0]", force)));
+    trial.run(0.2);
+    EXPECT_NEAR(trial.last().velocity.x, std::max(0.0, 0.2 * (force - 2)), 1e-4);
+  }
+}
+
+TEST(Drives, AMotorGivesItsGreatestEffortUntilItIsUpToSpeed) {
+  Trial trial(head(0.01, 0) + ball("b", 2, {}) +
+              slide("world", "b", {0, 0, 1},
+                    "friction = 1; limits = [0, 2]; motor = { speed = 1, max_effort = 22.62 }"));
+  trial.run(0.5);
+  EXPECT_NEAR(joint_state(trial).speed, 0.5, 1e-8);
+  EXPECT_EQ(joint_state(trial).effort, 22.62);
+  trial.run(1.5);
+  EXPECT_NEAR(trial.last().velocity.z, 1, 1e-8);
+  EXPECT_NEAR(joint_state(trial).effort, 2 * g + 1, 1e-6);
+  trial.run(3);
+  EXPECT_NEAR(trial.last().position.z, 2, 1e-9);
+  EXPECT_EQ(joint_state(trial).effort, 22.62);
+}
+
+TEST(Drives, APositionMotorTracksItsFormula) {
+  Trial trial(head(0.01, 0) + ball("b", 2, {1, 0, 0}) +
+              hinge("world", "b", {}, {0, -1, 0}, "motor = { position = '8*sin(0.1*t)' }"));
+  trial.run(15, [&] {
+    const double angle = 8 * std::sin(0.1 * time_of(trial.world));
+    ASSERT_TRUE(is_near(trial.last().position, {std::cos(angle), 0, std::sin(angle)}, 1e-9));
+  });
+  const double before = 8 * std::sin(1.499);
+  EXPECT_NEAR(joint_state(trial).effort, 2 * g * std::cos(before) - 2.002 * 0.01 * before, 1e-3);
+}
+
+TEST(Drives, AServoReachesAFarGoalWithoutOvershoot) {
+  Trial trial(head(0.002, 0, {}) + ball("b", 2, {1, 0, 0}) +
+              hinge("world", "b", {}, {0, 0, 1}, "motor = { position = 2, max_effort = 10 }"));
+  trial.run(2, [&] {
+    ASSERT_LT(joint_state(trial).position, 2.001);
+    ASSERT_LE(std::abs(joint_state(trial).effort), 10);
+  });
+  EXPECT_NEAR(joint_state(trial).position, 2, 1e-9);
+}
+
+TEST(Drives, AWheelMayTurnManyRadiansInAStep) {
+  Trial trial(head(0.01, 0) + body("name = 'wheel'; shape = 'cylinder'; radius = 0.1; length = 0.02") +
+              hinge("wheel", "world", {0, 0, 0.1}, {0, 0, 1}, "motor = { speed = 500 }"));
+  trial.run(1);
+  EXPECT_NEAR(joint_state(trial).position, 500, 1e-6);
+  EXPECT_TRUE(is_near(trial.last().angular_velocity, {0, 0, -500}, 1e-2));
+}
+
+std::string spring_to(const Vec3& from, const Vec3& to, const std::string& keys) {
+  return entry("spring",
+               fmt::format("bodies = ['world', 'b']; anchors = [{}, {}];{}", toml(from), toml(to), keys));
+}
+
+TEST(Springs, ASoftOneHasItsPeriodAndDecay) {
+  for (const double damping : {0.0, 0.4}) {
+    Trial trial(head(0.005, 0, {}) + ball("b", 2, {}, "velocity = [0.5, 0, 0]") +
+                spring_to({-1, 0, 0}, {}, fmt::format("stiffness = 50; damping = {}", damping)));
+    const double period = 2 * pi / std::sqrt(25 - damping * damping / 16);
+    EXPECT_NEAR(period_of(trial, 8 * period, [&] { return trial.last().position.x; }), period, 2e-4 * period);
+    EXPECT_NEAR(energy_of(trial), 0.25 * std::exp(-0.5 * damping * time_of(trial.world)), 5e-4);
+  }
+}
+
+TEST(Springs, EnergyStaysBoundedHoweverStiffTheyAre) {
+  for (const double stiffness : {1e3, 4e4, 1e6, 1e9, 1e15}) {
+    for (const char* keys : {"rest_length = 0.9", "rest_length = 1", "rest_length = 0", "damping = 1e6"}) {
+      for (const Vec3& anchor : {Vec3{}, Vec3{0, 0.04, 0}}) {
+        Trial trial(head(0.01, 0) + "[solver]\ntile_size = 10\n" + ball("b", 1, {}, "velocity = [1, 1, 0]") +
+                    spring_to({-1, 0, 0}, anchor, fmt::format("stiffness = {};{}", stiffness, keys)));
+        const double start = energy_of(trial);
+        trial.run(3, [&] { ASSERT_LT(energy_of(trial), 1.5 * start + 1) << stiffness << keys << anchor.y; });
+      }
+    }
+  }
+}
+
+TEST(Springs, AStiffOneCarriesTheWeight) {
+  Trial trial(head(0.01, 0) + ball("b", 1, {}) + spring_to({0, 0, 1}, {}, "stiffness = 1e9"));
+  trial.run(1);
+  EXPECT_NEAR(trial.last().position.z, -g / 1e9, 1e-3 * g / 1e9);
+}
+
+TEST(Loads, FollowTheirFormulas) {
+  Trial trial(head(0.001, 0, {}) + ball("b", 2, {}) +
+              entry("load", "body = 'b'; force = ['8*cos(t)', 0, 0]; torque = [0, 0, '0.004*t']") +
+              entry("load", "body = 'b'; force = [0, 2, 0]"));
+  trial.run(2);
+  EXPECT_TRUE(is_near(trial.last().velocity, {4 * std::sin(2), 2, 0}, 1e-6));
+  EXPECT_TRUE(is_near(trial.last().angular_velocity, {0, 0, 4}, 1e-9));
+  EXPECT_EQ(trial.force(), Vec3{});
+}
+
+TEST(Loads, HoldAWallAgainstGrainsAtAConstantForce) {
+  Trial trial(
+      head(0.002, 0, {}) + "[solver]\ntile_size = 0.06\n" + ground +
+      body("shape = 'tube'; radius = 0.06; length = 1") +
+      body("name = 'lid'; shape = 'cylinder'; radius = 0.059; length = 0.02; position = [0, 0, 0.16]") +
+      entry("fill",
+            "shape = 'sphere'; radius = [0.008, 0.012]; count = 55;"
+            "region = { base = [0, 0, 0], radius = 0.06, height = 0.15 }") +
+      slide("world", "lid", {0, 0, 1}) + entry("load", "body = 'lid'; force = [0, 0, '-min(10*t, 2)']"));
+  trial.run(2);
+  EXPECT_NEAR(trial.force().z, -2, 0.02);
+  EXPECT_LT(joint_state(trial).position, -0.05);
+}
+
+TEST(Mechanisms, ErrorsNameTheEntry) {
+  const std::string start = head(0.01, 0) + ball("b", 1, {}) + ball("late", 1, {1, 0, 0}, "from = 1");
+  const std::string hip = "name = 'hip';";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {slide("world", "bb", {1, 0, 0}, hip), R"(joint.hip.bodies[1] names the unknown body "bb")"},
+      {slide("b", "b", {1, 0, 0}, hip), "joint.hip.bodies names one body twice"},
+      {slide("b", "late", {1, 0, 0}, hip), R"(joint.hip.bodies names "b", which may have moved)"},
+      {slide("world", "b", {}, hip), "joint.hip.axis must be a direction"},
+      {slide("world", "b", {1, 0, 0}, hip + "limits = [1, 2]"), "joint.hip.limits cannot be satisfied"},
+      {slide("world", "b", {1, 0, 0}, hip + "motor = { speed = '1 +' }"),
+       "joint.hip.motor.speed: the formula"},
+      {slide("world", "b", {1, 0, 0}, hip + "motor = { speed = 'sqrt(0.1 - t)' }"),
+       "joint.hip.motor.speed: the formula \"sqrt(0.1 - t)\" has no finite value at t = 0.105"},
+      {slide("world", "b", {1, 0, 0}, hip + "motor = { position = 1 }"),
+       "joint.hip.motor.position is 1 at t = 0"},
+      {slide("world", "b", {1, 0, 0}, hip + "motor = {}"), "joint.hip.motor needs either"},
+      {joint(hip + "type = 'fixed'; bodies = ['world', 'b']; friction = 1"),
+       "joint.hip.friction has no effect"},
+      {slide("world", "b", {1, 0, 0}, hip + "motor = { speed = 1 }") +
+           slide("world", "b", {0, 1, 0}, "name = 'rail'"),
+       R"(joint "hip" cannot be satisfied together with "rail" at step 1)"},
+      {entry("spring", "bodies = ['world', 'b']; anchors = [[0, 0, 0], [1, 0, 0]]"), "spring.spring1 needs"},
+      {entry("load", "body = 'world'; force = [1, 0, 0]"), "load.load1.body is fixed"},
+      {entry("load", "body = 'b'; force = ['log(0.05 - t)', 0, 0]"), "load.load1.force[0]: the formula"}};
+  for (const auto& [entries, message] : cases) {
+    const std::string text = start + entries;
+    EXPECT_THAT(message_of<Error>([&] { Trial(text).run(0.2); }),
+                AllOf(HasSubstr("scene.toml:"), HasSubstr(message)));
+  }
+}
+
+TEST(Mechanisms, ALimitStallsAMotorOnlyIfItsEffortIsLimited) {
+  const std::string stop = "limits = [-0.1, 0]";
+  EXPECT_THAT(message_of<Error>([&] { Trial(slider_crank(0.01, "{ speed = 2 }", stop)).run(1); }),
+              AllOf(HasSubstr(R"(joint "drive" cannot be satisfied)"), HasSubstr("guide")));
+  Trial trial(slider_crank(0.01, "{ speed = 2, max_effort = 30 }", stop));
+  trial.run(1);
+  EXPECT_NEAR(joint_state(trial, 3).position, -0.1, 1e-9);
+  EXPECT_EQ(joint_state(trial).effort, 30);
+}
+
+}  // namespace
+}  // namespace scree::shape_scenes
