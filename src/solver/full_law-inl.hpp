@@ -158,7 +158,9 @@ class FullLaw {
       const V limit = term(terms_.rebound_limit);
       const V surplus = force_.velocity.normal - term(terms_.rebound);
       load = hn::Max(load, hn::Min(limit, raise(fused_less(step, surplus, load_))));
-      opening_ = hn::IfThenElse(hn::Max(load_, hn::Zero(tag)) < limit, hn::Min(opening_, surplus), opening_);
+      // A rebound that falls short is a violation only as far as its limit lets it be mended.
+      const V spent = (hn::Max(load_, hn::Zero(tag)) - limit) * force_.mobility.normal;
+      opening_ = hn::Min(opening_, hn::Max(surplus, spent));
     }
     return hn::Max(load, hn::Zero(tag));
   }
