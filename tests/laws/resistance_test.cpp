@@ -48,6 +48,17 @@ TEST(RollingFriction, SlowsACylinderAndPutsItsTorqueOnTheGround) {
   }
 }
 
+TEST(RollingFriction, CarriesABallOnATiltingFloor) {
+  for (const std::string& floor : grounds) {
+    Trial trial(head_with("rolling_friction = 0.3", 0.002, 0.6) + floor + "angular_velocity = [0, 0.2, 0]\n" +
+                    ball(0.1, {0, 0, 0.1}),
+                hexagon(1));
+    trial.run(1);
+    EXPECT_TRUE(is_near(trial.last().angular_velocity, {0, 0.2, 0}, 1e-4)) << floor;
+    EXPECT_TRUE(is_near(trial.last().position, {0.1 * std::sin(0.2), 0, 0.1 * std::cos(0.2)}, 5e-4)) << floor;
+  }
+}
+
 TEST(SpinningFriction, SlowsATopAndTurnsABallWithItsTable) {
   // Torque 0.05 r m g on an inertia of 0.4 m r^2.
   const double rate = 0.05 * g / (0.4 * 0.1);
@@ -136,6 +147,28 @@ TEST(Cohesion, HoldsUpToThePullOffForce) {
       }
     }
   }
+}
+
+TEST(Materials, GiveAPairTheSmallerCoefficientAndTheirSpringsInSeries) {
+  const std::string text = head_with("restitution = 0.3; stiffness = 100; damping = 8", 0.01, 0.5) +
+                           "[materials.tar]\nfriction = 0.4\nstatic_friction = 0.9\nrestitution = 0.7\n"
+                           "stiffness = 300\ntangential_stiffness = 50\ntangential_damping = 2\n";
+  const ContactProperties usual = parse_scene(text, "scene.toml").contacts.at(1);
+  EXPECT_EQ(usual.friction, 0.4);
+  EXPECT_EQ(usual.static_friction, 0.5);
+  EXPECT_EQ(usual.restitution, 0.3);
+  EXPECT_EQ(usual.stiffness, 75);
+  EXPECT_EQ(usual.damping, 4.5);
+  EXPECT_EQ(usual.tangential_stiffness, 50);
+  EXPECT_EQ(usual.tangential_damping, 2);
+
+  const ContactProperties own =
+      parse_scene(text + entry("pair", "materials = ['tar', 'stone']; friction = 0.1; cohesion = 3"),
+                  "scene.toml")
+          .contacts.at(1);
+  EXPECT_EQ(own.static_friction, 0.1);
+  EXPECT_EQ(own.cohesion, 3);
+  EXPECT_EQ(own.stiffness, 75);
 }
 
 TEST(Compliance, SinksABallByItsWeightOverTheStiffness) {

@@ -122,6 +122,15 @@ TEST(Restitution, NeverGivesADenseGasEnergy) {
   }
 }
 
+TEST(Restitution, ConvergesWhileABedLands) {
+  Trial trial(
+      head_with("restitution = 0.5; rolling_friction = 0.1", 0.005, 0.6) + ground +
+      "[domain]\nmin = [0, 0, -1]\nmax = [0.36, 0.36, 9]\nperiodic = ['x', 'y']\n" +
+      entry("fill", "radius = 0.03; count = 300; region = { min = [0, 0, 0], max = [0.36, 0.36, 1] }"));
+  trial.run(0.6);
+  EXPECT_EQ(trial.world.ledger().totals.unconverged_steps, 0);
+}
+
 TEST(Restitution, DoesNotShootABallOutOfAWedge) {
   for (const double slope : {0.002, 0.02, 0.2}) {
     const auto side = [&](double sign) {
