@@ -98,7 +98,8 @@ TEST(StaticFriction, HoldsABlockAtRestButNotOneThatSlides) {
       for (const double size : {0.01, 0.1, 1.0}) {
         const double step = 0.005 * std::sqrt(size);
         const auto block = [&](double degrees, double speed) {
-          return head_with("static_friction = 0.6;" + bristles, step, 0.4, on_slope(degrees)) + floor +
+          return head_with(fmt::format("static_friction = 0.6;{}", bristles), step, 0.4, on_slope(degrees)) +
+                 floor +
                  body(fmt::format(
                      "shape = 'box'; size = {}; position = [0, 0, {}]; velocity = [{}, 0, 0]; mass = {}",
                      toml({size, size, 0.5 * size}), 0.25 * size, speed, 10 * size));
