@@ -7,6 +7,7 @@
 
 #include "geometry/sphere_contact.hpp"
 #include "scene/overrides.hpp"
+#include "scene/plain_contact.hpp"
 #include "scene/probe_spec.hpp"
 #include "scene/read_mechanisms.hpp"
 #include "scene/sections.hpp"
@@ -103,6 +104,10 @@ void check_method(const Field& root, const Scene& scene) {
     root.require("solver").require("method").fail(
         R"(= "jacobi" is not supported with shapes other than spheres; use "accelerated" or "gauss-seidel")");
   }
+  if (const auto key = beyond_plain_contact(scene); key && scene.solver.method == Method::apgd) {
+    root.require("solver").require("method").fail(
+        fmt::format(R"(= "apgd" is not supported with {}; use "accelerated")", *key));
+  }
 }
 
 /// A misspelt name in --set materials.NAME.friction would otherwise make a material, and change nothing.
@@ -153,8 +158,8 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
   read_pairs(entries_of(root, {"pair"}), scene);
   check_contact_laws(root, scene);
   read_groups(root, meshes, scene);
-  check_method(root, scene);
   read_mechanisms(root, scene);
+  check_method(root, scene);
   for (const Field& entry : entries_of(root, {"sink"})) {
     scene.sinks.push_back(read_sink(entry, scene));
   }

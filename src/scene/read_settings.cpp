@@ -30,14 +30,17 @@ SolverSettings read_solver(const Field& table) {
                      "tile_size", "omega", "lambda", "symmetric", "restitution_threshold"});
   SolverSettings solver;
   table.read_choice("friction_law", solver.friction_law, friction_law_words);
-  table.read_choice("method", solver.method, method_words, {"apgd"});
+  table.read_choice("method", solver.method, method_words);
   table.read_choice("precision", solver.precision, precision_words);
   table.read("tolerance", solver.tolerance, &Field::non_negative);
   table.read("max_sweeps", solver.max_sweeps, &Field::positive_int);
   table.read("inner_sweeps", solver.inner_sweeps, &Field::positive_int);
   table.read("restitution_threshold", solver.restitution_threshold, &Field::non_negative);
   table.read("tile_size", solver.tile_size, &Field::positive);
-  if (solver.method == Method::accelerated) {
+  if (solver.method == Method::apgd && solver.inner_sweeps != 1) {
+    table.require("inner_sweeps").must_be(R"(1 with the method "apgd", which exchanges after every sweep)");
+  }
+  if (solver.method == Method::accelerated || solver.method == Method::apgd) {
     for (const char* key : {"omega", "lambda"}) {
       table.refuse(key, R"(applies only to the methods "gauss-seidel" and "jacobi")");
     }

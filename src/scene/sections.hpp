@@ -10,7 +10,7 @@ namespace scree {
 
 /// How a scene spells each enum, in the order of its values.
 inline const Words friction_law_words{"coulomb", "cone"};
-inline const Words method_words{"accelerated", "gauss-seidel", "jacobi"};
+inline const Words method_words{"accelerated", "gauss-seidel", "jacobi", "apgd"};
 inline const Words precision_words{"mixed", "double"};
 inline const Words escape_words{"error", "remove"};
 inline const Words packing_words{"random", "cubic", "hexagonal"};

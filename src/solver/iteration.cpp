@@ -57,6 +57,7 @@ Iteration::Iteration(const SolverSettings& settings, double speed_scale)
 
 void Iteration::restart(double first_momentum) {
   first_momentum_ = first_momentum;
+  apgd_.restart();
   least_sweeps_ = std::max(has_stacks_ ? least_sweeps_of_stacks : least_sweeps_of_step,
                            sweeps_ + sweeps_between_measures);
   last_refreshed_ = sweeps_;
@@ -82,7 +83,14 @@ void Iteration::run(BlockProblem& problem, int limit) {
     rule.friction_growth = restrained ? restrained_growth : 1;
     sweeps_ += count;
     rule.measured = !accelerated || sweeps_ - last_measured_ >= sweeps_between_measures || sweeps_ == limit;
+    if (settings_.method == Method::apgd) {
+      apgd_.steer(rule);
+    }
     const SweepMeasure measure = problem.sweep_and_exchange(rule, count);
+    if (settings_.method == Method::apgd && !apgd_.accept(measure)) {
+      problem.reject();
+      continue;
+    }
     if (!accelerated && measure.descent.value() < 0) {
       problem.reject();
       omega_ /= 2;

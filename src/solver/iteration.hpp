@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/apgd.hpp"
 #include "solver/sweep.hpp"
 
 namespace scree {
@@ -50,6 +51,7 @@ class Iteration {
   double speed_scale_;
   bool has_stacks_ = false;
   double omega_;
+  ApgdControl apgd_;
   std::optional<double> first_momentum_;
   int sweeps_ = 0;
   int least_sweeps_ = 0;

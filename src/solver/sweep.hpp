@@ -16,13 +16,15 @@ struct SweepRule {
   bool backward = false;
   bool measured = false;
   double friction_growth = 1;  ///< Under 1, the accelerated method lets friction rise only slowly.
+  bool repeated = false;       ///< Whether apgd starts where its rejected sweep did.
 };
 
 /// What a measured sweep saw. Speeds are taken before each contact's update.
 struct SweepMeasure {
   ExactSum squared_residuals;
   ExactSum squared_speeds;  ///< At loaded contacts.
-  ExactSum descent;         ///< Negative if omega is too large; only for the paper's methods.
+  ExactSum descent;         ///< Negative if omega is too large; not for the accelerated method.
+  ExactSum uphill;          ///< Positive if momentum has carried apgd against the gradient.
   std::uint64_t loaded = 0;
   double worst_violation = 0;
 
@@ -30,6 +32,7 @@ struct SweepMeasure {
     squared_residuals.merge(other.squared_residuals);
     squared_speeds.merge(other.squared_speeds);
     descent.merge(other.descent);
+    uphill.merge(other.uphill);
     loaded += other.loaded;
     worst_violation = std::max(worst_violation, other.worst_violation);
   }

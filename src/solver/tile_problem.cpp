@@ -335,6 +335,10 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
   block.latest_slots = velocity_slots_[latest_].data();
   const bool measured = rule.measured;
   const auto sweep_all = [&](int from, SweepMeasure& seen) {
+    if (rule.method == Method::apgd) {
+      apgd_starts_.resize(blocks_.size());
+      return apgd_sweep(block, from, next, rule, apgd_starts_[tile], seen);
+    }
     if (block.laws) {
       sweep_full_law(block, from, next, rule, seen);
       return;

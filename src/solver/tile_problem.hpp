@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/phase_clock.hpp"
+#include "solver/apgd_sweep.hpp"
 #include "solver/block_kernels.hpp"
 #include "solver/iteration.hpp"
 #include "solver/pair_kernels.hpp"
@@ -68,6 +69,7 @@ class TileProblem final : public BlockProblem {
   Buffer<Row<double>> impulse_slots_;
   Buffer<std::uint32_t> count_slots_;
   Buffer<Row<Real>> unused_motions_;
+  std::vector<ApgdStart<Real>> apgd_starts_;
   int latest_ = 1;
   bool latest_is_averaged_ = false;
 };

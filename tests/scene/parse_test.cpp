@@ -149,7 +149,8 @@ TEST(Scene, RefusesWhatWouldBeIgnored) {
   expect_refusals({
       {{"solver.omega=0.5"}, "applies only to the methods"},
       {{"solver.method=jacobi", "solver.symmetric=true"}, "applies only to the method"},
-      {{"solver.method=apgd"}, "not supported"},
+      {{"solver.method=apgd", "solver.inner_sweeps=2"}, "1 with the method \"apgd\""},
+      {{"solver.method=apgd", "solver.omega=1"}, "applies only to"},
       {{"time.scheme=trapezoidal"}, "not supported"},
       {{"materials.graphite.restitution=0.5", "solver.method=jacobi"},
        "not supported with contact coefficients"},
