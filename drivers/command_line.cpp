@@ -102,10 +102,33 @@ void add_inspect(CLI::App& app, Command& chosen) {
 }
 
 void add_export(CLI::App& app, Command& chosen) {
-  auto [command, files] =
-      add_command<ExportCommand>(app, chosen, "export", "Write a run's last state as text");
+  auto [command, files] = add_command<ExportCommand>(
+      app, chosen, "export", "Write a run's last state as text, or its contact problem");
   add_path(command, "source", files.source, "An output folder or CHECKPOINT.h5")->required();
-  add_path(command, "target", files.target, "OUT.csv, or for LAMMPS OUT.data or OUT.dump")->required();
+  add_path(command, "target", files.target, "OUT.csv, for LAMMPS OUT.data or OUT.dump, or for FCLIB OUT.hdf5")
+      ->required();
+}
+
+void add_solve(CLI::App& app, Command& chosen) {
+  const auto added = add_command<SolveOptions>(app, chosen, "solve", "Solve one FCLIB problem");
+  CLI::App& command = added.first;
+  SolveOptions& options = added.second;
+  add_path(command, "problem", options.problem, "PROBLEM.hdf5")->required();
+  command.add_option("--friction-law", options.friction_law, "coulomb or cone")->capture_default_str();
+  command
+      .add_option("--method", options.method, "automatic, newton, accelerated, gauss-seidel, jacobi or apgd")
+      ->capture_default_str();
+  command.add_option("--tolerance", options.tolerance, "On FCLIB's relative error")->capture_default_str();
+  command.add_option("--max-sweeps", options.max_sweeps, "Give up after so many")->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--max-wall-time",
+          [&options](const std::string& time) { options.max_wall_seconds = parse_wall_time(time); },
+          "Give up after so long; in SLURM's forms, such as 0:30")
+      ->type_name("TIME");
+  add_path(command, "--output", options.output, "Write the problem with its /solution, as FCLIB");
+  add_path(command, "--history", options.history, "Write the errors on the way, as CSV");
+  command.add_flag("--quiet", options.quiet, "Print only errors");
 }
 
 void add_report(CLI::App& app, Command& chosen) {
@@ -127,6 +150,7 @@ Command parse_command_line(int argc, char** argv) {
   add_check(app, chosen);
   add_inspect(app, chosen);
   add_export(app, chosen);
+  add_solve(app, chosen);
   add_report(app, chosen);
   app.add_subcommand("scaling", "Run a strong or weak scaling study");
   try {
@@ -141,7 +165,7 @@ Command parse_command_line(int argc, char** argv) {
   }
   if (app.get_subcommands().empty()) {
     throw InputError(
-        "scree: give a command: run, check, inspect, export, report or scaling; see scree --help");
+        "scree: give a command: run, check, inspect, export, solve, report or scaling; see scree --help");
   }
   return chosen;
 }

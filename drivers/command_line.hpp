@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scree/run.hpp"
+#include "scree/solve.hpp"
 
 namespace scree::driver {
 
@@ -44,7 +45,7 @@ struct ScalingCommand {
 };
 
 using Command = std::variant<PrintCommand, RunCommand, CheckCommand, InspectCommand, ExportCommand,
-                             ReportCommand, ScalingCommand>;
+                             SolveOptions, ReportCommand, ScalingCommand>;
 
 /// Throws InputError.
 Command parse_command_line(int argc, char** argv);

@@ -64,6 +64,11 @@ int execute(const ExportCommand& command) {
   return success;
 }
 
+int execute(const SolveOptions& options) {
+  solve(options);
+  return success;
+}
+
 int execute(const ReportCommand& command) {
   if (!is_root_rank()) {
     return success;

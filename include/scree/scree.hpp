@@ -8,4 +8,5 @@
 #include "scree/process.hpp"
 #include "scree/run.hpp"
 #include "scree/simulation.hpp"
+#include "scree/solve.hpp"
 #include "scree/tools.hpp"

@@ -39,7 +39,7 @@ struct FileDescription {
 FileDescription inspect(const std::filesystem::path& file);
 
 /// Writes the bodies of a checkpoint, or of the newest whole one in a run's folder. The extension of `target`
-/// picks the format: .csv, .data or .dump.
+/// picks the format: .csv, .data or .dump, or .hdf5 for the next step's contact problem as FCLIB.
 void export_state(const std::filesystem::path& source, const std::filesystem::path& target);
 
 }  // namespace scree

@@ -178,8 +178,8 @@ ExportFormat export_format_of(const std::filesystem::path& file) {
                                                     {".dump", ExportFormat::lammps_dump}};
   const auto found = formats.find(extension_of(file));
   if (found == formats.end()) {
-    throw InputError(
-        fmt::format("{}: the extension picks the format; use .csv, .data or .dump", file.string()));
+    throw InputError(fmt::format(
+        "{}: the extension picks the format; use .csv, .data or .dump, or .hdf5 for FCLIB", file.string()));
   }
   return found->second;
 }

@@ -92,6 +92,8 @@ class Hdf5File {
   [[nodiscard]] std::uint64_t count(const std::string& object, const std::string& name) const;
   [[nodiscard]] double real(const std::string& object, const std::string& name) const;
 
+  [[nodiscard]] std::int64_t id() const { return handle_.id(); }
+
   void flush() const;
   /// Unlike the destructor, reports failure.
   void close();

@@ -3,6 +3,7 @@
 #include "solver/assembly.hpp"
 #include "solver/law_stage.hpp"
 #include "solver/shape_stage.hpp"
+#include "solver/solved_block.hpp"
 #include "solver/tile_problem.hpp"
 
 namespace scree {
@@ -109,6 +110,8 @@ class TiledSolver final : public ContactSolver {
     return problem_.block(tile).net_impulses.data();
   }
 
+  [[nodiscard]] const Block<Real>& block(std::size_t tile) const { return problem_.block(tile); }
+
   void for_each_wall_contact(
       std::size_t tile, const std::function<void(const WallContact&, const Vec3&)>& visit) const override {
     const Block<Real>& block = problem_.block(tile);
@@ -206,6 +209,10 @@ class TiledSolver final : public ContactSolver {
 };
 
 }  // namespace
+
+const Block<double>& solved_block(const ContactSolver& solver, std::size_t tile) {
+  return dynamic_cast<const TiledSolver<double>&>(solver).block(tile);
+}
 
 std::unique_ptr<ContactSolver> make_contact_solver(Precision precision, const Communicator& ranks,
                                                    PhaseClock& clock) {

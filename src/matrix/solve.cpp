@@ -1,0 +1,125 @@
+#include "matrix/solve.hpp"
+
+#include <cmath>
+
+#include "matrix/local_law.hpp"
+#include "matrix/local_sweep.hpp"
+#include "matrix/newton.hpp"
+
+namespace scree::matrix {
+namespace {
+
+/// Measuring the error costs a sweep. Later it is done once in this many parts of the sweeps so far.
+constexpr int sweeps_between_errors = 8;
+constexpr int errors_in_a_doubling = 16;
+
+/// Newton's method is considered after this many sweeps, and after each doubling of them.
+constexpr int sweeps_before_newton = 32;
+constexpr double expected_newton_steps = 15;
+constexpr double most_factor_entries = 1e8;
+
+// Work is counted in the products of a sweep. These are the measured costs of the rest.
+constexpr double work_of_constraint = 30;
+constexpr double work_of_assembled_entry = 50;
+
+/// Below this, rounding may be all that is left, so an error that stands for some steps is final.
+constexpr double rounding_error = 1e-13;
+constexpr int steps_at_rounding = 30;
+
+class Solver {
+ public:
+  Solver(const LocalProblem& problem, const Plan& plan, const Observer& observer)
+      : problem_(problem), plan_(plan), observer_(observer), best_{std::vector<double>(problem.size()), {}} {
+    best_.progress.error = HUGE_VAL;
+  }
+
+  Outcome solve() {
+    record(std::vector<double>(problem_.size()));
+    if (plan_.sweeps) {
+      sweep(*plan_.sweeps);
+    }
+    if (plan_.newton) {
+      finish();
+    }
+    best_.progress = {now_.sweeps, now_.newton_steps, best_.progress.error};
+    return std::move(best_);
+  }
+
+ private:
+  [[nodiscard]] bool is_done() const {
+    return stopped_ || best_.progress.error <= plan_.tolerance ||
+           now_.sweeps + std::int64_t{sweeps_in_newton_step} * now_.newton_steps >= plan_.max_sweeps;
+  }
+
+  void record(const std::vector<double>& impulses) {
+    now_.error = relative_error(problem_, plan_.law, impulses);
+    if (now_.error < best_.progress.error) {
+      best_ = {impulses, now_};
+    }
+    stopped_ = !observer_(now_);
+  }
+
+  /// Until the solve is done, the sweeps diverge, or it is Newton's turn.
+  void sweep(Method method) {
+    // With no tolerance of its own, the iteration leaves the stopping to FCLIB's error.
+    Iteration iteration({.friction_law = plan_.law, .method = method, .tolerance = 0}, 1);
+    iteration.restart(0);
+    LocalBlock block(problem_, best_.impulses);
+    Progress last_review = now_;
+    while (!is_done()) {
+      const int stride = std::max(sweeps_between_errors, now_.sweeps / errors_in_a_doubling);
+      const int limit = now_.sweeps + std::min(stride, plan_.max_sweeps - now_.sweeps);
+      iteration.run(block, limit);
+      now_.sweeps = iteration.sweeps();
+      record(block.impulses());
+      if (std::isnan(iteration.residual()) || std::isinf(now_.error)) {
+        return;
+      }
+      if (plan_.newton && now_.sweeps / 2 >= std::max(last_review.sweeps, sweeps_before_newton / 4)) {
+        if (now_.sweeps >= sweeps_before_newton && !is_done() && newton_is_quicker(last_review)) {
+          return;
+        }
+        last_review = {now_.sweeps, 0, best_.progress.error};
+      }
+    }
+  }
+
+  /// Supposes that the sweeps go on as they have since `earlier`. They get at least the work of one step.
+  [[nodiscard]] bool newton_is_quicker(const Progress& earlier) const {
+    const double error = best_.progress.error;
+    const double sweeps_left =
+        (now_.sweeps - earlier.sweeps) * std::log(error / plan_.tolerance) / std::log(earlier.error / error);
+    const auto entries = static_cast<double>(problem_.values.size());
+    const double sweep_work = entries + work_of_constraint * static_cast<double>(problem_.constraints.size());
+    const auto pays = [&](const FactorCost& cost) {
+      const double step_in_sweeps = (cost.products + work_of_assembled_entry * entries) / sweep_work;
+      return cost.entries <= most_factor_entries && now_.sweeps >= step_in_sweeps &&
+             sweeps_left > expected_newton_steps * step_in_sweeps;
+    };
+    return pays({}) && pays(factor_cost(problem_, best_.impulses));
+  }
+
+  void finish() {
+    ProximalNewton newton(problem_, plan_.law, best_.impulses);
+    while (!is_done() && (best_.progress.error > rounding_error ||
+                          now_.newton_steps < best_.progress.newton_steps + steps_at_rounding)) {
+      ++now_.newton_steps;
+      record(newton.advance());
+    }
+  }
+
+  const LocalProblem& problem_;
+  const Plan& plan_;
+  const Observer& observer_;
+  Outcome best_;
+  Progress now_;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+Outcome solve(const LocalProblem& problem, const Plan& plan, const Observer& observer) {
+  return Solver(problem, plan, observer).solve();
+}
+
+}  // namespace scree::matrix
