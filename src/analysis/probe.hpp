@@ -35,6 +35,9 @@ class Probe {
   /// What follows "NAME." in the series.
   [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
 
+  /// Sees every step, before any sample or map of it.
+  virtual void follow(const Moment& /*now*/) {}
+
   /// A value for each column, NaN where there is none.
   virtual std::vector<double> sample(const Moment& now) = 0;
 
@@ -44,7 +47,7 @@ class Probe {
   [[nodiscard]] virtual bool has_map() const { return false; }
   [[nodiscard]] virtual ProbeMap map(const Moment& /*now*/) const { return {}; }
 
-  /// What it has added up so far, for a checkpoint. The same on every rank.
+  /// What it has added up so far, for a checkpoint. Collective, and the same on every rank.
   [[nodiscard]] virtual std::vector<double> totals() const { return {}; }
   virtual void restore(std::span<const double> /*totals*/) {}
 };
@@ -53,7 +56,7 @@ class Probe {
 std::unique_ptr<Probe> make_bulk_probe(const ProbeSpec& spec);
 std::unique_ptr<Probe> make_mixing_probe(const ProbeSpec& spec);
 std::unique_ptr<Probe> make_flow_probe(const ProbeSpec& spec);
-std::unique_ptr<Probe> make_wall_probe(const ProbeSpec& spec, const Scene& scene);
+std::unique_ptr<Probe> make_wall_probe(const ProbeSpec& spec, const World& world);
 std::unique_ptr<Probe> make_residence_probe(const ProbeSpec& spec, const Ledger& ledger);
 
 inline bool is_measured(const Body& body, const ProbeSpec& spec) {

@@ -16,7 +16,7 @@ std::unique_ptr<Probe> make_probe(const ProbeSpec& spec, const World& world) {
     case ProbeType::flow:
       return make_flow_probe(spec);
     case ProbeType::wall:
-      return make_wall_probe(spec, world.scene());
+      return make_wall_probe(spec, world);
     case ProbeType::mixing:
       return make_mixing_probe(spec);
     case ProbeType::residence:
@@ -72,6 +72,7 @@ void Probes::measure(const World& world) {
   maps_.clear();
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     auto& [spec, probe, values, cells, is_new] = entries_[i];
+    probe->follow(now);
     // Step 1 is the first that has forces.
     if (is_new || clock.step == 1 || probe->needs_every_step() ||
         falls_due(spec->every ? spec->every : scene.output.series_every, steps_between_samples)) {

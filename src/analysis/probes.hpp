@@ -31,6 +31,7 @@ class Probes {
   [[nodiscard]] std::vector<double> values() const;
   /// Adds those to a row of the series, with an empty cell for NaN.
   void add_cells(std::vector<std::string>& row) const;
+  /// Collective.
   [[nodiscard]] ProbeMemory memory() const;
 
  private:

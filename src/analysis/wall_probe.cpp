@@ -1,6 +1,7 @@
 // Pressure and Archard wear on each triangle of a wall.
 
 #include <algorithm>
+#include <bit>
 
 #include "analysis/loaded_contacts.hpp"
 #include "analysis/probe.hpp"
@@ -27,29 +28,23 @@ void add_pieces(Corners corners, double longest, std::vector<Corners>& pieces) {
   add_pieces({middle, corners[1], corners[2]}, longest, pieces);
 }
 
+__extension__ using Count = __int128;
+
+/// In whole quanta, which add up alike in any order, and are far smaller than exact sums.
 struct Load {
-  double force = 0;    ///< Along the contacts' normals.
-  double rubbing = 0;  ///< That force times the speed of sliding.
+  Count impulse = 0;  ///< Along the contacts' normals.
+  Count rubbing = 0;  ///< That times the speed of sliding.
 
   void merge(const Load& other) {
-    force = std::max(force, other.force);
-    rubbing = std::max(rubbing, other.rubbing);
-  }
-};
-
-/// Whole numbers add up alike in any order, and are far smaller than exact sums.
-struct CountedLoad {
-  std::int64_t force = 0;
-  std::int64_t rubbing = 0;
-
-  void merge(const CountedLoad& other) {
-    force += other.force;
+    impulse += other.impulse;
     rubbing += other.rubbing;
   }
 };
 
-/// Leaves room for 2^26 contacts on a triangle.
-double quantum_for(double largest) { return std::ldexp(1.0, std::max(std::ilogb(largest), -900) - 36); }
+using StoredLoad = std::array<double, sizeof(Load) / sizeof(double)>;
+
+/// Of a typical mass at a diameter a step. Totals can then reach 10^23 of those.
+constexpr double quantum = 0x1p-50;
 
 double sliding_speed(const LoadedContact& contact, const Vec3& point) {
   const Body& body = *contact.second;
@@ -60,8 +55,14 @@ double sliding_speed(const LoadedContact& contact, const Vec3& point) {
 
 class WallProbe final : public Probe {
  public:
-  WallProbe(const ProbeSpec& spec, const BodySpec& wall) : spec_(spec), group_(wall.group) {
-    const TriangleSoup surface = tessellate(wall.shape);
+  WallProbe(const ProbeSpec& spec, const World& world)
+      : spec_(spec),
+        ranks_(world.ranks()),
+        group_(world.scene().bodies[spec.body].group),
+        since_(world.ledger().clock.time()),
+        speed_unit_(world.ledger().typical_diameter / world.scene().time.step),
+        impulse_quantum_(quantum * world.ledger().typical_mass * speed_unit_) {
+    const TriangleSoup surface = tessellate(world.scene().bodies[spec.body].shape);
     for (const VertexTriple& triangle : surface.triangles) {
       add_pieces(geometry::corners_of(surface.vertices, triangle), spec.resolution.value_or(never),
                  triangles_);
@@ -74,29 +75,37 @@ class WallProbe final : public Probe {
       areas_.push_back(0.5 * norm(geometry::doubled_area(corners)));
     }
     tree_ = geometry::BoundsTree(boxes);
-    impulses_.resize(triangles_.size());
-    worn_.resize(triangles_.size());
+    own_totals_.resize(triangles_.size());
   }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
     return {"normal_force", "max_pressure", "wear_volume", "max_wear"};
   }
 
+  // One impact can wear more than a long slide, so no step may be skipped.
+  void follow(const Moment& now) override {
+    const WorldState& state = now.state;
+    own_latest_.clear();
+    for (std::size_t tile = 0; now.has_contacts && tile < state.tiling.tiles.size(); ++tile) {
+      find_loaded_contacts(state, tile, contacts_, ContactKinds::walls);
+      for (const LoadedContact& contact : contacts_) {
+        if (contact.wall->group == group_ && is_measured(*contact.second, spec_)) {
+          add(contact, state);
+        }
+      }
+    }
+  }
+
   std::vector<double> sample(const Moment& now) override {
-    const Clock& clock = now.state.ledger.clock;
-    const double elapsed =
-        last_time_ ? clock.time() - *last_time_ : (now.has_contacts ? clock.step_length : 0);
-    last_time_ = clock.time();
-    duration_ += elapsed;
-    const std::vector<Load> loads = measure(now);
+    const std::vector<Load> latest = latest_loads();
+    const std::vector<Load> totals = merged(own_totals_);
     std::vector<double> values(4);
-    for (std::size_t i = 0; i < loads.size(); ++i) {
-      impulses_[i] += elapsed * loads[i].force;
-      worn_[i] += elapsed * spec_.wear_coefficient * loads[i].rubbing;
-      values[0] += loads[i].force;
-      values[1] = std::max(values[1], loads[i].force / areas_[i]);
-      values[2] += worn_[i];
-      values[3] = std::max(values[3], worn_[i] / areas_[i]);
+    for (std::size_t i = 0; i < totals.size(); ++i) {
+      const double force = impulse_of(latest[i]) / now.state.scene.time.step;
+      values[0] += force;
+      values[1] = std::max(values[1], force / areas_[i]);
+      values[2] += volume_worn(totals[i]);
+      values[3] = std::max(values[3], volume_worn(totals[i]) / areas_[i]);
     }
     return values;
   }
@@ -104,41 +113,69 @@ class WallProbe final : public Probe {
   [[nodiscard]] bool has_map() const override { return true; }
 
   [[nodiscard]] ProbeMap map(const Moment& now) const override {
-    const std::vector<Load> loads = measure(now);
+    const std::vector<Load> latest = latest_loads();
+    const std::vector<Load> totals = merged(own_totals_);
+    const Clock& clock = now.state.ledger.clock;
+    const double duration = std::max(clock.time() - since_, clock.step_length);
     const Pose& pose = now.state.ledger.named_bodies[spec_.body].pose;
     ProbeMap map{.columns = {"x", "y", "z", "area", "pressure", "mean_pressure", "wear"},
                  .corners_per_row = 3};
-    for (std::size_t i = 0; now.state.ranks.is_root() && i < loads.size(); ++i) {
+    for (std::size_t i = 0; ranks_.is_root() && i < totals.size(); ++i) {
       Vec3 middle;
       for (const Vec3& corner : triangles_[i]) {
         middle += map.corners.emplace_back(to_world(pose, corner)) / 3;
       }
       const double area = areas_[i];
       map.rows.insert(map.rows.end(),
-                      {middle.x, middle.y, middle.z, area, loads[i].force / area,
-                       duration_ > 0 ? impulses_[i] / (duration_ * area) : 0, worn_[i] / area});
+                      {middle.x, middle.y, middle.z, area, impulse_of(latest[i]) / (clock.step_length * area),
+                       impulse_of(totals[i]) / (duration * area), volume_worn(totals[i]) / area});
     }
     return map;
   }
 
   [[nodiscard]] std::vector<double> totals() const override {
-    std::vector<double> totals{last_time_.value_or(0), duration_};
-    totals.insert(totals.end(), impulses_.begin(), impulses_.end());
-    totals.insert(totals.end(), worn_.begin(), worn_.end());
-    return totals;
+    std::vector<double> numbers{since_, speed_unit_, impulse_quantum_};
+    for (const Load& load : merged(own_totals_)) {
+      std::ranges::copy(std::bit_cast<StoredLoad>(load), std::back_inserter(numbers));
+    }
+    return numbers;
   }
 
-  void restore(std::span<const double> totals) override {
-    if (totals.size() != 2 + 2 * triangles_.size()) {
+  void restore(std::span<const double> numbers) override {
+    StoredLoad stored{};
+    if (numbers.size() != 3 + stored.size() * triangles_.size()) {
       return;  // Another version has cut the wall in another way.
     }
-    last_time_ = totals[0];
-    duration_ = totals[1];
-    std::ranges::copy(totals.subspan(2, impulses_.size()), impulses_.begin());
-    std::ranges::copy(totals.last(worn_.size()), worn_.begin());
+    since_ = numbers[0];
+    speed_unit_ = numbers[1];
+    impulse_quantum_ = numbers[2];
+    for (std::size_t i = 0; ranks_.is_root() && i < triangles_.size(); ++i) {
+      std::ranges::copy(numbers.subspan(3 + i * stored.size(), stored.size()), stored.begin());
+      own_totals_[i] = std::bit_cast<Load>(stored);
+    }
   }
 
  private:
+  [[nodiscard]] double impulse_of(const Load& load) const {
+    return impulse_quantum_ * static_cast<double>(load.impulse);
+  }
+  [[nodiscard]] double volume_worn(const Load& load) const {
+    return spec_.wear_coefficient * impulse_quantum_ * speed_unit_ * static_cast<double>(load.rubbing);
+  }
+
+  [[nodiscard]] std::vector<Load> merged(std::vector<Load> loads) const {
+    ranks_.merge_each(std::span(loads));
+    return loads;
+  }
+
+  [[nodiscard]] std::vector<Load> latest_loads() const {
+    std::vector<Load> loads(triangles_.size());
+    for (const auto& [triangle, load] : own_latest_) {
+      loads[triangle].merge(load);
+    }
+    return merged(std::move(loads));
+  }
+
   /// `guess` is a distance within which one usually lies.
   [[nodiscard]] std::uint32_t nearest_triangle(const Vec3& point, double guess) const {
     std::optional<std::uint32_t> nearest;
@@ -158,58 +195,38 @@ class WallProbe final : public Probe {
     return nearest.value_or(0);
   }
 
-  [[nodiscard]] std::vector<Load> measure(const Moment& now) const {
-    const WorldState& state = now.state;
-    std::vector<std::pair<std::uint32_t, Load>> own;
-    std::vector<LoadedContact> contacts;
-    Load largest;
-    for (std::size_t tile = 0; now.has_contacts && tile < state.tiling.tiles.size(); ++tile) {
-      find_loaded_contacts(state, tile, contacts, ContactKinds::walls);
-      for (const LoadedContact& contact : contacts) {
-        if (contact.wall->group != group_ || !is_measured(*contact.second, spec_)) {
-          continue;
-        }
-        const Vec3 point = state.ledger.lattice.wrap(contact.second->position) + contact.second_arm;
-        const double force = std::max(0.0, dot(contact.force, contact.normal));
-        const Load load{force, force * sliding_speed(contact, point)};
-        if (std::isfinite(load.rubbing)) {
-          const Vec3 local = to_local(contact.wall->end, contact.wall->nearest_image(point));
-          own.emplace_back(nearest_triangle(local, 0.05 * contact.second->radius), load);
-          largest.merge(load);
-        }
-      }
+  void add(const LoadedContact& contact, const WorldState& state) {
+    const Vec3 point = state.ledger.lattice.wrap(contact.second->position) + contact.second_arm;
+    const double impulse = dot(contact.force, contact.normal) * state.scene.time.step / impulse_quantum_;
+    const double rubbing = impulse * sliding_speed(contact, point) / speed_unit_;
+    // A step that has blown up must not overflow the counts before it is reported.
+    if (impulse > 0 && impulse + rubbing < 0x1p100) {
+      const Vec3 local = to_local(contact.wall->end, contact.wall->nearest_image(point));
+      const std::uint32_t triangle = nearest_triangle(local, 0.05 * contact.second->radius);
+      const Load load{static_cast<Count>(impulse), static_cast<Count>(rubbing)};
+      own_latest_.emplace_back(triangle, load);
+      own_totals_[triangle].merge(load);
     }
-    largest = state.ranks.merged(largest);
-    const Load quantum{quantum_for(largest.force), quantum_for(largest.rubbing)};
-    std::vector<CountedLoad> counted(triangles_.size());
-    for (const auto& [triangle, load] : own) {
-      counted[triangle].merge(
-          {std::llround(load.force / quantum.force), std::llround(load.rubbing / quantum.rubbing)});
-    }
-    state.ranks.merge_each(std::span(counted));
-    std::vector<Load> loads(counted.size());
-    std::ranges::transform(counted, loads.begin(), [&](const CountedLoad& load) {
-      return Load{quantum.force * static_cast<double>(load.force),
-                  quantum.rubbing * static_cast<double>(load.rubbing)};
-    });
-    return loads;
   }
 
   const ProbeSpec& spec_;
+  Communicator ranks_;
   GroupId group_;
+  double since_;
+  double speed_unit_;
+  double impulse_quantum_;
   std::vector<Corners> triangles_;  ///< In the wall's own axes.
   std::vector<double> areas_;
   geometry::BoundsTree tree_;
-  std::optional<double> last_time_;
-  double duration_ = 0;
-  std::vector<double> impulses_;
-  std::vector<double> worn_;  ///< Volumes.
+  std::vector<Load> own_totals_;
+  std::vector<std::pair<std::uint32_t, Load>> own_latest_;
+  std::vector<LoadedContact> contacts_;
 };
 
 }  // namespace
 
-std::unique_ptr<Probe> make_wall_probe(const ProbeSpec& spec, const Scene& scene) {
-  return std::make_unique<WallProbe>(spec, scene.bodies[spec.body]);
+std::unique_ptr<Probe> make_wall_probe(const ProbeSpec& spec, const World& world) {
+  return std::make_unique<WallProbe>(spec, world);
 }
 
 }  // namespace scree

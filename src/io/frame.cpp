@@ -28,6 +28,31 @@ Table<FrameRow> frame_table() {
   return table;
 }
 
+struct ParaViewRow {
+  std::uint64_t cell = 0;
+  float qw = 0;
+  VertexRow qxyz{};
+};
+
+/// ParaView has two XDMF readers. One makes no cells unless they are listed, and the other reads no attribute
+/// of four components.
+void write_paraview_group(SharedFile& file, const World& world) {
+  Table<ParaViewRow> table("paraview");
+  table.add("cells", table.sample.cell);
+  table.add("qw", table.sample.qw);
+  table.add("qxyz", table.sample.qxyz);
+  std::uint64_t own = 0;
+  world.for_each_body([&](const Body& /*body*/) { ++own; });
+  const std::uint64_t first = world.ranks().sum_over_lower_ranks(own);
+  file.write<ParaViewRow>(table, [&](const auto& visit) {
+    std::uint64_t cell = first;
+    world.for_each_body([&](const Body& body) {
+      const auto [w, x, y, z] = body.orientation;
+      visit({cell++, static_cast<float>(w), vertex_row({x, y, z})});
+    });
+  });
+}
+
 struct WallRow {
   GroupId group = 0;
   Vec3 dimensions;
@@ -136,9 +161,11 @@ FrameEntry write_frame(const std::filesystem::path& file, const World& world,
                          write_body_surfaces(shared, world),
                          write_wall_surfaces(shared, world),
                          world.scene().output.contacts ? write_network(shared, world.ranks(), network) : 0};
+  write_paraview_group(shared, world);
   shared.finish([&](const Hdf5File& whole) {
     whole.set_count("/", "step", entry.step);
     whole.set_real("/", "time", entry.time);
+    whole.set_count("/", "paraview", 1);
     whole.set_count("/", "contacts", entry.contacts);
     write_size(whole, "shape", entry.shapes);
     write_size(whole, "wall", entry.walls);
@@ -155,7 +182,8 @@ FrameEntry read_frame_entry(const std::filesystem::path& file) {
           frame.open_dataset("id", row_type_of<BodyId>()).rows(),
           read_size(frame, "shape"),
           read_size(frame, "wall"),
-          frame.has_attribute("/", "contacts") ? frame.count("/", "contacts") : 0};
+          frame.has_attribute("/", "contacts") ? frame.count("/", "contacts") : 0,
+          frame.has_attribute("/", "paraview")};
 }
 
 }  // namespace scree

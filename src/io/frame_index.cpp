@@ -10,11 +10,9 @@ namespace scree {
 namespace {
 
 constexpr XdmfField position{"position", "Vector", "Float", 8, " 3"};
-// VTK takes the last two dimensions as a matrix's own, so a quaternion must be 4 x 1.
-constexpr std::array<XdmfField, 8> attributes{{{"id", "Scalar", "Int", 8},
+constexpr std::array<XdmfField, 7> attributes{{{"id", "Scalar", "Int", 8},
                                                {"group", "Scalar", "UInt", 4},
                                                {"radius"},
-                                               {"orientation", "Matrix", "Float", 8, " 4 1"},
                                                {"velocity", "Vector", "Float", 8, " 3"},
                                                {"angular_velocity", "Vector", "Float", 8, " 3"},
                                                {"fixed", "Scalar", "UChar", 1},
@@ -30,15 +28,21 @@ std::string body_grid(const FrameEntry& frame) {
     return {};
   }
   const std::string place = place_in(frame, "");
+  const std::string extras = place_in(frame, "paraview/");
+  const std::string cells =
+      frame.has_paraview_group ? xdmf_data({"cells", "", "Int", 8}, extras, frame.bodies) : "";
   std::string text = fmt::format(R"(   <Grid Name="bodies" GridType="Uniform">
     <Time Value="{}"/>
-    <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1"/>
+    <Topology TopologyType="Polyvertex" NumberOfElements="{}" NodesPerElement="1">{}</Topology>
     <Geometry GeometryType="XYZ">{}</Geometry>
 )",
-                                 frame.time, frame.bodies, xdmf_data(position, place, frame.bodies));
+                                 frame.time, frame.bodies, cells, xdmf_data(position, place, frame.bodies));
   for (const XdmfField& field : attributes) {
-    text += fmt::format("    <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Node\">{}</Attribute>\n",
-                        field.dataset, field.kind, xdmf_data(field, place, frame.bodies));
+    text += xdmf_attribute(field, "Node", place, frame.bodies);
+  }
+  if (frame.has_paraview_group) {
+    text += xdmf_attribute({"qw", "Scalar", "Float", 4}, "Node", extras, frame.bodies) +
+            xdmf_attribute({"qxyz", "Vector", "Float", 4, " 3"}, "Node", extras, frame.bodies);
   }
   return text + "   </Grid>\n";
 }
@@ -64,9 +68,13 @@ void write_frame_index(const RunFolder& folder, const std::vector<FrameEntry>& f
   std::string contacts;
   for (const FrameEntry& frame : frames) {
     bodies += body_grid(frame);
-    shapes += surface_grid(frame, frame.shapes, "shapes/");
-    walls += surface_grid(frame, frame.walls, "wall_surfaces/");
-    contacts += contact_grid(frame);
+    // Without an empty grid, ParaView would go on showing a wall that has gone.
+    const auto add = [&](std::string& grids, const std::string& grid) {
+      grids += grid.empty() && !grids.empty() ? xdmf_empty_grid(frame.time) : grid;
+    };
+    add(shapes, surface_grid(frame, frame.shapes, "shapes/"));
+    add(walls, surface_grid(frame, frame.walls, "wall_surfaces/"));
+    add(contacts, contact_grid(frame));
   }
   write_xdmf(folder.frame_index(), bodies);
   for (const auto& [file, grids] : {std::pair(folder.shape_index(), &shapes),

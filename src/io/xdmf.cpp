@@ -12,6 +12,23 @@ std::string xdmf_data(const XdmfField& field, const std::string& place, std::uin
       field.row_shape, field.number_type, field.precision, place, field.dataset);
 }
 
+std::string xdmf_attribute(const XdmfField& field, std::string_view centre, const std::string& place,
+                           std::uint64_t rows) {
+  return fmt::format("    <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"{}\">{}</Attribute>\n",
+                     field.dataset, field.kind, centre, xdmf_data(field, place, rows));
+}
+
+// VTK reports an error for a grid without points, so it has one, but no cell.
+std::string xdmf_empty_grid(double time) {
+  return fmt::format(R"(   <Grid Name="cells" GridType="Uniform">
+    <Time Value="{}"/>
+    <Topology TopologyType="Polyvertex" NumberOfElements="0" NodesPerElement="1"/>
+    <Geometry GeometryType="XYZ"><DataItem Dimensions="1 3" Format="XML">0 0 0</DataItem></Geometry>
+   </Grid>
+)",
+                     time);
+}
+
 std::string xdmf_grid(double time, const XdmfCells& cells, const std::vector<XdmfField>& fields) {
   if (cells.count == 0) {
     return {};
@@ -28,8 +45,7 @@ std::string xdmf_grid(double time, const XdmfCells& cells, const std::vector<Xdm
                   xdmf_data({cells.topology, "", "Int", 8, row_shape}, cells.place, cells.count),
                   xdmf_data({"vertices", "", "Float", 4, " 3"}, cells.place, cells.vertices));
   for (const XdmfField& field : fields) {
-    text += fmt::format("    <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">{}</Attribute>\n",
-                        field.dataset, field.kind, xdmf_data(field, cells.place, cells.count));
+    text += xdmf_attribute(field, "Cell", cells.place, cells.count);
   }
   return text + "   </Grid>\n";
 }

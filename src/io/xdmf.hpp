@@ -23,6 +23,10 @@ struct XdmfField {
 /// `place` is a file and a group, as in "frames/a.h5:/shapes/".
 std::string xdmf_data(const XdmfField& field, const std::string& place, std::uint64_t rows);
 
+/// `centre` is "Node" or "Cell".
+std::string xdmf_attribute(const XdmfField& field, std::string_view centre, const std::string& place,
+                           std::uint64_t rows);
+
 /// Lines, triangles or boxes, in the datasets `vertices` and `topology`.
 struct XdmfCells {
   std::string place;
@@ -32,8 +36,11 @@ struct XdmfCells {
   std::uint64_t vertices = 0;
 };
 
-/// One time of a series, with a value of each field for each cell.
+/// One time of a series, with a value of each field for each cell. Empty if there are no cells.
 std::string xdmf_grid(double time, const XdmfCells& cells, const std::vector<XdmfField>& fields);
+
+/// A time with nothing to see.
+std::string xdmf_empty_grid(double time);
 
 /// Replaces the file with a time series of these grids. On one rank.
 void write_xdmf(const std::filesystem::path& file, const std::string& grids);

@@ -225,7 +225,6 @@ type = "wall"
 body = "slab"
 resolution = 0.1
 wear_coefficient = 1e-6
-every = 0.005
 [[probe]]
 name = "block"
 region = { min = [-1, -1, 0], max = [1, 1, 0.2] }
