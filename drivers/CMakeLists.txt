@@ -33,3 +33,6 @@ if(SICONOS_NUMERICS AND SICONOS_INCLUDE)
   target_include_directories(siconos_lemke PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(siconos_lemke PRIVATE scree_exact ${SICONOS_NUMERICS})
 endif()
+
+install(TARGETS scree RUNTIME DESTINATION bin)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/scree DESTINATION share/scree/python PATTERN __pycache__ EXCLUDE)

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 fs::path package_folder() {
   std::error_code unknown;
   const fs::path beside_build = fs::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
-  for (const fs::path& checkout : {beside_build, fs::path(SCREE_SOURCE_DIR)}) {
+  for (const fs::path& checkout : {beside_build / "share/scree", beside_build, fs::path(SCREE_SOURCE_DIR)}) {
     if (checkout.is_absolute() && fs::exists(checkout / "python/scree/__init__.py", unknown)) {
       return checkout / "python";
     }

@@ -11,12 +11,12 @@ results=$PWD/small_silo.out
 # Lets Open MPI start two ranks on a machine with one core; other MPIs do so anyway.
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 mpirun -n 2 build/scree run examples/small_silo.toml --out "$results" --overwrite
-run_python -m scree.report "$results" >/dev/null
+build/scree report "$results" >/dev/null
 
 cat <<END
 
 The silo has run. In $results:
-  report.html   a picture and plots, for a browser
+  report.html   a film, force chains and plots, for a browser
   frames.xdmf   every frame, for ParaView
   series.csv    a row for each step
 END

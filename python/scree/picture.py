@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
-from scree.arrays import Indices, Reals
+from scree.arrays import Flags, Indices, Reals
 from scree.raster import Canvas, paint_discs, paint_triangles, sphere_brightness, triangle_brightness
 from scree.results import Frame, InputError, read_frame
 from scree.walls import Wall, join, slice_triangles
@@ -35,42 +36,82 @@ class _Bodies:
     triangle_colours: Reals
 
 
-def draw_frame(frame: Frame) -> Figure:
-    figure = Figure(figsize=(13, 7), dpi=120, layout="constrained")
-    noun = "bodies" if len(frame.shapes.id) else "spheres"
-    figure.suptitle(f"{len(frame.radius):,} {noun} at t = {frame.time:g}")
-    # A failed run may hold a body that is not finite.
-    shown = np.isfinite(frame.position).all(axis=1) & np.isfinite(frame.velocity).all(axis=1)
-    position, radius = frame.position[shown], frame.radius[shown]
-    speed = np.linalg.norm(frame.velocity[shown], axis=1)
+@dataclass(frozen=True)
+class Staging:
+    """What the frames of a film share."""
 
-    # A few fast spheres must not flatten the colours of the rest.
-    fastest = float(np.quantile(speed, 0.99)) if len(speed) else 0
-    scale = ScalarMappable(Normalize(0, fastest or speed.max(initial=0) or 1), colormaps["viridis"])
-    colours = scale.to_rgba(speed)
-    colours[frame.fixed[shown]] = FIXED_COLOUR
-    finite = np.isfinite(frame.shapes.triangles).all(axis=(1, 2))
-    triangles, triangle_colours = frame.shapes.triangles[finite], scale.to_rgba(frame.shapes.speed[finite])
+    bounds: Reals  # The lowest and the highest corner.
+    scale: ScalarMappable
+    cut: Reals  # A point of the plane, which lies across y.
+    pixels: int = PANEL_PIXELS
 
-    points = np.concatenate([position - radius[:, None], position + radius[:, None],
-                             *(wall.extent() for wall in frame.walls)])
+
+def stage(frames: Iterable[Frame], pixels: int = PANEL_PIXELS) -> Staging:
+    corners, fastest, cut, most = [np.empty((0, 3))], [], np.zeros(3), 0
+    for frame in frames:
+        shown = _is_finite(frame)
+        position, radius = frame.position[shown], frame.radius[shown, None]
+        corners += [wall.extent() for wall in frame.walls]
+        if len(position) == 0:
+            continue
+        corners.append(np.array([(position - radius).min(axis=0), (position + radius).max(axis=0)]))
+        speed = np.linalg.norm(frame.velocity[shown], axis=1)
+        # A few fast spheres must not flatten the colours of the rest.
+        fastest.append(float(np.quantile(speed, 0.99)) or speed.max())
+        if len(position) >= most:
+            # Through a body's centre, or the cut could pass between two layers of a lattice.
+            cut, most = position[np.argsort(position[:, 1])[len(position) // 2]], len(position)
+    points = np.concatenate(corners)
     if len(points) == 0:
         points = np.array([[-1.0] * 3, [1.0] * 3])
     margin = 0.02 * np.ptp(points, axis=0).max()
     bounds = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+    top_speed = float(np.quantile(fastest, 0.7)) or max(fastest) if fastest else 0
+    # By the square root, so that a slow bed still shows beside a fast jet.
+    scale = ScalarMappable(PowerNorm(0.5, 0, top_speed or 1), colormaps["viridis"])
+    return Staging(bounds, scale, cut if most else bounds.mean(axis=0), pixels)
 
+
+def caption(frame: Frame) -> str:
+    noun = "bodies" if len(frame.shapes.id) else "spheres"
+    return f"{len(frame.radius):,} {noun} at t = {frame.time:g}"
+
+
+def draw_frame(frame: Frame) -> Figure:
+    figure = Figure(figsize=(13, 7), dpi=120, layout="constrained")
+    figure.suptitle(caption(frame))
+    staging = stage([frame])
     view, cut = figure.subplots(1, 2)
-    # Through a body's centre, or the cut could pass between two layers of a lattice.
-    point = position[np.argsort(position[:, 1])[len(position) // 2]] if len(position) else bounds.mean(axis=0)
-    round_ = ~np.isin(frame.id[shown], frame.shapes.id)
-    bodies = _Bodies(position[round_], radius[round_], colours[round_], triangles, triangle_colours)
-    _draw_view(view, frame.walls, bounds, bodies)
-    _draw_cut(cut, frame.walls, bounds, bodies, point)
-    figure.colorbar(scale, ax=[view, cut], label="speed", shrink=0.7, extend="max")
+    draw_view(view, frame, staging)
+    view.set_title("View")
+    draw_cut(cut, frame, staging)
+    figure.colorbar(staging.scale, ax=[view, cut], label="speed", shrink=0.7, extend="max")
     return figure
 
 
-def _camera(azimuth: float, elevation: float) -> Reals:
+def draw_thumbnail(frame: Frame, cut_away: bool = False) -> Figure:
+    figure = Figure(figsize=(4, 4), dpi=100)
+    staging = stage([frame], 800)
+    draw_view(figure.add_axes((0, 0, 1, 1)), frame, staging, cut_away)
+    return figure
+
+
+def _is_finite(frame: Frame) -> Flags:
+    """A failed run may hold a body that is not."""
+    return np.asarray(np.isfinite(frame.position).all(axis=1) & np.isfinite(frame.velocity).all(axis=1))
+
+
+def _bodies_of(frame: Frame, scale: ScalarMappable, behind: float = -np.inf) -> _Bodies:
+    shown = _is_finite(frame) & (frame.position[:, 1] >= behind)
+    round_ = shown & ~np.isin(frame.id, frame.shapes.id)
+    colours = scale.to_rgba(np.linalg.norm(frame.velocity[round_], axis=1))
+    colours[frame.fixed[round_]] = FIXED_COLOUR
+    faces = np.isfinite(frame.shapes.triangles).all(axis=(1, 2)) & np.isin(frame.shapes.id, frame.id[shown])
+    return _Bodies(frame.position[round_], frame.radius[round_], colours, frame.shapes.triangles[faces],
+                   scale.to_rgba(frame.shapes.speed[faces]))
+
+
+def camera_at(azimuth: float = -65, elevation: float = 18) -> Reals:
     """Columns: to the right, upward, toward the eye. Angles are in degrees."""
     around, above = np.radians([azimuth, elevation])
     toward_eye = np.array([np.cos(around) * np.cos(above), np.sin(around) * np.cos(above), np.sin(above)])
@@ -78,12 +119,14 @@ def _camera(azimuth: float, elevation: float) -> Reals:
     return np.column_stack([right, np.cross(toward_eye, right), toward_eye])
 
 
-def _draw_view(axes: Axes, walls: list[Wall], bounds: Reals, bodies: _Bodies) -> None:
-    camera = _camera(azimuth=-65, elevation=18)
+def draw_view(axes: Axes, frame: Frame, staging: Staging, cut_away: bool = False) -> None:
+    """`cut_away` leaves out the bodies in front of the cut."""
+    bodies = _bodies_of(frame, staging.scale, staging.cut[1] if cut_away else -np.inf)
+    camera, bounds = camera_at(), staging.bounds
     seen = bodies.position @ camera
     far_to_near = np.argsort(seen[:, 2])
     seen, radius = seen[far_to_near], bodies.radius[far_to_near]
-    canvas = Canvas.around(np.array(list(itertools.product(*bounds.T))) @ camera[:, :2], PANEL_PIXELS)
+    canvas = Canvas.around(np.array(list(itertools.product(*bounds.T))) @ camera[:, :2], staging.pixels)
     owner = paint_discs(canvas, seen[:, :2], radius)
     image = _coloured(owner, bodies.colours[far_to_near])
     image[owner >= 0, :3] *= sphere_brightness(canvas, owner, seen[:, :2], radius)[:, None]
@@ -98,23 +141,23 @@ def _draw_view(axes: Axes, walls: list[Wall], bounds: Reals, bodies: _Bodies) ->
     depth = np.maximum(depth, triangle_depth)
     axes.imshow(image, extent=canvas.extent, origin="lower")
 
-    for wall in walls:
+    for wall in frame.walls:
         pieces = _subdivided(wall.outline(bounds, camera[:, 2]) @ camera, 4 * canvas.pixel)
         middles = pieces.mean(axis=1)
         column, row = np.rint(canvas.to_pixels(middles[:, :2])).astype(int).T
         in_front = middles[:, 2] >= depth[row.clip(0, canvas.rows - 1), column.clip(0, canvas.columns - 1)]
         _draw_lines(axes, pieces[in_front, :, :2])
     axes.set_axis_off()
-    axes.set_title("View")
 
 
-def _draw_cut(axes: Axes, walls: list[Wall], bounds: Reals, bodies: _Bodies, point: Reals) -> None:
+def draw_cut(axes: Axes, frame: Frame, staging: Staging) -> None:
+    bodies, point = _bodies_of(frame, staging.scale), staging.cut
     position, radius, colours = bodies.position, bodies.radius, bodies.colours
     normal = np.array([0.0, 1.0, 0.0])
     offset = position[:, 1] - point[1]
     met = np.abs(offset) < radius
     centres, radii = position[met][:, ::2], np.sqrt(radius[met]**2 - offset[met]**2)
-    canvas = Canvas.around(bounds[:, ::2], PANEL_PIXELS)
+    canvas = Canvas.around(staging.bounds[:, ::2], staging.pixels)
     axes.imshow(_coloured(paint_discs(canvas, centres, radii), colours[met]), extent=canvas.extent,
                 origin="lower")
     beyond = bodies.triangles[:, :, 1] > point[1]
@@ -122,9 +165,14 @@ def _draw_cut(axes: Axes, walls: list[Wall], bounds: Reals, bodies: _Bodies, poi
     if crossing.any():
         axes.add_collection(LineCollection(slice_triangles(bodies.triangles, point, normal)[:, :, ::2],
                                            colors=bodies.triangle_colours[crossing]), autolim=False)
-    for wall in walls:
-        _draw_lines(axes, wall.section(bounds, point, normal)[:, :, ::2])
+    draw_wall_cuts(axes, frame.walls, staging.bounds, point)
+    axes.locator_params(axis="x", nbins=5)
     axes.set(title=f"Cut at y = {point[1]:.3g}", xlabel="x", ylabel="z")
+
+
+def draw_wall_cuts(axes: Axes, walls: list[Wall], bounds: Reals, point: Reals) -> None:
+    for wall in walls:
+        _draw_lines(axes, wall.section(bounds, point, np.array([0.0, 1.0, 0.0]))[:, :, ::2])
 
 
 def _coloured(owner: Indices, colours: Reals) -> Reals:
@@ -149,9 +197,13 @@ def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m scree.picture", description=__doc__)
     parser.add_argument("frame", type=Path, metavar="FRAME.h5")
     parser.add_argument("out", type=Path, metavar="OUT.png", help="the extension picks the format")
+    parser.add_argument("--thumbnail", action="store_true", help="only the view, small and without labels")
+    parser.add_argument("--cut-away", action="store_true", help="a thumbnail without the front half")
     options = parser.parse_args(arguments)
     try:
-        figure = draw_frame(read_frame(options.frame))
+        frame = read_frame(options.frame)
+        small = options.thumbnail or options.cut_away
+        figure = draw_thumbnail(frame, options.cut_away) if small else draw_frame(frame)
     except InputError as error:
         print(error, file=sys.stderr)
         return 2

@@ -1,88 +1,99 @@
-"""Writes DIR/report.html: the last frame, the series and the summary of a run, in one file."""
+"""Writes DIR/report.html: warnings, pictures and plots of a run, in one file."""
 
 import argparse
-import base64
-import io
 import sys
-from html import escape
 from pathlib import Path
-from typing import Any
 
-from matplotlib.figure import Figure
-
-from scree.arrays import Reals
+from scree.page import markup
+from scree.page.chains import draw_network, network_of
+from scree.page.doubts import doubts_about
+from scree.page.film import chosen_frames, film_of
+from scree.page.map_plots import draw_maps
+from scree.page.plots import draw_panels, draw_phases, in_families, panels_of_owner
 from scree.picture import draw_frame
-from scree.results import InputError, frame_files, read_frame, read_series, read_summary
+from scree.results import InputError, frame_files
+from scree.run import Run, load
 
-STYLE = """
-body { font-family: system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; }
-img { width: 100%; }
-table { border-collapse: collapse; }
-th, td { padding: 0.2rem 1rem 0.2rem 0; text-align: left; vertical-align: top; overflow-wrap: anywhere; }
-th { font-weight: 500; white-space: nowrap; }
-tr + tr { border-top: 1px solid #ddd; }
-"""
-PLOTTED_COLUMNS = ("kinetic_energy", "potential_energy", "sweeps", "max_penetration")
 NO_FRAMES = "This run wrote no frames, so there is no picture. Set `every` under [output] to get them."
+NO_CONTACTS = ("No frame or checkpoint holds forces between bodies. Frames do with `contacts = true` under "
+               "[output].")
 
 
 def report_page(folder: Path) -> str:
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder; give the folder that a run wrote")
-    summary, frames = read_summary(folder), frame_files(folder)
-    series = read_series(folder, ("time", *PLOTTED_COLUMNS))
-    if not (summary or series or frames):
-        raise InputError(f"{folder}: holds no results: no summary.json, series.csv or frames")
-
-    sections = {
-        "Last frame": _image(draw_frame(read_frame(frames[-1])), "The bodies, coloured by speed")
-        if frames else _paragraph(NO_FRAMES),
-        "Series": _image(_draw_series(series), "Energy, sweeps and penetration against time")
-        if series else _paragraph("series.csv has no rows yet."),
-        "Summary": _table(summary) if summary else _paragraph("The run has not written its summary yet."),
-    }
-    title = escape(f"scree: {folder.resolve().name}")
-    body = "".join(f"<h2>{heading}</h2>\n{content}\n" for heading, content in sections.items())
-    return (f'<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<title>{title}</title>\n'
-            f"<style>{STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>\n{body}</body>\n</html>\n")
+    run = load(folder)
+    return markup.page(f"scree: {folder.resolve().name}", _opening(run), {
+        "Pictures": _pictures(run),
+        "Force chains": _force_chains(run),
+        "Measurements": _measurements(run),
+        "Energy and solver": _solver(run),
+        "Timings": _timings(run),
+        "Summary": _summary(run),
+    })
 
 
-def _draw_series(series: dict[str, Reals]) -> Figure:
-    figure = Figure(figsize=(13, 6), dpi=100, layout="constrained")
-    panels = figure.subplots(2, 2, sharex=True)
-    for axes, column in zip(panels.flat, PLOTTED_COLUMNS):
-        axes.plot(series["time"], series[column], linewidth=1, marker="." if len(series["time"]) < 50 else "")
-        axes.set_title(column.replace("_", " "))
-        axes.grid(alpha=0.3)
-    for axes in panels[-1]:
-        axes.set_xlabel("time")
-    return figure
+def _opening(run: Run) -> str:
+    doubts = "".join(markup.notice("warning", *doubt) for doubt in doubts_about(run))
+    if not run.series:
+        return doubts
+    if not doubts and run.setup:
+        doubts = markup.notice("clear", "No warnings.", "Every step converged, overlaps stayed small, and the "
+                               "step suits the scene. Before you rely on a figure, see that it stays when "
+                               "you halve the step.")
+    last = {name: values[-1] for name, values in run.series.items()}
+    return doubts + markup.paragraph(f"The series reaches t = {last['time']:g} at step {last['step']:,.0f}, "
+                                     f"with {last['bodies']:,.0f} moving bodies.")
 
 
-def _image(figure: Figure, description: str) -> str:
-    png = io.BytesIO()
-    figure.savefig(png, format="png")
-    encoded = base64.b64encode(png.getvalue()).decode()
-    return f'<img alt="{description}" src="data:image/png;base64,{encoded}">'
+def _pictures(run: Run) -> str:
+    if not run.frames:
+        return markup.paragraph(NO_FRAMES)
+    frames = chosen_frames(run.frames)
+    film = markup.embedded(film_of(frames), "gif", "The run as a film") if len(frames) > 1 else ""
+    last, fullest = frames[-1], max(reversed(frames), key=lambda frame: len(frame.id))
+    still = fullest if len(last.id) < len(fullest.id) / 2 else last
+    return film + markup.image(draw_frame(still), "The bodies, coloured by speed")
 
 
-def _paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+def _force_chains(run: Run) -> str:
+    network = network_of(run)
+    return markup.image(draw_network(network), "Contact forces") if network else markup.paragraph(NO_CONTACTS)
 
 
-def _table(entries: dict[str, Any]) -> str:
-    rows = (f"<tr><th>{escape(key)}</th><td>{_cell(value)}</td></tr>\n" for key, value in entries.items())
-    return "<table>\n" + "".join(rows) + "</table>"
+def _measurements(run: Run) -> str:
+    parts = []
+    for name, columns in run.columns_by_owner().items():
+        parts.append(markup.subheading(name))
+        if definition := run.setup.get("probes", {}).get(name):
+            parts.append(markup.paragraph(f"Probe: {definition}."))
+        if panels := panels_of_owner(columns, run.series["time"]):
+            parts.append(markup.image(draw_panels(panels, run.series["time"]), f"{name} against time"))
+        else:
+            parts.append(markup.paragraph("It has no values yet."))
+        if name in run.maps:
+            figure, caption = draw_maps(run.maps[name])
+            parts += [markup.paragraph(caption), markup.image(figure, f"The map of {name}")]
+    return "".join(parts)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, dict):
-        if any(isinstance(inner, dict) for inner in value.values()):
-            return _table(value)
-        return ", ".join(f"{escape(key)} {_cell(inner)}" for key, inner in value.items())
-    if isinstance(value, list):
-        return " ".join(map(_cell, value))
-    return escape(f"{value:.6g}" if isinstance(value, float) else str(value))
+def _solver(run: Run) -> str:
+    columns = {name: values for name, values in run.series.items()
+               if "." not in name and name not in ("step", "time")}
+    if not columns:
+        return markup.paragraph("series.csv has no rows yet.")
+    return markup.image(draw_panels(in_families(columns), run.series["time"]),
+                        "Energy, sweeps and penetration against time")
+
+
+def _timings(run: Run) -> str:
+    if "phases_by_rank" not in run.summary:
+        return markup.paragraph("A run writes its timings when it ends.") if not run.summary else ""
+    return markup.image(draw_phases(run.summary["phases_by_rank"]), "Time in each phase, and on each rank")
+
+
+def _summary(run: Run) -> str:
+    entries = {key: value for key, value in run.summary.items() if key != "phases_by_rank"}
+    scene = markup.listing(f"The scene, {run.setup['scene_file']}", run.setup["scene"]) if run.setup else ""
+    return (markup.table(entries) if entries else "") + scene
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -25,6 +25,9 @@ def write_frame(path, position, radius, velocity=0.0, walls=(), time=1.5):
     with h5py.File(path, "w") as file:
         file.attrs["time"] = time
         file["id"] = np.arange(1, count + 1, dtype=np.uint64)
+        file["group"] = file["rank"] = np.zeros(count, dtype=np.uint32)
+        file["group_names"] = np.array(["sand"], dtype="S4")
+        file["orientation"] = np.tile(np.array(UPRIGHT, dtype=float), (count, 1))
         file["radius"] = np.full(count, radius, dtype=float)
         file["position"] = position
         file["velocity"] = np.full((count, 3), velocity, dtype=float)
