@@ -18,6 +18,10 @@ constexpr int sweeps_before_newton = 32;
 constexpr double expected_newton_steps = 15;
 constexpr double most_factor_entries = 1e8;
 
+/// Under Coulomb's law Newton's method may wander where sweeps still gain, so after so many steps they get a
+/// turn.
+constexpr int newton_steps_in_turn = 500;
+
 // Work is counted in the products of a sweep. These are the measured costs of the rest.
 constexpr double work_of_constraint = 30;
 constexpr double work_of_assembled_entry = 50;
@@ -36,7 +40,7 @@ class Solver {
   Outcome solve() {
     record(std::vector<double>(problem_.size()));
     if (plan_.sweeps) {
-      sweep(*plan_.sweeps);
+      sweep(plan_.max_sweeps, plan_.newton);
     }
     if (plan_.newton) {
       finish();
@@ -59,23 +63,23 @@ class Solver {
     stopped_ = !observer_(now_);
   }
 
-  /// Until the solve is done, the sweeps diverge, or it is Newton's turn.
-  void sweep(Method method) {
+  /// From the best impulses, until the solve is done, the sweeps diverge, or it is Newton's turn.
+  void sweep(int most, bool may_yield) {
     // With no tolerance of its own, the iteration leaves the stopping to FCLIB's error.
-    Iteration iteration({.friction_law = plan_.law, .method = method, .tolerance = 0}, 1);
+    Iteration iteration({.friction_law = plan_.law, .method = *plan_.sweeps, .tolerance = 0}, 1);
     iteration.restart(0);
     LocalBlock block(problem_, best_.impulses);
     Progress last_review = now_;
-    while (!is_done()) {
-      const int stride = std::max(sweeps_between_errors, now_.sweeps / errors_in_a_doubling);
-      const int limit = now_.sweeps + std::min(stride, plan_.max_sweeps - now_.sweeps);
-      iteration.run(block, limit);
-      now_.sweeps = iteration.sweeps();
+    while (!is_done() && iteration.sweeps() < most) {
+      const int before = iteration.sweeps();
+      const int stride = std::max(sweeps_between_errors, before / errors_in_a_doubling);
+      iteration.run(block, before + std::min({stride, most - before, plan_.max_sweeps - now_.sweeps}));
+      now_.sweeps += iteration.sweeps() - before;
       record(block.impulses());
       if (std::isnan(iteration.residual()) || std::isinf(now_.error)) {
         return;
       }
-      if (plan_.newton && now_.sweeps / 2 >= std::max(last_review.sweeps, sweeps_before_newton / 4)) {
+      if (may_yield && now_.sweeps / 2 >= std::max(last_review.sweeps, sweeps_before_newton / 4)) {
         if (now_.sweeps >= sweeps_before_newton && !is_done() && newton_is_quicker(last_review)) {
           return;
         }
@@ -99,12 +103,23 @@ class Solver {
     return pays({}) && pays(factor_cost(problem_, best_.impulses));
   }
 
+  [[nodiscard]] bool is_at_rounding() const {
+    return best_.progress.error <= rounding_error &&
+           now_.newton_steps >= best_.progress.newton_steps + steps_at_rounding;
+  }
+
   void finish() {
-    ProximalNewton newton(problem_, plan_.law, best_.impulses);
-    while (!is_done() && (best_.progress.error > rounding_error ||
-                          now_.newton_steps < best_.progress.newton_steps + steps_at_rounding)) {
+    std::optional<ProximalNewton> newton(std::in_place, problem_, plan_.law, best_.impulses);
+    while (!is_done() && !is_at_rounding()) {
       ++now_.newton_steps;
-      record(newton.advance());
+      record(newton->advance());
+      if (plan_.sweeps && now_.newton_steps % newton_steps_in_turn == 0) {
+        const double error = best_.progress.error;
+        sweep(newton_steps_in_turn * sweeps_in_newton_step, false);
+        if (best_.progress.error < error / 2) {
+          newton.emplace(problem_, plan_.law, best_.impulses);
+        }
+      }
     }
   }
 

@@ -10,6 +10,7 @@ from bench.fclib.plots import draw_histories, draw_profile
 from bench.fclib.solvers import SICONOS, Runner, Timing
 
 METHODS = ["automatic", "newton", "accelerated", "apgd", "gauss-seidel", "jacobi"]
+TRACE_LIMIT = ["--max-sweeps", "10000"]
 
 
 def name_of(file: Path) -> str:
@@ -60,7 +61,7 @@ def main() -> None:
         runner = Runner(arguments.scree.resolve(), arguments.peer.resolve(), Path(scratch), arguments.cap)
         draw_profile(compare(runner, files), arguments.out / "fclib-profile.png")
         histories = {
-            name_of(file): {way: runner.history(file, "--method", way) for way in METHODS}
+            name_of(file): {way: runner.history(file, "--method", way, *TRACE_LIMIT) for way in METHODS}
             for file in files
             if any(part in file.name for part in arguments.trace)
         }
