@@ -9,6 +9,7 @@
 #include "geometry/proximity.hpp"
 #include "geometry/triangle_mesh.hpp"
 #include "parallel/routing.hpp"
+#include "tiles/shaped_body.hpp"
 
 namespace scree {
 namespace {
@@ -118,6 +119,31 @@ bool BallGrid::blocks(const Ball& ball) const {
 
 Room::Room(const WorldState& state, const std::vector<Body>& newcomers, const std::vector<Region>& regions)
     : ranks_(state.ranks), lattice_(state.ledger.lattice), walls_(present_walls(state, WallMotion::frozen)) {
+  wall_bounds_.assign(walls_.size(), {{}, HUGE_VAL});
+  std::vector<bool> is_solid(state.scene.groups.size());
+  for (const BodySpec& spec : state.scene.bodies) {
+    is_solid[spec.group] = state.scene.groups[spec.group].solid != nullptr;
+  }
+  std::vector<Body> solids;
+  std::vector<Ball> balls;
+  const auto consider = [&](const Body& body) {
+    if (is_near(regions, lattice_, body.position - all_axes(body.radius),
+                body.position + all_axes(body.radius))) {
+      if (is_solid[body.group]) {
+        solids.push_back(body);
+      } else {
+        balls.push_back({lattice_.wrap(body.position), body.radius});
+      }
+    }
+  };
+  std::for_each(newcomers.begin(), newcomers.end(), consider);
+  for_each_home_body(state.tiling, consider);
+  occupy(balls);
+  if (std::ranges::count(is_solid, true) > 0) {
+    for (const Body& body : ranks_.gather_all(solids)) {
+      add_as_wall(state, body);
+    }
+  }
   for (std::size_t wall = 0; wall < walls_.size(); ++wall) {
     if (const auto* mesh = std::get_if<Mesh>(&walls_[wall].shape); mesh != nullptr && mesh->surface->closed) {
       for (const Region& region : regions) {
@@ -125,21 +151,31 @@ Room::Room(const WorldState& state, const std::vector<Body>& newcomers, const st
       }
     }
   }
-  std::vector<Ball> balls;
-  const auto consider = [&](const Body& body) {
-    if (is_near(regions, lattice_, body.position - all_axes(body.radius),
-                body.position + all_axes(body.radius))) {
-      balls.push_back({lattice_.wrap(body.position), body.radius});
-    }
-  };
-  std::for_each(newcomers.begin(), newcomers.end(), consider);
-  for_each_home_body(state.tiling, consider);
-  occupy(balls);
+}
+
+void Room::add_as_wall(const WorldState& state, const Body& body) {
+  const BodySpec& spec = *std::ranges::find(state.scene.bodies, body.group, &BodySpec::group);
+  TileRange images{};
+  for (int axis = 0; axis < 3; ++axis) {
+    images.high[axis] = lattice_.period[axis] > 0 ? 1 : 0;
+    images.low[axis] = -images.high[axis];
+  }
+  images.for_each([&](const TileIndex& image) {
+    const Vec3& period = lattice_.period;
+    const Vec3 centre =
+        lattice_.wrap(body.position) + Vec3{image[0] * period.x, image[1] * period.y, image[2] * period.z};
+    const Pose origin =
+        place_solid(solid_of(body, state.scene), body.radius, {centre, body.orientation}).pose;
+    walls_.push_back(wall_at_rest(spec, body.id, origin));
+    wall_bounds_.push_back({centre, body.radius});
+  });
 }
 
 bool Room::clears_walls(const Ball& ball) const {
   const auto is_hit = [&](const Wall& wall) {
-    return is_within(wall, ball.centre, ball.radius, -touching * ball.radius);
+    const Ball& bounds = wall_bounds_[&wall - walls_.data()];
+    return norm(ball.centre - bounds.centre) < ball.radius + bounds.radius &&
+           is_within(wall, ball.centre, ball.radius, -touching * ball.radius);
   };
   const auto is_wrong = [&](const Side& side) {
     const Wall& wall = walls_[side.wall];

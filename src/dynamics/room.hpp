@@ -43,7 +43,8 @@ class BallGrid {
 /// whoever asks, so the answers do not depend on the rank count. All but clears_walls() is collective.
 class Room {
  public:
-  /// Takes in the walls, the bodies in tiles and the `newcomers`, as far as they lie near the regions.
+  /// Takes in the walls, the bodies in tiles and the `newcomers`, as far as they lie near the regions. A
+  /// shaped [[body]] counts as a wall, so that a moving container can be filled.
   Room(const WorldState& state, const std::vector<Body>& newcomers, const std::vector<Region>& regions);
 
   [[nodiscard]] bool clears_walls(const Ball& ball) const;
@@ -69,6 +70,7 @@ class Room {
     std::size_t index;
   };
 
+  void add_as_wall(const WorldState& state, const Body& body);
   [[nodiscard]] Mail<Question> ask(const std::vector<Ball>& balls) const;
   [[nodiscard]] std::vector<bool> answer(const Mail<Question>& questions, const BallGrid& grid,
                                          std::size_t asked) const;
@@ -76,6 +78,7 @@ class Room {
   const Communicator& ranks_;
   const Lattice& lattice_;
   std::vector<Wall> walls_;
+  std::vector<Ball> wall_bounds_;
   std::vector<Side> sides_;
   BallGrid occupied_;
   bool empty_ = true;  ///< On all ranks.

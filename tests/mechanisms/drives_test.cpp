@@ -156,6 +156,21 @@ TEST(Loads, HoldAWallAgainstGrainsAtAConstantForce) {
   EXPECT_LT(joint_state(trial).position, -0.05);
 }
 
+TEST(Mechanisms, AMovingContainerCanBeFilled) {
+  Trial trial(head(0.002, 0.3) +
+              body("name = 'tray'; shape = 'compound'; position = [1, 0, 0]; parts = ["
+                   "{ shape = 'box', size = [0.4, 0.4, 0.04] },"
+                   "{ shape = 'box', size = [0.04, 0.4, 0.2], position = [0, 0, 0.1] }]") +
+              entry("fill",
+                    "shape = 'sphere'; radius = 0.01; count = 200;"
+                    "region = { min = [0.9, -0.1, 0], max = [1.1, 0.1, 0.15] }"));
+  for (const Body& grain : bodies_of(trial.world, "fill1")) {
+    EXPECT_GT(std::abs(grain.position.x - 1), 0.03 - 1e-9);
+    EXPECT_GT(grain.position.z, 0.03 - 1e-9);
+  }
+  EXPECT_EQ(trial.report().bodies, 201);
+}
+
 TEST(Mechanisms, ErrorsNameTheEntry) {
   const std::string start = head(0.01, 0) + ball("b", 1, {}) + ball("late", 1, {1, 0, 0}, "from = 1");
   const std::string hip = "name = 'hip';";
