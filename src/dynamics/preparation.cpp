@@ -101,6 +101,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   context.walls = state.walls;
   context.step = step;
   context.typical_diameter = state.ledger.typical_diameter;
+  context.typical_mass = state.ledger.typical_mass;
   context.mass_unit = std::ldexp(1.0, std::ilogb(state.ledger.typical_mass));
   context.gravity_kick = step * state.scene.gravity;
   context.relaxing = relaxing;

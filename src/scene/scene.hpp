@@ -47,7 +47,7 @@ struct SolverSettings {
   Method method = Method::accelerated;
   Precision precision = Precision::mixed;
   double tolerance = 0.05;
-  int max_sweeps = 500;
+  int max_sweeps = 5000;
   int inner_sweeps = 1;
   std::optional<double> tile_size;
   double omega = 1;                             ///< Only for gauss-seidel and jacobi.

@@ -17,6 +17,14 @@ HWY_INLINE V at_least_tiny(V value) {
   return hn::Max(value, hn::Set(hn::DFromV<V>(), 1e-25F));
 }
 
+/// `updated` less the extrapolated impulse, which the velocities already hold without its rounding. In a deep
+/// bed, momentum would pile that rounding up until impulses and velocities disagree.
+template <class V>
+HWY_INLINE Wide3<V> unrounded_change(const Wide3<V>& updated, const Wide3<V>& last, V momentum,
+                                     const Wide3<V>& last_change) {
+  return minus_scaled(minus(updated, last), momentum, last_change);
+}
+
 /// An impulse that obeys a law: its normal part, and what is kept of the trial's tangential part.
 template <class V>
 struct Admissible {

@@ -13,6 +13,9 @@ inline constexpr double envelope = 0.02;
 /// Overlap up to this is left alone. Pushing out all of it makes a warm-started bed ring.
 inline constexpr double allowed_overlap = 5e-4;
 
+/// So is a gap up to this between two bodies that already press on each other, for the same reason.
+inline constexpr double allowed_gap = 3e-4;
+
 /// A pair that was left out joins the solve if it would overlap by more than this.
 inline constexpr double missed_overlap = 0.002;
 
@@ -30,6 +33,14 @@ template <class Real>
 inline Real allowed_approach(Real gap, Real diameter, Real part, Real most) {
   const Real push = std::max(part * (gap + static_cast<Real>(allowed_overlap) * diameter), -most * diameter);
   return gap > 0 ? gap : std::min(push, Real{0});
+}
+
+/// The same for two bodies, which `pressed` on each other in the last step or did not.
+template <class Real>
+inline Real allowed_approach(Real gap, Real diameter, Real part, Real most, bool pressed) {
+  const Real approach = allowed_approach(gap, diameter, part, most);
+  const Real kept_open = pressed ? static_cast<Real>(allowed_gap) * diameter : 0;
+  return approach - std::min(std::max(approach, Real{0}), kept_open);
 }
 
 }  // namespace scree

@@ -9,6 +9,8 @@
 namespace scree {
 namespace {
 
+constexpr int sweeps_between_reviews = 384;
+
 /// What following the solved paths has shown, over all tiles.
 struct Review {
   Overlap overlap;
@@ -47,19 +49,23 @@ class TiledSolver final : public ContactSolver {
       settings = SolverSettings{.precision = settings.precision};
     }
     Iteration iteration(settings, context.typical_diameter / context.step);
+    if (!context.relaxing) {
+      iteration.test().expect_weight((context.typical_mass / context.mass_unit) * context.gravity_kick);
+    }
     Solution solution;
     solution.contacts = assemble(tiling, context, iteration);
 
-    // A solve that would use every sweep stops short once, so that missed pairs can still join.
-    for (const int early_limit = max_sweeps - max_sweeps / 4;;) {
+    // A long solve stops short now and then, so that missed pairs can still join.
+    for (const int last_pause = max_sweeps - max_sweeps / 4;;) {
       const int before = iteration.sweeps();
-      const int limit = before < early_limit ? early_limit : max_sweeps;
+      const int limit =
+          before < last_pause ? std::min(last_pause, before + sweeps_between_reviews) : max_sweeps;
       if (solution.contacts > 0) {
         const auto phase = clock_.enter(Phase::solve);
         iteration.run(problem_, limit);
       }
       solution.contact_updates += solution.contacts * (iteration.sweeps() - before);
-      const bool can_go_on = iteration.sweeps() < max_sweeps && !std::isnan(iteration.residual());
+      const bool can_go_on = iteration.sweeps() < max_sweeps && iteration.has_hope();
       const Review found = review(tiling, context, can_go_on);
       const bool settled = solution.contacts == 0 || iteration.converged();
       solution.overlap = found.overlap;
@@ -171,7 +177,7 @@ class TiledSolver final : public ContactSolver {
       stacked = stacked || (block.shapes && joins_shaped_bodies(tile, block.shapes->contacts));
     }
     if (!context.relaxing && context.scene->has_solids() && ranks_.any(stacked)) {
-      iteration.expect_stacks();
+      iteration.test().expect_stacks();
     }
     iteration.restart(problem_.warm_start());
     const auto inner = clock_.enter(Phase::exchange);

@@ -6,36 +6,7 @@ namespace scree {
 namespace {
 
 constexpr int sweeps_between_measures = 4;
-constexpr int least_sweeps_of_step = 8;
 constexpr int sweeps_between_refreshes = 128;
-
-/// Momentum is k / (k + this) after k sweeps.
-constexpr double momentum_delay = 1.5;
-
-/// Momentum starts again when the residual has risen by this over its best. Resetting on any rise is slower.
-constexpr double tolerated_rise = 1.2;
-
-// Under Coulomb's law momentum also feeds local oscillations, which raise the residual by about this part for
-// each of its sweeps and die within a few plain ones. So it is dropped once dropping it should meet the
-// tolerance.
-constexpr double oscillation_per_sweep = 0.03;
-constexpr int youngest_momentum_dropped = 12;
-constexpr int age_of_full_oscillation = 40;
-
-// Speeds that count as nothing, in diameters a step. Without them a bed at rest could never converge.
-constexpr double resting_speed = 4e-4;
-constexpr double resting_violation = 5e-4;
-
-// Blocks stack into slender towers and arches. A warm start holds them as springs would, and these two make
-// the springs too stiff to buckle.
-constexpr double resting_speed_of_stacks = 4e-5;
-constexpr int least_sweeps_of_stacks = 32;
-
-/// The worst contact may close too fast by this part of the RMS speed.
-constexpr double flowing_violation = 0.4;
-
-/// However violent the flow, no contact may sink in by more diameters than this in a step.
-constexpr double greatest_violation = 0.004;
 
 // In hard impacts a few contacts can wedge and slip in a cycle that never ends. When only the worst contact
 // keeps a solve going, friction is made to rise slowly, which breaks the cycle and leaves the solution as it
@@ -50,37 +21,57 @@ constexpr double lasting_restraint = 0.6;
 /// Such impacts also make new contacts, which should join before the sweeps are spent.
 constexpr int stalls_between_pauses = 6;
 
+// A few contacts that allow no such gain for this many sweeps are taken to cycle, and then to have no
+// solution.
+constexpr double real_gain = 0.9;
+constexpr int sweeps_of_a_cycle = 32;
+constexpr int sweeps_of_despair = 400;
+
+constexpr int ballasted_sweeps = 24;
+constexpr int sweeps_between_ballasts = 32;
+constexpr int most_ballasts = 32;
+
+/// A typical grain gets ballast from this many mean impulses on.
+constexpr double ballasted_load = 10;
+
+/// Taking ballast off magnifies a grain's error by as much, which must stay under this many diameters a step.
+constexpr double longest_throw = 0.3;
+
 }  // namespace
 
 Iteration::Iteration(const SolverSettings& settings, double speed_scale)
-    : settings_(settings), speed_scale_(speed_scale), omega_(settings.omega) {}
+    : settings_(settings),
+      test_(settings.tolerance, speed_scale),
+      momentum_(settings.friction_law, settings.tolerance),
+      omega_(settings.omega) {}
 
 void Iteration::restart(double first_momentum) {
   first_momentum_ = first_momentum;
   apgd_.restart();
-  least_sweeps_ = std::max(has_stacks_ ? least_sweeps_of_stacks : least_sweeps_of_step,
-                           sweeps_ + sweeps_between_measures);
-  last_refreshed_ = sweeps_;
-  best_rms_residual_ = HUGE_VAL;
+  least_sweeps_ = sweeps_ + sweeps_between_measures;
+  last_refreshed_ = last_gain_ = last_ballast_ = sweeps_;
+  shortfall_at_last_gain_ = HUGE_VAL;
+  momentum_.forget_residuals();
   converged_ = false;
 }
 
 void Iteration::run(BlockProblem& problem, int limit) {
   const bool accelerated = settings_.method == Method::accelerated;
-  while (sweeps_ < limit && !(converged_ && sweeps_ >= least_sweeps_) && !std::isnan(residual_)) {
+  while (sweeps_ < limit && !(converged_ && sweeps_ >= std::max(least_sweeps_, test_.least_sweeps())) &&
+         has_hope()) {
     if (settings_.precision == Precision::mixed && sweeps_ - last_refreshed_ >= sweeps_between_refreshes) {
       problem.refresh();
       last_refreshed_ = sweeps_;
     }
+    if (accelerated && needs_ballast(limit)) {
+      sweep_with_ballast(problem);
+    }
     const int count = std::min(settings_.inner_sweeps, limit - sweeps_);
     SweepRule rule{settings_.friction_law, settings_.method, 0, omega_, settings_.lambda};
-    rule.momentum =
-        first_momentum_.value_or(accelerated ? momentum_age_ / (momentum_age_ + momentum_delay) : 0);
+    rule.momentum = first_momentum_.value_or(accelerated ? momentum_.factor() : 0);
     rule.backward = settings_.symmetric && sweeps_ % 2 == 1;
-    const bool restrained =
-        settings_.friction_law == FrictionLaw::coulomb && stalls_ >= stalls_before_restraint &&
-        (residual_ < settings_.tolerance || least_residual_ < lasting_restraint * settings_.tolerance);
-    rule.friction_growth = restrained ? restrained_growth : 1;
+    rule.friction_growth = restrains_friction() ? restrained_growth : 1;
+    rule.up = test_.up();
     sweeps_ += count;
     rule.measured = !accelerated || sweeps_ - last_measured_ >= sweeps_between_measures || sweeps_ == limit;
     if (settings_.method == Method::apgd) {
@@ -97,7 +88,9 @@ void Iteration::run(BlockProblem& problem, int limit) {
       first_momentum_.reset();
       continue;
     }
-    momentum_age_ += first_momentum_ ? 0 : 1;
+    if (!first_momentum_) {
+      momentum_.count_sweep();
+    }
     first_momentum_.reset();
     const int stalls = stalls_;
     if (rule.measured) {
@@ -109,30 +102,60 @@ void Iteration::run(BlockProblem& problem, int limit) {
   }
 }
 
+bool Iteration::needs_ballast(int limit) const {
+  return progress_.has_heavy_load && ballasts_ < most_ballasts &&
+         sweeps_ - last_ballast_ >= sweeps_between_ballasts &&
+         limit - sweeps_ >= ballasted_sweeps + sweeps_between_ballasts;
+}
+
+void Iteration::sweep_with_ballast(BlockProblem& problem) {
+  if (!problem.set_ballast(
+          {1 / (ballasted_load * progress_.mean_load),
+           std::max(1.0, longest_throw * test_.speed_scale() / progress_.worst_violation)})) {
+    ballasts_ = most_ballasts;
+    return;
+  }
+  for (int age = 0; age < ballasted_sweeps; ++age) {
+    problem.sweep_and_exchange({.law = settings_.friction_law, .momentum = age / (age + 3.0)}, 1);
+  }
+  problem.set_ballast({});
+  ++ballasts_;
+  sweeps_ += ballasted_sweeps;
+  last_measured_ = sweeps_;
+  momentum_ = Momentum(settings_.friction_law, settings_.tolerance);
+  cycles_ = false;
+  restart(0);
+}
+
+bool Iteration::restrains_friction() const {
+  const bool stalled =
+      stalls_ >= stalls_before_restraint &&
+      (progress_.residual < settings_.tolerance || least_residual_ < lasting_restraint * settings_.tolerance);
+  return settings_.friction_law == FrictionLaw::coulomb && (stalled || cycles_);
+}
+
+bool Iteration::has_hope() const {
+  const bool stuck =
+      (cycles_ || progress_.residual < settings_.tolerance) && sweeps_ - last_gain_ >= sweeps_of_despair;
+  return !std::isnan(progress_.residual) && (converged_ || !stuck || settings_.method != Method::accelerated);
+}
+
 void Iteration::judge(const SweepMeasure& measure) {
   last_measured_ = sweeps_;
-  const auto loaded = static_cast<double>(std::max<std::uint64_t>(measure.loaded, 1));
   // Short steps change the impulses little, which must not pass for convergence.
-  const double step_part = std::min(1.0, omega_ * settings_.lambda);
-  const double rms_residual = std::sqrt(measure.squared_residuals.value() / loaded) / step_part;
-  const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
-  residual_ =
-      rms_residual / (rms_speed + (has_stacks_ ? resting_speed_of_stacks : resting_speed) * speed_scale_);
-  least_residual_ = std::min(least_residual_, residual_);
-  const double allowed_violation = std::min(flowing_violation * rms_speed + resting_violation * speed_scale_,
-                                            greatest_violation * speed_scale_);
-  converged_ = residual_ < settings_.tolerance && measure.worst_violation < allowed_violation;
-  stalls_ += residual_ < settings_.tolerance && !converged_ ? 1 : 0;
-  const double oscillation = 1 + oscillation_per_sweep * std::min(momentum_age_, age_of_full_oscillation);
-  const bool nearly_there = settings_.friction_law == FrictionLaw::coulomb &&
-                            momentum_age_ >= youngest_momentum_dropped && !converged_ &&
-                            residual_ < oscillation * settings_.tolerance &&
-                            measure.worst_violation < oscillation * allowed_violation;
-  if (nearly_there || rms_residual > tolerated_rise * best_rms_residual_) {
-    momentum_age_ = 0;
-    best_rms_residual_ = rms_residual;
+  progress_ = test_.judge(measure, std::min(1.0, omega_ * settings_.lambda));
+  least_residual_ = std::min(least_residual_, progress_.residual);
+  converged_ = progress_.residual < settings_.tolerance && progress_.violation < 1;
+  stalls_ += progress_.residual < settings_.tolerance && !converged_ ? 1 : 0;
+  momentum_.observe(progress_);
+  if (settings_.tolerance > 0) {
+    const double shortfall = std::max(progress_.residual / settings_.tolerance, progress_.violation);
+    if (shortfall < real_gain * shortfall_at_last_gain_) {
+      shortfall_at_last_gain_ = shortfall;
+      last_gain_ = sweeps_;
+    }
+    cycles_ = progress_.is_local && (cycles_ || sweeps_ - last_gain_ >= sweeps_of_a_cycle);
   }
-  best_rms_residual_ = std::min(best_rms_residual_, rms_residual);
 }
 
 }  // namespace scree

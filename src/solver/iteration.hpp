@@ -1,9 +1,16 @@
 #pragma once
 
 #include "solver/apgd.hpp"
-#include "solver/sweep.hpp"
+#include "solver/momentum.hpp"
 
 namespace scree {
+
+/// How bodies are weighed down by their loads; see ballast.hpp. Masses are in the problem's units.
+struct Ballast {
+  double mass_per_load = 0;
+  double most_factor = 1;
+  double most_mass = HUGE_VAL;
+};
 
 /// What the outer iteration needs of a problem that is split into blocks. Every call is collective.
 class BlockProblem {
@@ -22,6 +29,10 @@ class BlockProblem {
 
   /// Recomputes the velocities from the impulses, dropping the rounding error that sweeps gather.
   virtual void refresh() = 0;
+
+  /// Recomputes the latest velocities, and weighs bodies down until the next call. The next sweep must have
+  /// no momentum. Returns false, having done nothing, if no body is heavy enough to call for that.
+  virtual bool set_ballast(Ballast /*ballast*/) { return false; }
 };
 
 /// Block-Jacobi with momentum and a stopping test, for one step.
@@ -30,8 +41,8 @@ class Iteration {
   /// `speed_scale` is a typical diameter over the step.
   Iteration(const SolverSettings& settings, double speed_scale);
 
-  /// Says, before the first restart, that shaped bodies touch each other, which calls for a closer solve.
-  void expect_stacks() { has_stacks_ = true; }
+  /// To be told what it needs before the first restart.
+  StoppingTest& test() { return test_; }
 
   /// Says that the problem is new or has grown. The next sweep takes `first_momentum` in place of its own.
   void restart(double first_momentum);
@@ -41,15 +52,21 @@ class Iteration {
   void run(BlockProblem& problem, int limit);
 
   [[nodiscard]] int sweeps() const { return sweeps_; }
-  [[nodiscard]] double residual() const { return residual_; }
+  [[nodiscard]] double residual() const { return progress_.residual; }
   [[nodiscard]] bool converged() const { return converged_; }
+
+  /// False once the residual is not a number, or a few contacts have long kept it from falling.
+  [[nodiscard]] bool has_hope() const;
 
  private:
   void judge(const SweepMeasure& measure);
+  [[nodiscard]] bool needs_ballast(int limit) const;
+  void sweep_with_ballast(BlockProblem& problem);
+  [[nodiscard]] bool restrains_friction() const;
 
   SolverSettings settings_;
-  double speed_scale_;
-  bool has_stacks_ = false;
+  StoppingTest test_;
+  Momentum momentum_;
   double omega_;
   ApgdControl apgd_;
   std::optional<double> first_momentum_;
@@ -57,12 +74,15 @@ class Iteration {
   int least_sweeps_ = 0;
   int last_measured_ = 0;
   int last_refreshed_ = 0;
-  int momentum_age_ = 0;
+  int last_gain_ = 0;
+  int last_ballast_ = 0;
+  int ballasts_ = 0;
   int stalls_ = 0;  ///< Measures at which only the worst contact was not good enough.
-  double best_rms_residual_ = HUGE_VAL;
-  double residual_ = 0;
+  Progress progress_;
+  double shortfall_at_last_gain_ = HUGE_VAL;
   double least_residual_ = HUGE_VAL;
   bool converged_ = false;
+  bool cycles_ = false;
 };
 
 }  // namespace scree

@@ -20,19 +20,44 @@ struct LaneMeasure {
   /// The share of a step's own length by which it must descend: beta of assumption A3 in Anitescu and Tasora.
   static constexpr double descent_margin = 1e-3;
 
+  /// Unrelated errors seldom add up to more than this, times the sum of their squares.
+  static constexpr double chance_strain = 1.5;
+
+  /// A sphere slips more readily than it closes.
+  static constexpr double sway_mobility = 2;
+
   Lanes<Real> squared_residuals{};
   Lanes<Real> squared_speeds{};
+  Lanes<Real> normal_impulses{};
+  Lanes<Real> worst_work{};
+  Lanes<Real> heaviest_load{};
+  VectorLanes<Real> strain{};
   Lanes<Real> descent{};
   Lanes<Real> loaded{};
   Lanes<Real> worst_violation{};
+  Vec3 upward;
 
   HWY_INLINE void add(Tag tag, std::size_t lane, V squared_residual, V squared_speed, V normal_impulse,
                       V opening) {
     const auto presses = normal_impulse > hn::Zero(tag);
     add_to(squared_residuals, lane, tag, squared_residual);
     add_to(squared_speeds, lane, tag, hn::IfThenElseZero(presses, squared_speed));
+    add_to(normal_impulses, lane, tag, hn::IfThenElseZero(presses, normal_impulse));
+    raise_to(worst_work, lane, tag, normal_impulse * hn::Abs(opening));
+    raise_to(heaviest_load, lane, tag, normal_impulse);
     add_to(loaded, lane, tag, hn::IfThenElseZero(presses, hn::Set(tag, 1)));
     raise_to(worst_violation, lane, tag, hn::Neg(opening));
+  }
+
+  /// Errors that differ from contact to contact cancel in this sum. Those of a bed that sags or sways do not.
+  /// `change` is of the impulse, in world axes.
+  HWY_INLINE void add_strain(Tag tag, std::size_t lane, const SweepRule& rule, const Wide3<V>& normal,
+                             V mobility, const Wide3<V>& change) {
+    upward = rule.up;
+    const Wide3<V> up{hn::Set(tag, static_cast<Real>(rule.up.x)), hn::Set(tag, static_cast<Real>(rule.up.y)),
+                      hn::Set(tag, static_cast<Real>(rule.up.z))};
+    store3(plus_scaled(load3(tag, strain.data(), lane), mobility * dot(normal, up), change), tag,
+           strain.data(), lane);
   }
 
   HWY_INLINE void add_descent(Tag tag, std::size_t lane, const SweepRule& rule, V squared_change, V step,
@@ -44,6 +69,14 @@ struct LaneMeasure {
   HWY_INLINE void add_to_total(SweepMeasure& measure) const {
     measure.squared_residuals.add(total(squared_residuals));
     measure.squared_speeds.add(total(squared_speeds));
+    measure.normal_impulses.add(total(normal_impulses));
+    const Vec3 sum{total(strain[0]), total(strain[1]), total(strain[2])};
+    const Vec3 sag = dot(sum, upward) * upward;
+    const double shared =
+        squared_norm(sag + sway_mobility * (sum - sag)) - chance_strain * total(squared_residuals);
+    measure.squared_strains.add(std::max(0.0, shared) / std::max(1.0, total(loaded)));
+    measure.worst_work = std::max(measure.worst_work, largest(worst_work));
+    measure.heaviest_load = std::max(measure.heaviest_load, largest(heaviest_load));
     measure.descent.add(total(descent));
     measure.loaded += static_cast<std::uint64_t>(total(loaded));
     measure.worst_violation = std::max(measure.worst_violation, largest(worst_violation));

@@ -38,12 +38,13 @@ struct Iterates {
     return plus_scaled(last(lane), hn::Set(Tag(), momentum),
                        minus(last(lane), load3(Tag(), next->data(), lane)));
   }
-  /// Returns the change.
-  [[nodiscard]] HWY_INLINE Wide3<hn::Vec<Tag>> replace(const Wide3<hn::Vec<Tag>>& old,
-                                                       const Wide3<hn::Vec<Tag>>& updated,
+  /// Returns the change from carried_on().
+  [[nodiscard]] HWY_INLINE Wide3<hn::Vec<Tag>> replace(Real momentum, const Wide3<hn::Vec<Tag>>& updated,
                                                        std::size_t lane) const {
+    const auto change = unrounded_change(updated, last(lane), hn::Set(Tag(), momentum),
+                                         minus(last(lane), load3(Tag(), next->data(), lane)));
     store3(updated, Tag(), next->data(), lane);
-    return minus(updated, old);
+    return change;
   }
 };
 
@@ -61,8 +62,7 @@ struct SphereContacts {
   Iterates<Real> couples;
   Real momentum;
   std::size_t lane;
-  Wide3<V> before{};  ///< The impulse of force(), and then of couple().
-  Wide3<V> couple_before{};
+  Wide3<V> before{};  ///< The impulse of force().
 
   [[nodiscard]] HWY_INLINE Wide3<V> normal() const { return load3(tag, batch.normal.data(), lane); }
   [[nodiscard]] HWY_INLINE V number(std::size_t side, std::size_t i) const {
@@ -90,7 +90,7 @@ struct SphereContacts {
     return {split(before), split(velocity), {linear, linear + number(0, 7) + number(1, 7)}};
   }
   HWY_INLINE Channel<V> couple() {
-    couple_before = couples.carried_on(momentum, lane);
+    const Wide3<V> couple_before = couples.carried_on(momentum, lane);
     const V mobility =
         at_least_tiny(fused(lever(0) * number(0, 7), lever(0), lever(1) * number(1, 7) * lever(1)));
     const Wide3<V> velocity = plus_scaled(scaled(lever(0), vector(0, 4)), lever(1), vector(1, 4));
@@ -98,7 +98,7 @@ struct SphereContacts {
   }
   HWY_INLINE void push(const Split<V>& updated) {
     const Wide3<V> change =
-        impulses.replace(before, plus_scaled(updated.across, updated.normal, normal()), lane);
+        impulses.replace(momentum, plus_scaled(updated.across, updated.normal, normal()), lane);
     const Wide3<V> moment = cross(change, normal());
     add(0, 0, hn::Neg(number(0, 3)), change);
     add(1, 0, number(1, 3), change);
@@ -107,7 +107,7 @@ struct SphereContacts {
   }
   HWY_INLINE void twist(const Split<V>& updated) {
     const Wide3<V> change =
-        couples.replace(couple_before, plus_scaled(updated.across, updated.normal, normal()), lane);
+        couples.replace(momentum, plus_scaled(updated.across, updated.normal, normal()), lane);
     add(0, 4, lever(0) * number(0, 7), change);
     add(1, 4, lever(1) * number(1, 7), change);
   }
@@ -141,8 +141,6 @@ struct PointContacts {
   Iterates<Real> couples;
   Real momentum;
   std::size_t lane;
-  Wide3<V> before{};
-  Wide3<V> couple_before{};
   Wide3<V> drag{};
 
   static HWY_INLINE Split<V> split(const Wide3<V>& whole) {
@@ -153,14 +151,14 @@ struct PointContacts {
   }
 
   HWY_INLINE Channel<V> force() {
-    before = impulses.carried_on(momentum, lane);
+    const Wide3<V> before = impulses.carried_on(momentum, lane);
     const Response<V> response =
         response_of(tag, rows, point.levers, at_least_tiny(rows.mobility(lane)), lane);
     drag = split(response.to_normal).across;
     return {split(before), split(rows.velocity(point, lane)), {response.to_normal.x, response.across()}};
   }
   HWY_INLINE Channel<V> couple() {
-    couple_before = couples.carried_on(momentum, lane);
+    const Wide3<V> couple_before = couples.carried_on(momentum, lane);
     const Response<V> response = response_of(tag, rows, turning->levers, at_least_tiny(hn::Zero(tag)), lane);
     const V coupling = tangential_length(response.to_normal);
     return {split(couple_before),
@@ -168,10 +166,10 @@ struct PointContacts {
             {response.to_normal.x + coupling, response.across() + coupling}};
   }
   HWY_INLINE void push(const Split<V>& updated) {
-    rows.push(point, impulses.replace(before, joined(updated), lane), lane);
+    rows.push(point, impulses.replace(momentum, joined(updated), lane), lane);
   }
   HWY_INLINE void twist(const Split<V>& updated) {
-    rows.turn(turning->levers, couples.replace(couple_before, joined(updated), lane), lane);
+    rows.turn(turning->levers, couples.replace(momentum, joined(updated), lane), lane);
   }
 
   [[nodiscard]] HWY_INLINE V bias() const { return hn::Load(tag, point.bias.data() + lane); }
@@ -243,6 +241,10 @@ class FullSweep {
     const Iterates<Real> forces(impulses, from, side_, at);
     const Iterates<Real> couples(part.couples, from, side_, at);
     const LawLanes<Real>& terms = part.terms[at];
+    fetch_early(&geometry + batches_at_once);
+    fetch_early(&terms + batches_at_once);
+    fetch_early(forces.latest + batches_at_once);
+    fetch_early(forces.next + batches_at_once);
     const LawsInUse used = laws_.used;
     const auto momentum = static_cast<Real>(rule_.momentum);
     for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(hn::ScalableTag<Real>())) {
@@ -252,6 +254,14 @@ class FullSweep {
         law.solve_in_turn(rule_.friction_growth, measure);
       } else {
         law.solve_on_cone(measure);
+      }
+      if constexpr (std::is_same_v<Contacts, SphereContacts<Real>>) {
+        if (measure != nullptr) {
+          const typename Contacts::Tag tag;
+          measure->add_strain(tag, lane, rule_, contacts.normal(),
+                              contacts.number(0, 3) + contacts.number(1, 3),
+                              minus(load3(tag, forces.next->data(), lane), contacts.before));
+        }
       }
     }
   }
@@ -266,6 +276,9 @@ class FullSweep {
       solve_batch<PointContacts<Real>>(shapes.points[at],
                                        laws_.used.turning ? &laws_.patch_turnings[index] : nullptr, rows,
                                        shapes.impulses, laws_.points, at, from, measure);
+    }
+    if (measure != nullptr) {
+      rows.add_strain(batch, rule_, *measure);
     }
     rows.write(batch, rows_);
   }

@@ -120,7 +120,9 @@ void set_geometry(Block<Real>& block, std::size_t first_batch, const Row<Real>* 
   RowLanes<Real> pair;
   Lanes<Real> gaps;
   Lanes<Real> diameters;
-  for (Batch<Real>& batch : std::span(block.batches).subspan(first_batch)) {
+  for (std::size_t index = first_batch; index < block.batches.size(); ++index) {
+    Batch<Real>& batch = block.batches[index];
+    const VectorLanes<Real>& warm = block.impulses[1][index];
     gather(motions, batch.first.data(), batch.second.data(), motion_signs<Real>, pair);
     std::uint32_t fast = 0;
     for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
@@ -140,7 +142,8 @@ void set_geometry(Block<Real>& block, std::size_t first_batch, const Row<Real>* 
     }
 #pragma GCC unroll 1
     for (std::size_t lane = 0; lane < batch_size; ++lane) {
-      batch.bias[lane] = rate * allowed_approach(gaps[lane], diameters[lane], part, most);
+      const bool pressed = std::abs(warm[0][lane]) + std::abs(warm[1][lane]) + std::abs(warm[2][lane]) > 0;
+      batch.bias[lane] = rate * allowed_approach(gaps[lane], diameters[lane], part, most, pressed);
     }
     for (; fast != 0; fast &= fast - 1) {
       aim_along_path(batch, pair, std::countr_zero(fast), context.step);

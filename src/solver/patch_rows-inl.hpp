@@ -137,12 +137,25 @@ struct PatchRows {
     }
   }
 
+  template <class Measure, class Rule>
+  HWY_INLINE void add_strain(const PatchBatch<Real>& batch, const Rule& rule, Measure& measure) const {
+    const Tag tag;
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
+      measure.add_strain(tag, lane, rule, load3(tag, batch.directions[0].data(), lane), mobility(lane),
+                         pushed_in_world(batch, lane));
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE Vector pushed_in_world(const PatchBatch<Real>& batch, std::size_t lane) const {
+    const Tag tag;
+    const Vector none{hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
+    return plus_combined(tag, none, batch.directions, load3(tag, pushed.data(), lane), lane);
+  }
+
   HWY_INLINE void write(const PatchBatch<Real>& batch, Row<Real>* rows) {
     const Tag tag;
     for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
-      const Vector none{hn::Zero(tag), hn::Zero(tag), hn::Zero(tag)};
-      const Vector impulse =
-          plus_combined(tag, none, batch.directions, load3(tag, pushed.data(), lane), lane);
+      const Vector impulse = pushed_in_world(batch, lane);
       store3(
           minus_scaled(load3(tag, &bodies[0][0], lane), hn::Load(tag, bodies[0][3].data() + lane), impulse),
           tag, &bodies[0][0], lane);

@@ -12,6 +12,8 @@ HWY_BEFORE_NAMESPACE();
 namespace scree::HWY_NAMESPACE {
 namespace {
 
+constexpr std::size_t points_ahead = 3;
+
 /// With `Exact`, Coulomb's law solves the normal impulse and then takes one step in the tangent plane, and
 /// the cone's takes a step that bounds the whole block. Otherwise both take the paper's step of omega x 3 /
 /// trace.
@@ -41,7 +43,8 @@ HWY_INLINE void solve_points(const PointBatch<Real>& point, const Lanes<Real>& f
     }
 
     const auto last = load3(tag, latest.data(), lane);
-    const auto impulse = plus_scaled(last, momentum, minus(last, load3(tag, next.data(), lane)));
+    const auto last_change = minus(last, load3(tag, next.data(), lane));
+    const auto impulse = plus_scaled(last, momentum, last_change);
     const auto velocity = rows.velocity(point, lane);
     const auto opening = velocity.x + hn::Load(tag, point.bias.data() + lane);
     const auto friction = hn::Load(tag, frictions.data() + lane);
@@ -71,7 +74,7 @@ HWY_INLINE void solve_points(const PointBatch<Real>& point, const Lanes<Real>& f
     }
     const auto change = minus(updated, impulse);
     store3(updated, tag, next.data(), lane);
-    rows.push(point, change, lane);
+    rows.push(point, unrounded_change(updated, last, momentum, last_change), lane);
 
     if constexpr (Measured) {
       auto residual = scaled(tangential_mobility, lawful_change);
@@ -98,11 +101,18 @@ HWY_NOINLINE void sweep_patches(Block<Real>& block, int from, int side, const Sw
   const std::size_t count = shapes.batches.size();
   for (std::size_t turn = 0; turn < count; ++turn) {
     const PatchBatch<Real>& batch = shapes.batches[rule.backward ? count - 1 - turn : turn];
+    fetch_early(&batch + 2);
     rows.read(velocities, batch);
     for (std::size_t i = 0; i < batch.points; ++i) {
       const std::size_t at = batch.first_point + (rule.backward ? batch.points - 1 - i : i);
+      fetch_early(points + at + points_ahead);
+      fetch_early(latest + at + points_ahead);
+      fetch_early(next + at + points_ahead);
       solve_points<Real, Law, Exact, Measured>(points[at], batch.friction, latest[at], next[at], rule, rows,
                                                lanes);
+    }
+    if constexpr (Measured) {
+      rows.add_strain(batch, rule, lanes);
     }
     rows.write(batch, velocities);
   }

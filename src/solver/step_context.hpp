@@ -19,6 +19,7 @@ struct StepContext {
   std::span<const Wall> walls;
   double step = 0;
   double typical_diameter = 0;
+  double typical_mass = 1;
   double mass_unit = 1;  ///< A power of two, so that scaling by it is exact.
   Vec3 gravity_kick;     ///< Gravity times the step.
   PushOut push_out;

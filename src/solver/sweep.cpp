@@ -78,7 +78,8 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
 
     const auto normal = load3(tag, batch.normal.data(), lane);
     const auto last = load3(tag, latest.data(), lane);
-    const auto impulse = plus_scaled(last, momentum, minus(last, load3(tag, next.data(), lane)));
+    const auto last_change = minus(last, load3(tag, next.data(), lane));
+    const auto impulse = plus_scaled(last, momentum, last_change);
     const auto velocity = relative_velocity(tag, pair, normal, lane);
     const auto normal_speed = dot(load3(tag, &pair[0], lane), normal);
     const auto normal_impulse = dot(impulse, normal);
@@ -99,24 +100,22 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
                       : project_on_cone(trial_normal, trial_length, friction, Exact ? normal_mobility : one,
                                         Exact ? tangential_mobility : one);
     auto updated = plus_scaled(scaled(solved.normal, normal), solved.tangential_part, trial_tangential);
-    auto change = minus(updated, impulse);
-    auto lawful_change = change;
+    auto lawful_change = minus(updated, impulse);
     if constexpr (Exact && Measured) {
       if (rule.friction_growth < 1) {
         const auto held = cross(last, normal);
         const auto part =
             restrained(solved, trial_length, friction, hn::Sqrt(dot(held, held)), rule.friction_growth);
         updated = plus_scaled(scaled(solved.normal, normal), part, trial_tangential);
-        change = minus(updated, impulse);
       }
     }
     if constexpr (!Exact) {
       const auto lambda = hn::Set(tag, static_cast<Real>(rule.lambda));
-      updated = plus_scaled(impulse, lambda, change);
-      change = minus(updated, impulse);
-      lawful_change = change;
+      updated = plus_scaled(impulse, lambda, lawful_change);
+      lawful_change = minus(updated, impulse);
       solved.normal = fused(lambda, solved.normal - normal_impulse, normal_impulse);
     }
+    const auto change = unrounded_change(updated, last, momentum, last_change);
     store3(updated, tag, next.data(), lane);
     store3(change, tag, changes.linear.data(), lane);
     store3(cross(change, normal), tag, changes.angular.data(), lane);
@@ -129,6 +128,7 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
           tangential_mobility * hn::Max(fused_less(normal_change, normal_change, squared_change), zero);
       measure.add(tag, lane, fused(normal_mobility, normal_work, tangential_mobility * tangential_work),
                   dot(velocity, velocity), solved.normal, opening);
+      measure.add_strain(tag, lane, rule, normal, normal_mobility, lawful_change);
       if constexpr (!Exact) {
         // Jacobi's curvature couples contacts, so the caller takes it from the velocities.
         const auto curvature = rule.method == Method::jacobi ? zero : normal_work + tangential_work;

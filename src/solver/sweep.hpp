@@ -17,24 +17,33 @@ struct SweepRule {
   bool measured = false;
   double friction_growth = 1;  ///< Under 1, the accelerated method lets friction rise only slowly.
   bool repeated = false;       ///< Whether apgd starts where its rejected sweep did.
+  Vec3 up;                     ///< Against gravity, or zero.
 };
 
 /// What a measured sweep saw. Speeds are taken before each contact's update.
 struct SweepMeasure {
   ExactSum squared_residuals;
   ExactSum squared_speeds;  ///< At loaded contacts.
-  ExactSum descent;         ///< Negative if omega is too large; not for the accelerated method.
-  ExactSum uphill;          ///< Positive if momentum has carried apgd against the gradient.
+  ExactSum normal_impulses;
+  ExactSum squared_strains;  ///< The part of the squared residuals that all contacts of a block share.
+  ExactSum descent;          ///< Negative if omega is too large; not for the accelerated method.
+  ExactSum uphill;           ///< Positive if momentum has carried apgd against the gradient.
   std::uint64_t loaded = 0;
   double worst_violation = 0;
+  double heaviest_load = 0;
+  double worst_work = 0;  ///< A normal impulse times its contact's opening speed: zero in a solution.
 
   void merge(const SweepMeasure& other) {
     squared_residuals.merge(other.squared_residuals);
     squared_speeds.merge(other.squared_speeds);
+    normal_impulses.merge(other.normal_impulses);
+    squared_strains.merge(other.squared_strains);
     descent.merge(other.descent);
     uphill.merge(other.uphill);
     loaded += other.loaded;
     worst_violation = std::max(worst_violation, other.worst_violation);
+    heaviest_load = std::max(heaviest_load, other.heaviest_load);
+    worst_work = std::max(worst_work, other.worst_work);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "solver/ballast.hpp"
 #include "solver/law_kernels.hpp"
 #include "solver/law_sums.hpp"
 #include "solver/mechanism_exchange.hpp"
@@ -249,6 +250,9 @@ void TileProblem<Real>::reload(std::size_t tile, int side) {
   pair_kernels_.load_rows(tiling_->tiles[tile], *context_, block.net_impulses.data(), unused_motions_.data(),
                           block.velocities[side].data());
   load_shaped_rows(tiling_->tiles[tile], *context_, block.net_impulses.data(), block.velocities[side].data());
+  if (ballast_.mass_per_load > 0) {
+    add_ballast(tiling_->tiles[tile], ballast_, block, side);
+  }
   split_masses(block, side);
 }
 
@@ -273,6 +277,24 @@ void TileProblem<Real>::refresh() {
 }
 
 template <class Real>
+bool TileProblem<Real>::set_ballast(Ballast ballast) {
+  if (ballast.mass_per_load > 0) {
+    ballast.most_mass = most_ballast(*tiling_, *context_, ranks_);
+    if (ballast.most_mass == 0) {
+      return false;
+    }
+  }
+  ballast_ = ballast;
+  sum_side(latest_, [&](std::size_t tile) {
+    reload(tile, latest_);
+    copy_rows(blocks_[tile].velocities[latest_], blocks_[tile].velocities[1 - latest_]);
+  });
+  ballast_ = {};
+  latest_is_averaged_ = true;
+  return true;
+}
+
+template <class Real>
 void TileProblem<Real>::sum_impulses(const std::function<void(std::size_t)>& then) {
   sum_side(latest_, then);
 }
@@ -288,6 +310,9 @@ void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)
     }
     if (block.laws) {
       sum_couples(block, side, context_->mass_unit);
+    }
+    if (ballast_.mass_per_load > 0) {
+      add_loads(block, side);
     }
     for (const Clone& clone : block.clones) {
       add(block.net_impulses[clone.body], block.net_impulses[clone.row]);

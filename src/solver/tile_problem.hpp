@@ -38,6 +38,7 @@ class TileProblem final : public BlockProblem {
   SweepMeasure sweep_and_exchange(const SweepRule& rule, int count) override;
   void reject() override;
   void refresh() override;
+  bool set_ballast(Ballast ballast) override;
 
  private:
   void exchange_contact_counts();
@@ -70,6 +71,7 @@ class TileProblem final : public BlockProblem {
   Buffer<std::uint32_t> count_slots_;
   Buffer<Row<Real>> unused_motions_;
   std::vector<ApgdStart<Real>> apgd_starts_;
+  Ballast ballast_;  ///< Only while it is being set.
   int latest_ = 1;
   bool latest_is_averaged_ = false;
 };

@@ -120,6 +120,13 @@ TEST_F(SameBits, UnderTheFullContactLaw) {
   }
 }
 
+TEST_F(SameBits, UnderAHeavyBody) {
+  run("heavy.toml --out whole --set time.end=0.06");
+  run("heavy.toml --out parts --set time.end=0.04", 3);
+  run("heavy.toml --out parts --set time.end=0.06 --resume", 2);
+  expect_same_results("whole", "parts");
+}
+
 class SameBitsForSolver : public CommandTest, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(SameBitsForSolver, OnOtherRanksAndAcrossARestart) {

@@ -1,0 +1,88 @@
+#include "solver/stopping_test.hpp"
+
+#include <cmath>
+
+namespace scree {
+namespace {
+
+// Speeds that count as nothing, in diameters a step. Without them a bed at rest could never converge.
+constexpr double resting_speed = 4e-4;
+constexpr double resting_violation = 5e-4;
+
+// Blocks stack into slender towers and arches. A warm start holds them as springs would, and these two make
+// the springs too stiff to buckle.
+constexpr double resting_speed_of_stacks = 4e-5;
+constexpr int least_sweeps_of_stacks = 32;
+
+/// The worst contact may close too fast by this part of the RMS speed.
+constexpr double flowing_violation = 0.4;
+
+/// However violent the flow, no contact may sink in by more diameters than this in a step.
+constexpr double greatest_violation = 0.004;
+
+// An error that all contacts share adds up from layer to layer, so it counts for more, and a bed is allowed
+// this much of it over its whole depth.
+constexpr double weight_of_strain = 10;
+constexpr double resting_strain = 6e-4;
+
+/// A solve that only the strain kept going gets this part of the allowance, or every later step would too.
+constexpr double after_ringing = 0.5;
+
+// With fewer sweeps than these, a resting bed whose contacts carry so many weights starts to sway.
+constexpr int least_sweeps_of_deep_beds = 16;
+constexpr double depth_of_deep_beds = 12;
+
+// A body that puts this many mean loads on one contact sinks so slowly that the other tests miss it. Then
+// each opening speed, weighted by its load, is set against these times the RMS speed and a diameter a step.
+constexpr double heavy_load = 100;
+constexpr double flowing_imbalance = 4;
+constexpr double resting_imbalance = 2e-3;
+
+constexpr double smooth_part = 0.2;
+constexpr double local_part = 0.03;
+
+}  // namespace
+
+void StoppingTest::expect_stacks() {
+  has_stacks_ = true;
+  least_sweeps_ = least_sweeps_of_stacks;
+}
+
+Progress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
+  const auto loaded = static_cast<double>(std::max<std::uint64_t>(measure.loaded, 1));
+  const double squared_residuals = measure.squared_residuals.value();
+  const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
+  Progress progress{.rms_residual = std::sqrt(squared_residuals / loaded) / step_part};
+  progress.residual = progress.rms_residual /
+                      (rms_speed + (has_stacks_ ? resting_speed_of_stacks : resting_speed) * speed_scale_);
+  progress.worst_violation = measure.worst_violation;
+  progress.violation =
+      measure.worst_violation / std::min(flowing_violation * rms_speed + resting_violation * speed_scale_,
+                                         greatest_violation * speed_scale_);
+  progress.is_local = measure.worst_violation * measure.worst_violation > local_part * squared_residuals;
+  ++measures_;
+
+  const double loads = measure.normal_impulses.value();
+  progress.mean_load = loads / loaded;
+  if (measure.heaviest_load * loaded > heavy_load * loads) {
+    const double imbalance = measure.worst_work / measure.heaviest_load /
+                             (flowing_imbalance * rms_speed + resting_imbalance * speed_scale_);
+    progress.has_heavy_load = imbalance > tolerance_ || progress.violation > 1;
+    progress.residual = std::max(progress.residual, imbalance);
+  }
+  if (loads > 0 && weight_ != Vec3{}) {
+    const double depth = loads / (loaded * norm(weight_));
+    const double strain = std::sqrt(measure.squared_strains.value() / loaded) / step_part;
+    const double allowance = (was_ringing_ ? after_ringing : 1) * resting_strain * speed_scale_ / depth;
+    const double of_strain = weight_of_strain * strain / (rms_speed + allowance);
+    was_ringing_ |= measures_ > 1 && of_strain > tolerance_ && progress.residual < tolerance_;
+    progress.residual = std::max(progress.residual, of_strain);
+    progress.is_smooth = strain > smooth_part * progress.rms_residual;
+    if (depth > depth_of_deep_beds && rms_speed < resting_speed * speed_scale_) {
+      least_sweeps_ = std::max(least_sweeps_, least_sweeps_of_deep_beds);
+    }
+  }
+  return progress;
+}
+
+}  // namespace scree

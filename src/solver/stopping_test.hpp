@@ -1,0 +1,48 @@
+#pragma once
+
+#include "solver/sweep.hpp"
+
+namespace scree {
+
+/// What a measured sweep says about the solve.
+struct Progress {
+  double residual = 0;         ///< Dimensionless, to be set against the tolerance.
+  double rms_residual = 0;     ///< A speed.
+  double violation = 0;        ///< The worst contact's, over what is allowed.
+  double mean_load = 0;        ///< The mean normal impulse.
+  double worst_violation = 0;  ///< A speed.
+  bool has_heavy_load = false;
+  bool is_smooth = false;  ///< The error is mostly that of a whole bed that sags or sways.
+  bool is_local = false;   ///< The error is mostly that of a few contacts.
+};
+
+/// Judges the sweeps of one step. docs/method.md gives the rules.
+class StoppingTest {
+ public:
+  /// `speed_scale` is a typical diameter over the step.
+  StoppingTest(double tolerance, double speed_scale) : tolerance_(tolerance), speed_scale_(speed_scale) {}
+
+  /// Says that shaped bodies touch each other, which calls for a closer solve.
+  void expect_stacks();
+
+  /// Gives the impulse of a typical body's weight, in the problem's units, so that a deep bed can be told.
+  void expect_weight(const Vec3& impulse) { weight_ = impulse; }
+
+  /// `step_part` is how much of its own solution each contact's update took.
+  Progress judge(const SweepMeasure& measure, double step_part);
+
+  [[nodiscard]] Vec3 up() const { return direction(-weight_, {}); }
+  [[nodiscard]] double speed_scale() const { return speed_scale_; }
+  [[nodiscard]] int least_sweeps() const { return least_sweeps_; }
+
+ private:
+  double tolerance_;
+  double speed_scale_;
+  Vec3 weight_;
+  bool has_stacks_ = false;
+  bool was_ringing_ = false;
+  int measures_ = 0;
+  int least_sweeps_ = 8;
+};
+
+}  // namespace scree

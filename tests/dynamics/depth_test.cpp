@@ -1,0 +1,67 @@
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "support/worlds.hpp"
+
+namespace scree {
+namespace {
+
+/// A periodic hexagonal bed, four spheres across.
+World bed_of(int layers) {
+  constexpr double d = 0.06;
+  const std::string corner = fmt::format("{}, {}", 4 * d, 2 * std::sqrt(3.0) * d);
+  return world_of(fmt::format(R"(
+time = {{ step = 0.005, end = 10 }}
+domain = {{ min = [0, 0, -1], max = [{0}, 100], periodic = ["x", "y"] }}
+materials.stone = {{ density = 1700, friction = 0.6 }}
+[[body]]
+name = "floor"
+shape = "plane"
+track = true
+[[fill]]
+shape = "sphere"
+radius = 0.03
+packing = "hexagonal"
+count = {1}
+region = {{ min = [0, 0, 0], max = [{0}, {2}] }}
+)",
+                              corner, 16 * layers, layers * d));
+}
+
+double share_on_floor(const World& world) {
+  return -tracked(world, "floor").force.z / (g * mass_of(bodies_of(world)));
+}
+
+TEST(DeepBed, OneColdSolveBringsItsWeightToTheFloor) {
+  for (const int layers : {25, 50, 100, 200}) {
+    World world = bed_of(layers);
+    world.advance();
+    EXPECT_NEAR(share_on_floor(world), 1, 0.01) << layers << " layers";
+  }
+}
+
+TEST(DeepBed, ComesToRestAndThenNeedsFewSweeps) {
+  World world = bed_of(120);
+  run_until(world, 1);
+  const std::uint64_t first_sweeps = world.ledger().totals.sweeps;
+  run_until(world, 2, [&] {
+    ASSERT_NEAR(share_on_floor(world), 1, 1e-3);
+    ASSERT_LT(std::sqrt(2 * world.ledger().last_step.kinetic_energy / mass_of(bodies_of(world))), 1e-3);
+  });
+  EXPECT_LT(world.ledger().totals.sweeps - first_sweeps, 200 * 20);
+}
+
+TEST(HeavyBody, DoesNotSinkIntoTheGrainsThatCarryIt) {
+  std::stringstream scene;
+  scene << std::ifstream(SCREE_SOURCE_DIR "/tests/data/heavy.toml").rdbuf();
+  World world = world_of(scene.str());
+  run_until(world, 0.4);
+  EXPECT_LT(world.ledger().totals.max_penetration, 0.002 * 0.06);
+  EXPECT_LT(deepest_overlap(world), 0.002);
+  EXPECT_GT(tracked(world, "ball").force.z, 0.5 * 1923 * g);
+}
+
+}  // namespace
+}  // namespace scree
