@@ -28,7 +28,7 @@ struct LaneMeasure {
 
   Lanes<Real> squared_residuals{};
   Lanes<Real> squared_speeds{};
-  Lanes<Real> normal_impulses{};
+  Lanes<Real> roots_of_loads{};
   Lanes<Real> worst_work{};
   Lanes<Real> heaviest_load{};
   VectorLanes<Real> strain{};
@@ -42,7 +42,7 @@ struct LaneMeasure {
     const auto presses = normal_impulse > hn::Zero(tag);
     add_to(squared_residuals, lane, tag, squared_residual);
     add_to(squared_speeds, lane, tag, hn::IfThenElseZero(presses, squared_speed));
-    add_to(normal_impulses, lane, tag, hn::IfThenElseZero(presses, normal_impulse));
+    add_to(roots_of_loads, lane, tag, hn::Sqrt(hn::IfThenElseZero(presses, normal_impulse)));
     raise_to(worst_work, lane, tag, normal_impulse * hn::Abs(opening));
     raise_to(heaviest_load, lane, tag, normal_impulse);
     add_to(loaded, lane, tag, hn::IfThenElseZero(presses, hn::Set(tag, 1)));
@@ -69,7 +69,7 @@ struct LaneMeasure {
   HWY_INLINE void add_to_total(SweepMeasure& measure) const {
     measure.squared_residuals.add(total(squared_residuals));
     measure.squared_speeds.add(total(squared_speeds));
-    measure.normal_impulses.add(total(normal_impulses));
+    measure.roots_of_loads.add(total(roots_of_loads));
     const Vec3 sum{total(strain[0]), total(strain[1]), total(strain[2])};
     const Vec3 sag = dot(sum, upward) * upward;
     const double shared =

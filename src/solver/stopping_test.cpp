@@ -23,14 +23,14 @@ constexpr double greatest_violation = 0.004;
 // An error that all contacts share adds up from layer to layer, so it counts for more, and a bed is allowed
 // this much of it over its whole depth.
 constexpr double weight_of_strain = 10;
-constexpr double resting_strain = 6e-4;
+constexpr double resting_strain = 3.5e-4;
 
 /// A solve that only the strain kept going gets this part of the allowance, or every later step would too.
 constexpr double after_ringing = 0.5;
 
 // With fewer sweeps than these, a resting bed whose contacts carry so many weights starts to sway.
 constexpr int least_sweeps_of_deep_beds = 16;
-constexpr double depth_of_deep_beds = 12;
+constexpr double depth_of_deep_beds = 10;
 
 // A body that puts this many mean loads on one contact sinks so slowly that the other tests miss it. Then
 // each opening speed, weighted by its load, is set against these times the RMS speed and a diameter a step.
@@ -62,16 +62,16 @@ Progress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
   progress.is_local = measure.worst_violation * measure.worst_violation > local_part * squared_residuals;
   ++measures_;
 
-  const double loads = measure.normal_impulses.value();
-  progress.mean_load = loads / loaded;
-  if (measure.heaviest_load * loaded > heavy_load * loads) {
+  const double mean_root = measure.roots_of_loads.value() / loaded;
+  progress.mean_load = mean_root * mean_root;
+  if (measure.heaviest_load > heavy_load * progress.mean_load) {
     const double imbalance = measure.worst_work / measure.heaviest_load /
                              (flowing_imbalance * rms_speed + resting_imbalance * speed_scale_);
     progress.has_heavy_load = imbalance > tolerance_ || progress.violation > 1;
     progress.residual = std::max(progress.residual, imbalance);
   }
-  if (loads > 0 && weight_ != Vec3{}) {
-    const double depth = loads / (loaded * norm(weight_));
+  if (progress.mean_load > 0 && weight_ != Vec3{}) {
+    const double depth = progress.mean_load / norm(weight_);
     const double strain = std::sqrt(measure.squared_strains.value() / loaded) / step_part;
     const double allowance = (was_ringing_ ? after_ringing : 1) * resting_strain * speed_scale_ / depth;
     const double of_strain = weight_of_strain * strain / (rms_speed + allowance);

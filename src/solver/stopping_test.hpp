@@ -9,7 +9,7 @@ struct Progress {
   double residual = 0;         ///< Dimensionless, to be set against the tolerance.
   double rms_residual = 0;     ///< A speed.
   double violation = 0;        ///< The worst contact's, over what is allowed.
-  double mean_load = 0;        ///< The mean normal impulse.
+  double mean_load = 0;        ///< The square of the mean root of the normal impulses.
   double worst_violation = 0;  ///< A speed.
   bool has_heavy_load = false;
   bool is_smooth = false;  ///< The error is mostly that of a whole bed that sags or sways.

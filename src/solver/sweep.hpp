@@ -23,8 +23,8 @@ struct SweepRule {
 /// What a measured sweep saw. Speeds are taken before each contact's update.
 struct SweepMeasure {
   ExactSum squared_residuals;
-  ExactSum squared_speeds;  ///< At loaded contacts.
-  ExactSum normal_impulses;
+  ExactSum squared_speeds;   ///< At loaded contacts.
+  ExactSum roots_of_loads;   ///< Of the normal impulses: a few heavy ones must not set the mean.
   ExactSum squared_strains;  ///< The part of the squared residuals that all contacts of a block share.
   ExactSum descent;          ///< Negative if omega is too large; not for the accelerated method.
   ExactSum uphill;           ///< Positive if momentum has carried apgd against the gradient.
@@ -36,7 +36,7 @@ struct SweepMeasure {
   void merge(const SweepMeasure& other) {
     squared_residuals.merge(other.squared_residuals);
     squared_speeds.merge(other.squared_speeds);
-    normal_impulses.merge(other.normal_impulses);
+    roots_of_loads.merge(other.roots_of_loads);
     squared_strains.merge(other.squared_strains);
     descent.merge(other.descent);
     uphill.merge(other.uphill);
