@@ -29,6 +29,19 @@ void add_sphere_pairs(const Tile& tile, const Lattice& lattice, double per_step,
   }
 }
 
+void add_exact_points(const WorldState& state, std::size_t index, ContactKinds kinds,
+                      std::vector<LoadedContact>& contacts) {
+  const Tile& tile = state.tiling.tiles[index];
+  for (const auto& [pair, normal, first_arm, second_arm, impulse, starts_pair] : state.exact_points[index]) {
+    const bool on_wall = pair.wall_id != 0;
+    if (on_wall || kinds == ContactKinds::all) {
+      contacts.push_back({on_wall ? &state.walls[pair.first] : nullptr,
+                          on_wall ? nullptr : &tile.bodies[pair.first], &tile.bodies[pair.second], normal,
+                          first_arm, second_arm, impulse / state.scene.time.step, starts_pair});
+    }
+  }
+}
+
 }  // namespace
 
 void find_loaded_contacts(const WorldState& state, std::size_t index, std::vector<LoadedContact>& contacts,
@@ -36,6 +49,10 @@ void find_loaded_contacts(const WorldState& state, std::size_t index, std::vecto
   const Tile& tile = state.tiling.tiles[index];
   const double per_step = 1 / state.scene.time.step;
   contacts.clear();
+  if (state.scene.lcp) {
+    add_exact_points(state, index, kinds, contacts);
+    return;
+  }
   if (kinds == ContactKinds::all) {
     add_sphere_pairs(tile, state.ledger.lattice, per_step, contacts);
   }

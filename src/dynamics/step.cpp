@@ -4,6 +4,7 @@
 
 #include "dynamics/balance.hpp"
 #include "dynamics/departures.hpp"
+#include "dynamics/exact_step.hpp"
 #include "dynamics/fills.hpp"
 #include "dynamics/integration.hpp"
 #include "dynamics/mechanisms.hpp"
@@ -77,9 +78,23 @@ void report(Ledger& ledger, const Solution& solution, const Census& census) {
   totals.max_penetration = std::max(totals.max_penetration, solution.overlap.length);
 }
 
+void take_exact_step(WorldState& state, const std::function<void()>& before_migration) {
+  ExactStep taken = move_exactly(state);
+  if (before_migration) {
+    before_migration();
+  }
+  migrate(state, taken.census);
+  taken.census.potential_energy.add(taken.spring_energy);
+  report(state.ledger, taken.solution, taken.census);
+}
+
 }  // namespace
 
 void take_step(WorldState& state, const std::function<void()>& before_migration) {
+  if (state.scene.lcp) {
+    take_exact_step(state, before_migration);
+    return;
+  }
   StepContext context = prepare_solve(state, false);
   const Solution solution = solve_contacts(state, context);
   state.solver->remember(state.tiling, context);

@@ -1,6 +1,7 @@
 #include "dynamics/world.hpp"
 
 #include "dynamics/balance.hpp"
+#include "dynamics/exact_step.hpp"
 #include "dynamics/named_bodies.hpp"
 #include "dynamics/preparation.hpp"
 #include "dynamics/setup.hpp"
@@ -11,6 +12,7 @@ namespace scree {
 World::World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing)
     : state_(std::make_unique<State>(std::move(scene), ranks)) {
   open_scene(*state_, open_ledger(*state_, load_packing));
+  check_exact_scheme(*state_);
   state_->clock = {};
 }
 
@@ -34,6 +36,7 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     bound_newcomers(state, newcomers);
     renew_tiles(state, std::move(newcomers));
   }
+  check_exact_scheme(state);
   state.clock = {};
 }
 

@@ -16,6 +16,16 @@ struct Wrench {
   Vec3 torque;
 };
 
+/// A point of contact that an exact scheme loaded, between a pair of a tile.
+struct ExactPoint {
+  ShapePair pair;
+  Vec3 normal;
+  Vec3 first_arm;
+  Vec3 second_arm;
+  Vec3 impulse;  ///< On the second.
+  bool starts_pair = true;
+};
+
 struct World::State {
   State(Scene described, const Communicator& communicator)
       : scene(std::move(described)),
@@ -35,6 +45,7 @@ struct World::State {
   std::vector<Wall> walls;  ///< Those present, over the step being taken.
 
   std::vector<Wrench> contact_wrenches;  ///< On each of Scene::bodies that is tracked, in the last step.
+  std::vector<std::vector<ExactPoint>> exact_points;  ///< Of each tile, from a step until its migration.
   std::uint64_t steps_until_balance = 0;
   Load load;
 };

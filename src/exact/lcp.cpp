@@ -11,7 +11,7 @@
 namespace scree {
 namespace {
 
-constexpr int lemke_attempts = 4;
+constexpr int attempts = 4;
 
 void validate(const Lcp& problem) {
   const std::size_t size = problem.offset.size();
@@ -49,10 +49,10 @@ LcpSolution solve_lcp(const Lcp& problem, const LcpOptions& options) {
     return failure;
   }
   const bool by_lemke = options.solver == LcpSolver::lemke;
-  for (int attempt = 0; attempt < (by_lemke ? lemke_attempts : 1); ++attempt) {
+  for (int attempt = 0; attempt < attempts; ++attempt) {
     const exact::Pivoted pivoted =
         by_lemke ? pivot_by_lemke(reduction.plain(), attempt)
-                 : pivot_principally(reduction.plain(), options.solver == LcpSolver::block_pivoting);
+                 : pivot_principally(reduction.plain(), options.solver == LcpSolver::block_pivoting, attempt);
     failure.pivots += pivoted.pivots;
     // The check alone decides: rounding can end a path one pivot short of a point that passes it.
     LcpSolution solution{.z = reduction.expand(pivoted.z), .pivots = failure.pivots};

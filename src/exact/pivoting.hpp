@@ -21,7 +21,9 @@ struct Pivoted {
 /// Each attempt after the first follows another path, and with more care for rounding.
 Pivoted pivot_by_lemke(const PlainLcp& problem, int attempt);
 
-/// Murty's method, or with `in_blocks` that of Judice and Pires.
-Pivoted pivot_principally(const PlainLcp& problem, bool in_blocks);
+/// Murty's method, or with `in_blocks` that of Judice and Pires. Friction can make a principal minor
+/// negative, and then the least-index rule may cycle. Further attempts choose their single pivots by seeded
+/// chance.
+Pivoted pivot_principally(const PlainLcp& problem, bool in_blocks, int attempt);
 
 }  // namespace scree::exact

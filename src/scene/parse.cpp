@@ -10,6 +10,7 @@
 #include "scene/plain_contact.hpp"
 #include "scene/probe_spec.hpp"
 #include "scene/read_mechanisms.hpp"
+#include "scene/read_scheme.hpp"
 #include "scene/sections.hpp"
 
 namespace scree {
@@ -144,8 +145,8 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
 
   const Field root(document, "");
   root.expect_keys({"gravity", "seed", "time", "solver", "parallel", "domain", "materials", "pair", "body",
-                    "fill", "import", "joint", "spring", "load", "sink", "probe", "output", "checkpoint"},
-                   {"lcp"});
+                    "fill", "import", "joint", "spring", "load", "sink", "probe", "output", "checkpoint",
+                    "lcp"});
   check_entry_headings(root);
   check_names(root);
 
@@ -157,6 +158,7 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
   check_added_materials(root);
   read_pairs(entries_of(root, {"pair"}), scene);
   check_contact_laws(root, scene);
+  read_scheme(root, scene);
   read_groups(root, meshes, scene);
   read_mechanisms(root, scene);
   check_method(root, scene);

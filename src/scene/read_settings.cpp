@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "scene/read_scheme.hpp"
 #include "scene/sections.hpp"
 #include "scree/error.hpp"
 
@@ -10,11 +11,8 @@ namespace {
 
 TimeSettings read_time(const Field& table) {
   table.expect_keys({"step", "end", "scheme"});
-  if (const auto scheme = table.find("scheme")) {
-    static_cast<void>(scheme->choice(
-        {"ccp"}, {"stewart-trinkle", "anitescu-potra", "full-rank", "box-friction", "trapezoidal"}));
-  }
-  const TimeSettings time{table.require("step").positive(), table.require("end").non_negative()};
+  TimeSettings time{table.require("step").positive(), table.require("end").non_negative()};
+  table.read_choice("scheme", time.scheme, scheme_words);
   // Checkpoints are named by twelve digits of the step.
   constexpr double most_steps = 1e12;
   if (time.end / time.step >= most_steps) {

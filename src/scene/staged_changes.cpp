@@ -9,9 +9,11 @@
 
 #include "geometry/tessellation.hpp"
 #include "scene/contact_keys.hpp"
+#include "scene/lcp_settings.hpp"
 #include "scene/parse.hpp"
 #include "scene/probe_spec.hpp"
 #include "scene/read_mechanisms.hpp"
+#include "scene/read_scheme.hpp"
 #include "scene/sections.hpp"
 #include "scree/error.hpp"
 
@@ -104,6 +106,18 @@ void list_controls(const Scene& scene, Settings& list) {
   list.enter("time");
   list.staged("step", scene.time.step);
   list.staged("end", scene.time.end);
+  list.staged("scheme", word_for(scene.time.scheme, scheme_words));
+  if (const auto& lcp = scene.lcp) {
+    list.enter("lcp");
+    list.staged("directions", lcp->directions);
+    list.staged("solver", word_for(lcp->solver, lcp_solver_words));
+    list.staged("phantom_inertia", lcp->phantom_inertia);
+    list.staged("stick_speed", lcp->stick_speed);
+    list.staged("active_distance", lcp->active_distance);
+    list.staged("min_step", lcp->min_step);
+    list.staged("project_drift", lcp->project_drift);
+    list.staged("variant", word_for(lcp->variant, {"default", "1", "2"}));
+  }
   list.enter("solver");
   list.staged("friction_law", word_for(scene.solver.friction_law, friction_law_words));
   list.staged("method", word_for(scene.solver.method, method_words));

@@ -91,6 +91,9 @@ SceneCheck check(const std::filesystem::path& scene, const std::vector<std::stri
   result.most_useful_ranks = std::max<std::uint64_t>(
       1,
       std::min(std::max(result.tiles_at_start, result.tiles_when_packed), in_tiles / fewest_bodies_per_rank));
+  if (world.scene().lcp) {
+    result.most_useful_ranks = 1;
+  }
   result.warnings = world.warnings();
   if (in_tiles > 0) {
     warn_of_units(world.scene(), ledger.typical_diameter, result.warnings);

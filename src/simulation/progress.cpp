@@ -93,9 +93,9 @@ void Progress::after_step() {
 void Progress::close(const Summary& summary, const std::filesystem::path& folder) {
   const Ledger& ledger = summary.ledger;
   if (ledger.totals.unconverged_steps > 0) {
-    console_.warn(
-        fmt::format("{} of {} steps did not converge; raise solver.max_sweeps, or shorten time.step",
-                    ledger.totals.unconverged_steps, ledger.clock.step));
+    console_.warn(fmt::format("{} of {} steps did not converge; {}shorten time.step",
+                              ledger.totals.unconverged_steps, ledger.clock.step,
+                              world_.scene().lcp ? "" : "raise solver.max_sweeps, or "));
   }
   console_.say(fmt::format("{} at t = {:g} (step {}) after {:.1f} s; results are in {}", summary.status,
                            ledger.clock.time(), ledger.clock.step, summary.cost.wall_seconds,

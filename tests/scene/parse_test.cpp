@@ -151,7 +151,7 @@ TEST(Scene, RefusesWhatWouldBeIgnored) {
       {{"solver.method=jacobi", "solver.symmetric=true"}, "applies only to the method"},
       {{"solver.method=apgd", "solver.inner_sweeps=2"}, "1 with the method \"apgd\""},
       {{"solver.method=apgd", "solver.omega=1"}, "applies only to"},
-      {{"time.scheme=trapezoidal"}, "not supported"},
+      {{"time.scheme=trapezoid"}, "trapezoidal"},
       {{"materials.graphite.restitution=0.5", "solver.method=jacobi"},
        "not supported with contact coefficients"},
       {{"materials.graphite.damping=5"}, "no effect without stiffness"},

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <lcp_cst.h>
 
+#include <cstdio>
 #include <ctime>
 #include <functional>
 #include <memory>
@@ -42,7 +43,7 @@ bool solves(const Lcp& problem, const Vector& z) {
 /// The least processor time of a few runs.
 Timed time_solver(const Lcp& problem, const std::function<Vector()>& solve) {
   Timed timed;
-  for (int repeat = 0; repeat < repeats; ++repeat) {
+  for (int repeat = 0; repeat < repeats && (repeat == 0 || timed.solved); ++repeat) {
     const std::clock_t start = std::clock();
     const Vector z = solve();
     timed.seconds = std::min(timed.seconds, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
@@ -91,6 +92,7 @@ void compare(std::string_view family, std::size_t size, const std::function<Lcp(
                                       : fmt::format("{:.2f} | {:.2f} | {:.1f}", 1e3 * seconds[0] / both,
                                                     1e3 * seconds[1] / both, seconds[1] / seconds[0]);
   fmt::print("| {} | {} | {} | {} and {} of {} |\n", family, size, times, solved[0], solved[1], seeds);
+  static_cast<void>(std::fflush(stdout));
 }
 
 }  // namespace

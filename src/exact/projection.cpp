@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include "exact/record.hpp"
+
+namespace scree::exact {
+namespace {
+
+constexpr int most_passes = 3;
+
+/// Relative to a constraint's scale.
+constexpr double negligible_error = 1e-10;
+constexpr double longest_move = 0.1;
+
+/// The softness of a row that is drawn shut, over its mobility. Redundant ones then need not agree exactly.
+constexpr double give = 1e-4;
+
+double mobility(const Cluster& cluster, const State& state, const Constraint& constraint) {
+  std::array<Screw, 2> changes;
+  for (std::size_t end = 0; end < 2; ++end) {
+    const std::size_t place = constraint.ends[end];
+    const Vec3& linear = constraint.row.linear;
+    changes[end] = cluster.members[place].response(
+        state.motions[place].pose.orientation, {end == 0 ? -linear : linear, constraint.row.angular[end]});
+  }
+  return constraint.row.rate(changes[0], changes[1]);
+}
+
+/// Its speeds are lengths and angles. It has no rows if nothing is off.
+ImpulseProblem drift_problem(const Cluster& cluster, const State& state, const std::vector<Key>& closed) {
+  ImpulseProblem problem{.least_speed = 1e-4 * cluster.extent()};
+  const double rounding = 1e-14 * cluster.extent();
+  bool is_off = false;
+  for (const Constraint& constraint : nearby_constraints(cluster, state)) {
+    if (!constraint.is_unilateral() && constraint.key.kind != Kind::bond) {
+      continue;
+    }
+    const double value =
+        is_compliant(cluster, constraint) ? std::max(constraint.row.value, 0.0) : constraint.row.value;
+    const double longest = longest_move * constraint.scale;
+    const double allowed = negligible_error * constraint.scale + rounding;
+    if (constraint.is_unilateral() && value > longest) {
+      continue;
+    }
+    ImpulseRow& row = problem.rows[problem.add(constraint, state)];
+    row.speed = constraint.is_unilateral() ? std::max(value, -longest) : value;
+    if (std::ranges::count(closed, constraint.key) > 0) {
+      row.lower = -HUGE_VAL;
+      row.softness = give * mobility(cluster, state, constraint);
+    }
+    is_off = is_off || value < -allowed || (row.is_equality() && value > allowed);
+  }
+  return is_off ? problem : ImpulseProblem{};
+}
+
+}  // namespace
+
+void project_positions(const Cluster& cluster, const std::vector<Key>& closed, Record& record) {
+  for (int pass = 0; pass < most_passes; ++pass) {
+    State state = record.state;
+    const ImpulseProblem problem = drift_problem(cluster, state, closed);
+    if (problem.rows.empty()) {
+      return;
+    }
+    const Impulses pushes = solve(cluster, state, problem);
+    record.effort.pivots += pushes.effort.pivots;
+    std::vector<Screw> moves;
+    double part = 1;
+    for (std::size_t i = 0; i < cluster.members.size(); ++i) {
+      const Member& member = cluster.members[i];
+      moves.push_back(member.response(state.motions[i].pose.orientation, pushes.on_members[i]));
+      // A wedge with almost no way out asks for moves without limit.
+      part = member.is_free() ? std::min(part, 0.5 * member.radius / member.fastest_point(moves[i])) : part;
+    }
+    for (std::size_t i = 0; i < cluster.members.size(); ++i) {
+      if (Pose& pose = state.motions[i].pose; cluster.members[i].is_free()) {
+        pose = {pose.position + part * moves[i].linear, turned(pose.orientation, part * moves[i].angular)};
+      }
+    }
+    record.move_to(cluster, std::move(state));
+  }
+}
+
+}  // namespace scree::exact

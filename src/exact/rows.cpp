@@ -1,0 +1,210 @@
+#include "exact/rows.hpp"
+
+#include <algorithm>
+
+#include "geometry/frame.hpp"
+
+namespace scree::exact {
+namespace {
+
+using geometry::perpendicular;
+using geometry::without;
+
+enum class Resisted { sliding, rolling, spinning };
+
+/// One kind of friction at one contact. Turning counts as the speed that it gives at the rolling radius.
+struct Resistance {
+  Resisted motion;
+  double coefficient;
+  const Constraint& contact;
+  const Pair& pair;
+
+  [[nodiscard]] JointRow row(const Vec3& along) const {
+    const Vec3 lever = pair.rolling_radius * along;
+    return motion == Resisted::sliding ? slip_row(contact.arms, along) : JointRow{0, {}, {-lever, lever}};
+  }
+
+  /// The relative velocity that it opposes.
+  [[nodiscard]] Vec3 slip(const Cluster& cluster, const State& state) const {
+    const Screw& first = state.motions[pair.ends[0]].velocity;
+    const Screw& second = state.motions[pair.ends[1]].velocity;
+    const Vec3 whole = motion != Resisted::sliding
+                           ? pair.rolling_radius * (second.angular - first.angular)
+                           : second.linear + cross(second.angular, contact.arms[1]) - first.linear -
+                                 cross(first.angular, contact.arms[0]) -
+                                 cluster.members[pair.ends[0]].surface_velocity;
+    const Vec3& normal = contact.row.linear;
+    return motion == Resisted::spinning ? dot(whole, normal) * normal : without(whole, normal);
+  }
+
+  [[nodiscard]] std::vector<Vec3> axes(const Vec3& across) const {
+    const Vec3& normal = contact.row.linear;
+    if (motion == Resisted::spinning) {
+      return {normal};
+    }
+    const Vec3 flat = without(across, normal);
+    const Vec3 first =
+        squared_norm(flat) > 1e-6 * squared_norm(across) ? direction(flat) : perpendicular(normal);
+    return {first, cross(normal, first)};
+  }
+};
+
+std::vector<Resistance> resistances_of(const Cluster& cluster, const Constraint& contact) {
+  const Pair& pair = cluster.pairs[contact.key.source];
+  std::vector<Resistance> all;
+  if (std::max(pair.law->friction, pair.law->static_friction) > 0) {
+    all.push_back({Resisted::sliding, pair.law->friction, contact, pair});
+  }
+  if (pair.law->rolling_friction > 0) {
+    all.push_back({Resisted::rolling, pair.law->rolling_friction, contact, pair});
+  }
+  if (pair.law->spinning_friction > 0) {
+    all.push_back({Resisted::spinning, pair.law->spinning_friction, contact, pair});
+  }
+  return all;
+}
+
+/// Returns the cone that would limit the new rows.
+Cone add_rows(const Cluster& cluster, const State& state, const Resistance& resistance,
+              const std::vector<Vec3>& axes, std::size_t normal, ImpulseProblem& problem) {
+  const Cone cone{normal, problem.rows.size(), axes.size(), resistance.coefficient,
+                  axes.size() == 1 ? 2 : cluster.settings().directions};
+  const Vec3 slip = resistance.slip(cluster, state);
+  for (const Vec3& axis : axes) {
+    problem.rows.push_back(
+        {problem.rows[normal].owner, resistance.pair.ends, resistance.row(axis), dot(slip, axis)});
+  }
+  return cone;
+}
+
+double stick_speed(const Cluster& cluster, const Pair& pair) {
+  return cluster.settings().stick_speed.value_or(
+      1e-4 * std::sqrt(norm(cluster.scene->gravity) * pair.diameter) + 1e-8 * pair.diameter / cluster.step());
+}
+
+/// Makes a row the spring and damper of a bristle, which had this impulse and bent at this rate.
+void give_bristle(const ContactProperties& law, double step, double impulse, double rate, ImpulseRow& row) {
+  row.softness = 1 / (step * (step * law.tangential_stiffness + law.tangential_damping));
+  row.speed -= row.softness * (impulse + step * law.tangential_damping * rate);
+}
+
+void add_remembering(const Cluster& cluster, const State& state, const Resistance& resistance,
+                     std::size_t normal, const Expectation& expected, ImpulseProblem& problem) {
+  const ContactProperties& law = *resistance.pair.law;
+  const bool is_sliding_friction = resistance.motion == Resisted::sliding;
+  const bool has_bristles = is_sliding_friction && law.tangential_stiffness != never;
+  const bool is_box = cluster.scene->time.scheme == Scheme::box_friction;
+  const Vec3& up = resistance.contact.row.linear;
+  const double load = std::max(0.0, dot(expected.impulse, up));
+  const Vec3 friction = is_sliding_friction ? without(expected.impulse, up) : Vec3{};
+  const Vec3 last = has_bristles ? without(last_impulse(cluster, resistance.contact), up) : Vec3{};
+  // A bristle that is still bending has not let go, however fast its root moves.
+  const bool bending = last != Vec3{} && norm(friction) < 0.99 * law.friction * load;
+  const Vec3 last_slip = resistance.slip(cluster, cluster.start);
+  const Vec3 slip = resistance.slip(cluster, *expected.state);
+  const bool slipped = !bending && norm(last_slip) >= stick_speed(cluster, resistance.pair);
+  const bool slips = !bending && norm(slip) >= stick_speed(cluster, resistance.pair);
+
+  // A polygon drawn round the circle is right along its axes, so one goes where friction is about to act.
+  const Vec3 across =
+      is_box ? Vec3{} : (slips ? slip : (friction != Vec3{} ? friction : resistance.slip(cluster, state)));
+  const std::vector<Vec3> axes = resistance.axes(across);
+  Cone cone = add_rows(cluster, state, resistance, axes, normal, problem);
+  cone.by_sides = true;
+  cone.directions = slips ? 2 * static_cast<int>(cone.count) : cone.directions;
+  cone.coefficient =
+      is_sliding_friction && !slipped ? std::max(law.static_friction, law.friction) : cone.coefficient;
+  for (std::size_t k = 0; k < cone.count; ++k) {
+    ImpulseRow& row = problem.rows[cone.first + k];
+    if (has_bristles && (is_box || !slips || k == 0)) {
+      give_bristle(law, cluster.step(), dot(last, axes[k]), slipped ? 0 : dot(last_slip, axes[k]), row);
+    }
+    if (is_box) {
+      row.upper = cone.coefficient * load;
+      row.lower = -row.upper;
+    }
+  }
+  if (is_box) {
+    return;
+  }
+  if (slips && cone.count == 2) {
+    // To first order, Coulomb's law resists a sideways speed as a damper of this softness does.
+    const double softness = norm(slip) / (cone.coefficient * load);
+    if (std::isfinite(softness)) {
+      problem.rows.back().softness = softness;
+    } else {
+      problem.rows.pop_back();
+      cone.count = 1;
+      cone.directions = 2;
+    }
+  }
+  problem.cones.push_back(cone);
+}
+
+/// The speed that a motor asks of the constrained velocity.
+double motor_speed(const MotorSpec& motor, const Span& span, double position, double step) {
+  if (motor.drives == MotorSpec::Drives::speed) {
+    return motor.target.at(span.from + span.share * span.duration);
+  }
+  const double target = motor.target.at(span.from);
+  return (motor.target.at(span.from + span.duration) - target) / span.duration + (target - position) / step;
+}
+
+}  // namespace
+
+ImpulseProblem empty_problem(const Cluster& cluster, const State& state) {
+  return {.least_speed = 1e-3 * cluster.top_speed(state) + 1e-6 * cluster.extent() / cluster.step()};
+}
+
+void shape_drive(const Cluster& cluster, const Constraint& constraint, const Span& span, double start_rate,
+                 ImpulseRow& row) {
+  const Kind kind = constraint.key.kind;
+  if (kind == Kind::spring) {
+    // A soft row is the linearly implicit mass matrix in another form, which stays well conditioned.
+    const Spring& spring = cluster.ties[constraint.key.source].spring;
+    const double resistance = span.implicitness * span.duration * spring.stiffness + spring.damping;
+    const double weight = span.implicitness / span.share;
+    if (resistance == 0) {
+      row.switch_off();
+      return;
+    }
+    row.softness = 1 / (span.implicitness * span.duration * resistance);
+    row.speed += ((1 - weight) * start_rate + spring.stiffness * constraint.row.value / resistance) / weight;
+  } else if (kind == Kind::motor || kind == Kind::brake) {
+    const JointSpec& spec = cluster.scene->joints[cluster.links[constraint.key.source].index];
+    row.upper = span.share * span.duration *
+                (kind == Kind::brake ? spec.friction : spec.motor->max_effort.value_or(HUGE_VAL));
+    row.lower = -row.upper;
+    row.speed -=
+        kind == Kind::brake ? 0 : motor_speed(*spec.motor, span, constraint.row.value, cluster.step());
+  }
+}
+
+void add_friction_polygons(const Cluster& cluster, const State& state, std::size_t normal, const Vec3& across,
+                           ImpulseProblem& problem) {
+  for (const Resistance& resistance : resistances_of(cluster, problem.owners[problem.rows[normal].owner])) {
+    problem.cones.push_back(add_rows(cluster, state, resistance, resistance.axes(across), normal, problem));
+  }
+}
+
+void add_remembering_friction(const Cluster& cluster, const State& state, std::size_t normal,
+                              const Expectation& expected, ImpulseProblem& problem) {
+  for (const Resistance& resistance : resistances_of(cluster, problem.owners[problem.rows[normal].owner])) {
+    add_remembering(cluster, state, resistance, normal, expected, problem);
+  }
+}
+
+Vec3 last_impulse(const Cluster& cluster, const Constraint& contact) {
+  const std::tuple key(cluster.members[contact.ends[0]].id, cluster.members[contact.ends[1]].id,
+                       contact.key.feature);
+  // The store names no feature where a pair can have only one.
+  for (const auto& wanted : {key, std::tuple(std::get<0>(key), std::get<1>(key), sole_feature)}) {
+    const auto found = std::ranges::lower_bound(cluster.last_impulses, wanted, {}, &ContactImpulse::key);
+    if (found != cluster.last_impulses.end() && found->key() == wanted) {
+      return found->impulse;
+    }
+  }
+  return {};
+}
+
+}  // namespace scree::exact
