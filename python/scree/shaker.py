@@ -44,7 +44,8 @@ class Shaker:
     def run(self, name: str, source: Path, settings: dict[str, object]) -> Path:
         folder = self.out / "runs" / name
         command = [str(self.program), "run", str(source), "--out", str(folder), "--overwrite", "--quiet"]
-        for key, value in {"output.every": 1000, "time.step": STEP, **settings}.items():
+        common: dict[str, object] = {"output.every": 1000, "time.step": STEP}
+        for key, value in (common | settings).items():
             command += ["--set", f"{key}={value}"]
         print(name, file=sys.stderr, flush=True)
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
@@ -83,7 +84,8 @@ def plot_convergence(axes: Axes, shaker: Shaker, checkpoint: Path) -> None:
 
 def plot_errors(speed_axes: Axes, depth_axes: Axes, shaker: Shaker, checkpoint: Path) -> None:
     for sweeps in shaker.plan.sweep_limits:
-        folder = shaker.go_on(f"errors-{sweeps}", checkpoint, shaker.plan.steps, tolerance=0, max_sweeps=sweeps)
+        folder = shaker.go_on(f"errors-{sweeps}", checkpoint, shaker.plan.steps, tolerance=0,
+                              max_sweeps=sweeps)
         series = read_series(folder, ["time", "residual", "max_penetration"])
         label = f"{sweeps} sweeps"
         speed_axes.semilogy(series["time"], series["residual"], linewidth=1, label=label)

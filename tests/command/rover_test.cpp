@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "command/command_test.hpp"
 
 namespace scree::testing {
@@ -35,12 +37,11 @@ TEST_F(Rover, AResumedRunMayChangeAMotorButNotAJoint) {
 }
 
 TEST_F(Rover, AConflictIsReportedOnceOnManyRanks) {
-  const Outcome outcome = shell(
-      "printf '%s\\n' '[[joint]]' 'name = \"brake\"' 'type = \"fixed\"' 'bodies = [\"chassis\", \"arm\"]' "
-      "'[[joint]]' 'name = \"jack\"' 'type = \"prismatic\"' 'bodies = [\"chassis\", \"arm\"]' 'axis = [0, 0, "
-      "1]' "
-      "'motor = { speed = 1 }' >> rover.toml && " +
-      on_ranks(3, program() + " run rover.toml"));
+  std::ofstream(path("rover.toml"), std::ios::app)
+      << "[[joint]]\nname = 'brake'\ntype = 'fixed'\nbodies = ['chassis', 'arm']\n"
+         "[[joint]]\nname = 'jack'\ntype = 'prismatic'\nbodies = ['chassis', 'arm']\naxis = [0, 0, 1]\n"
+         "motor = { speed = 1 }\n";
+  const Outcome outcome = scree("run rover.toml", 3);
   EXPECT_EQ(outcome.status, 2);
   EXPECT_EQ(occurrences(outcome.err, "joint \"jack\" cannot be satisfied together with"), 1);
 }
