@@ -47,7 +47,7 @@ void require_satisfied(const WorldState& state, const std::vector<JointReport>& 
       joints[0]->motor
           ? "give the motor a max_effort, or a motion that the mechanism can follow"
           : "free the mechanism to follow the motions that are prescribed, or shorten time.step");
-  if (clock.step <= 1) {
+  if (clock.step == 0) {
     throw InputError(message);
   }
   throw Error(message);

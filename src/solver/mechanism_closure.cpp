@@ -15,6 +15,9 @@ constexpr double longest_turn = 0.5;  ///< Radians in a move.
 /// A joint that stays open by this many times the tolerance is at odds with the others.
 constexpr double conflict = 1000;
 
+/// A conflict leaves bystanders slightly open too, by less than this part of the widest opening.
+constexpr double share_of_blame = 0.01;
+
 }  // namespace
 
 /// Makes the rows ask for the moves that would close the joints. Sets each joint's opening, in tolerances,
@@ -95,8 +98,9 @@ void Mechanism::close_joints(MechanismOutcome& outcome) {
   if (!gained) {
     set_closing_rows(outcome.poses, outcome.joints, openings);
   }
+  const double widest = openings.empty() ? 0 : std::ranges::max(openings);
   for (const double opening : openings) {
-    outcome.unsatisfied.push_back(opening > conflict);
+    outcome.unsatisfied.push_back(opening > conflict && opening >= share_of_blame * widest);
   }
 }
 
