@@ -102,6 +102,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   context.step = step;
   context.typical_diameter = state.ledger.typical_diameter;
   context.typical_mass = state.ledger.typical_mass;
+  context.last_sweeps = static_cast<int>(state.ledger.last_step.sweeps);
   context.mass_unit = std::ldexp(1.0, std::ilogb(state.ledger.typical_mass));
   context.gravity_kick = step * state.scene.gravity;
   context.relaxing = relaxing;

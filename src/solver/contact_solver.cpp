@@ -50,7 +50,8 @@ class TiledSolver final : public ContactSolver {
     }
     Iteration iteration(settings, context.typical_diameter / context.step);
     if (!context.relaxing) {
-      iteration.test().expect_weight((context.typical_mass / context.mass_unit) * context.gravity_kick);
+      iteration.test().expect_weight((context.typical_mass / context.mass_unit) * context.gravity_kick,
+                                     context.last_sweeps);
     }
     Solution solution;
     solution.contacts = assemble(tiling, context, iteration);
@@ -71,7 +72,8 @@ class TiledSolver final : public ContactSolver {
       solution.overlap = found.overlap;
       solution.within_bounds = found.within_bounds;
       solution.converged = (settled || settings.tolerance == 0) && found.missed == 0;
-      if (!can_go_on || !found.within_bounds || (settled && found.missed == 0)) {
+      if (!can_go_on || !found.within_bounds ||
+          ((solution.contacts == 0 || iteration.may_stop()) && found.missed == 0)) {
         break;
       }
       if (found.missed > 0) {

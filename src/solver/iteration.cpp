@@ -57,8 +57,7 @@ void Iteration::restart(double first_momentum) {
 
 void Iteration::run(BlockProblem& problem, int limit) {
   const bool accelerated = settings_.method == Method::accelerated;
-  while (sweeps_ < limit && !(converged_ && sweeps_ >= std::max(least_sweeps_, test_.least_sweeps())) &&
-         has_hope()) {
+  while (sweeps_ < limit && !may_stop() && has_hope()) {
     if (settings_.precision == Precision::mixed && sweeps_ - last_refreshed_ >= sweeps_between_refreshes) {
       problem.refresh();
       last_refreshed_ = sweeps_;

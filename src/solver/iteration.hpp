@@ -54,6 +54,9 @@ class Iteration {
   [[nodiscard]] int sweeps() const { return sweeps_; }
   [[nodiscard]] double residual() const { return progress_.residual; }
   [[nodiscard]] bool converged() const { return converged_; }
+  [[nodiscard]] bool may_stop() const {
+    return converged_ && sweeps_ >= std::max(least_sweeps_, test_.least_sweeps());
+  }
 
   /// False once the residual is not a number, or a few contacts have long kept it from falling.
   [[nodiscard]] bool has_hope() const;

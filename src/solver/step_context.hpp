@@ -20,6 +20,7 @@ struct StepContext {
   double step = 0;
   double typical_diameter = 0;
   double typical_mass = 1;
+  int last_sweeps = 0;   ///< Of the step before.
   double mass_unit = 1;  ///< A power of two, so that scaling by it is exact.
   Vec3 gravity_kick;     ///< Gravity times the step.
   PushOut push_out;

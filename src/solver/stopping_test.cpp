@@ -23,7 +23,7 @@ constexpr double greatest_violation = 0.004;
 // An error that all contacts share adds up from layer to layer, so it counts for more, and a bed is allowed
 // this much of it over its whole depth.
 constexpr double weight_of_strain = 10;
-constexpr double resting_strain = 3.5e-4;
+constexpr double resting_strain = 4e-4;
 
 /// A solve that only the strain kept going gets this part of the allowance, or every later step would too.
 constexpr double after_ringing = 0.5;
@@ -37,6 +37,9 @@ constexpr double depth_of_deep_beds = 10;
 constexpr double heavy_load = 100;
 constexpr double flowing_imbalance = 4;
 constexpr double resting_imbalance = 2e-3;
+
+/// The impulse that has stilled such a bed is in the next warm start, and a short solve would let it act on.
+constexpr double slowest_easing = 0.85;
 
 constexpr double smooth_part = 0.2;
 constexpr double local_part = 0.03;
@@ -79,7 +82,8 @@ Progress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
     progress.residual = std::max(progress.residual, of_strain);
     progress.is_smooth = strain > smooth_part * progress.rms_residual;
     if (depth > depth_of_deep_beds && rms_speed < resting_speed * speed_scale_) {
-      least_sweeps_ = std::max(least_sweeps_, least_sweeps_of_deep_beds);
+      least_sweeps_ = std::max({least_sweeps_, least_sweeps_of_deep_beds,
+                                static_cast<int>(slowest_easing * last_sweeps_) / 4 * 4});
     }
   }
   return progress;

@@ -26,7 +26,10 @@ class StoppingTest {
   void expect_stacks();
 
   /// Gives the impulse of a typical body's weight, in the problem's units, so that a deep bed can be told.
-  void expect_weight(const Vec3& impulse) { weight_ = impulse; }
+  void expect_weight(const Vec3& impulse, int last_sweeps) {
+    weight_ = impulse;
+    last_sweeps_ = last_sweeps;
+  }
 
   /// `step_part` is how much of its own solution each contact's update took.
   Progress judge(const SweepMeasure& measure, double step_part);
@@ -39,6 +42,7 @@ class StoppingTest {
   double tolerance_;
   double speed_scale_;
   Vec3 weight_;
+  int last_sweeps_ = 0;
   bool has_stacks_ = false;
   bool was_ringing_ = false;
   int measures_ = 0;
