@@ -11,6 +11,7 @@ from typing import Callable
 from bench.findings import Findings, Goal, goals_markdown, table
 from bench.machine import describe_machine
 from bench.plan import FULL, QUICK
+from bench.sections.convergence import cold_section, friction_section, heavy_section, rest_section
 from bench.sections.flow import chute_section, overhead_section, silo_section
 from bench.sections.parallel import bits_section, ranks_section
 from bench.sections.peers import pile_section, sweep_section
@@ -26,6 +27,10 @@ SECTIONS: dict[str, Callable[[Workbench], Findings]] = {
     "overhead": overhead_section,
     "silo": silo_section,
     "chute": chute_section,
+    "rest": rest_section,
+    "cold": cold_section,
+    "heavy": heavy_section,
+    "friction": friction_section,
     "ranks": ranks_section,
     "size": size_section,
     "memory": memory_section,

@@ -25,6 +25,10 @@ class Plan:
     huge_bed: int
     bits_pile: Lattice
     bits_ranks: tuple[int, ...]
+    depths: tuple[int, ...]
+    rest_time: float
+    heavy_time: float
+    friction_time: float | None  # None is the whole scene.
 
 
 FULL = Plan(
@@ -46,6 +50,10 @@ FULL = Plan(
     huge_bed=10_000_000,
     bits_pile=(40, 30, 6),
     bits_ranks=(1, 2, 3, 7),
+    depths=(25, 50, 100, 200),
+    rest_time=7.0,
+    heavy_time=4.0,
+    friction_time=None,
 )
 
 QUICK = Plan(
@@ -67,4 +75,8 @@ QUICK = Plan(
     huge_bed=20_000,
     bits_pile=(30, 8, 3),
     bits_ranks=(1, 3),
+    depths=(5, 10),
+    rest_time=0.6,
+    heavy_time=0.05,
+    friction_time=0.1,
 )
