@@ -6,6 +6,9 @@
 
 namespace scree {
 
+/// Throws InputError if a position motor of unlimited effort would make its joint jump. Not collective.
+void require_motors_in_place(const WorldState& state);
+
 /// Finds their bodies in freshly sorted tiles, and drops the pairs that joints keep from colliding.
 void find_mechanisms(WorldState& state);
 

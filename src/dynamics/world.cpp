@@ -2,6 +2,7 @@
 
 #include "dynamics/balance.hpp"
 #include "dynamics/exact_step.hpp"
+#include "dynamics/mechanisms.hpp"
 #include "dynamics/named_bodies.hpp"
 #include "dynamics/preparation.hpp"
 #include "dynamics/setup.hpp"
@@ -11,6 +12,7 @@ namespace scree {
 
 World::World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing)
     : state_(std::make_unique<State>(std::move(scene), ranks)) {
+  require_motors_in_place(*state_);
   open_scene(*state_, open_ledger(*state_, load_packing));
   check_exact_scheme(*state_);
   state_->clock = {};
@@ -25,6 +27,7 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     clock = {clock.step, state.scene.time.step, clock.step, clock.time()};
   }
   require_no_return(state);
+  require_motors_in_place(state);
   for (Body& body : snapshot.bodies) {
     body.shaped = state.scene.groups.at(body.group).solid != nullptr;
   }

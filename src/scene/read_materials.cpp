@@ -130,6 +130,11 @@ void read_pairs(const std::vector<Field>& pairs, Scene& scene) {
 }
 
 void check_contact_laws(const Field& root, const Scene& scene) {
+  if (scene.solver.restitution_threshold &&
+      std::ranges::none_of(scene.contacts, [](const auto& pair) { return pair.restitution > 0; })) {
+    root.require("solver").refuse("restitution_threshold",
+                                  "has no effect, as no pair of materials has restitution");
+  }
   if (scene.time.scheme == Scheme::ccp && scene.solver.method != Method::accelerated &&
       !std::ranges::all_of(scene.contacts, &ContactProperties::is_plain)) {
     root.require("solver").require("method").fail(

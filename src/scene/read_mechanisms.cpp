@@ -64,8 +64,8 @@ bool is_zero(const VectorExpression& vector) {
                              [](const Expression& part) { return part.is_constant() && part.at(0) == 0; });
 }
 
-/// When both bodies are there. The anchor is given for bodies that stand where the scene puts them.
-double joining_time(const Field& entry, const JointSpec& joint, const Scene& scene) {
+/// The anchor is given for bodies that stand where the scene puts them.
+void check_joining(const Field& entry, const JointSpec& joint, const Scene& scene) {
   double time = 0;
   for (const BodyChoice& body : joint.bodies) {
     time = std::max(time, body ? scene.bodies[*body].from : 0);
@@ -79,8 +79,12 @@ double joining_time(const Field& entry, const JointSpec& joint, const Scene& sce
                       "the same \"from\"",
                       scene.groups[body->group].name, time));
     }
+    if (body != nullptr && body->until <= time) {
+      entry.require("bodies").fail(
+          fmt::format("names \"{}\", which has gone when the other body appears at t = {}",
+                      scene.groups[body->group].name, time));
+    }
   }
-  return time;
 }
 
 void read_place(const Field& entry, const std::string& no_effect, const Scene& scene, JointSpec& joint) {
@@ -134,7 +138,7 @@ std::array<double, 2> read_limits(const Field& field, double start) {
   return limits;
 }
 
-MotorSpec read_motor(const Field& field, double start, double start_time) {
+MotorSpec read_motor(const Field& field) {
   field.expect_keys({"speed", "position", "max_effort"});
   const auto position = field.find("position");
   if (position.has_value() == field.find("speed").has_value()) {
@@ -143,12 +147,6 @@ MotorSpec read_motor(const Field& field, double start, double start_time) {
   MotorSpec motor{position ? MotorSpec::Drives::position : MotorSpec::Drives::speed,
                   read_expression(position.value_or(field.find("speed").value_or(field)))};
   field.read("max_effort", motor.max_effort, &Field::positive);
-  if (position && !motor.max_effort && std::abs(motor.target.at(start_time) - start) > rounding_of(start)) {
-    position->fail(
-        fmt::format("is {} at t = {}, where the joint starts at {}; start from there, or give max_effort so "
-                    "that the motor gets there in its own time",
-                    motor.target.at(start_time), start_time, start));
-  }
   return motor;
 }
 
@@ -161,7 +159,7 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
   const std::size_t type = entry.require("type").choice(joint_type_words);
   joint.type = static_cast<JointType>(type);
   joint.bodies = read_ends(entry, scene);
-  const double start_time = joining_time(entry, joint, scene);
+  check_joining(entry, joint, scene);
   const std::string no_effect = fmt::format("has no effect on a {} joint", joint_type_words[type]);
   read_place(entry, no_effect, scene, joint);
   read_axes(entry, no_effect, joint);
@@ -176,7 +174,7 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
     joint.limits = read_limits(*limits, start);
   }
   if (const auto motor = entry.find("motor")) {
-    joint.motor = read_motor(*motor, start, start_time);
+    joint.motor = read_motor(*motor);
   }
   if (joint.type == JointType::distance && !joint.limits && !joint.motor) {
     entry.refuse("friction", no_effect + " that keeps its length, as one without limits or a motor does");
@@ -192,8 +190,8 @@ SpringSpec read_spring(const Field& entry, const Scene& scene) {
   entry.read("rest_length", spring.rest_length, &Field::non_negative);
   entry.read("stiffness", spring.stiffness, &Field::non_negative);
   entry.read("damping", spring.damping, &Field::non_negative);
-  if (!entry.find("stiffness") && !entry.find("damping")) {
-    entry.fail(R"(needs "stiffness", "damping" or both)");
+  if (spring.stiffness == 0 && spring.damping == 0) {
+    entry.fail(R"(needs "stiffness", "damping" or both, above 0)");
   }
   return spring;
 }

@@ -2,6 +2,7 @@
 
 #include "solver/assembly.hpp"
 #include "solver/law_stage.hpp"
+#include "solver/mechanism_exchange.hpp"
 #include "solver/shape_stage.hpp"
 #include "solver/solved_block.hpp"
 #include "solver/tile_problem.hpp"
@@ -174,6 +175,9 @@ class TiledSolver final : public ContactSolver {
       }
       assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block);
       shapes_.append(tile, context, block);
+      if (context.mechanisms != nullptr) {
+        context.mechanisms->impose(index, block.velocities[0].data());
+      }
       laws_.open(tile, context, block);
       contacts += block.contacts;
       stacked = stacked || (block.shapes && joins_shaped_bodies(tile, block.shapes->contacts));

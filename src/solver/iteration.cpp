@@ -41,7 +41,7 @@ constexpr double longest_throw = 0.3;
 
 Iteration::Iteration(const SolverSettings& settings, double speed_scale)
     : settings_(settings),
-      test_(settings.tolerance, speed_scale),
+      test_(settings, speed_scale),
       momentum_(settings.friction_law, settings.tolerance),
       omega_(settings.omega) {}
 

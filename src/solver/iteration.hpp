@@ -20,7 +20,7 @@ class BlockProblem {
   BlockProblem(const BlockProblem&) = delete;
   BlockProblem& operator=(const BlockProblem&) = delete;
 
-  /// Sweeps every block `count` times and then exchanges. If the rule is measured, returns what the last
+  /// Sweeps every block `count` times and then exchanges. If the rule is measured, returns what the first
   /// sweep saw on all ranks, with the descent of all of them.
   virtual SweepMeasure sweep_and_exchange(const SweepRule& rule, int count) = 0;
 
@@ -81,7 +81,7 @@ class Iteration {
   int last_ballast_ = 0;
   int ballasts_ = 0;
   int stalls_ = 0;  ///< Measures at which only the worst contact was not good enough.
-  Progress progress_;
+  SolveProgress progress_;
   double shortfall_at_last_gain_ = HUGE_VAL;
   double least_residual_ = HUGE_VAL;
   bool converged_ = false;

@@ -111,6 +111,14 @@ class TermWriter {
     return memory;
   }
 
+  /// What joints, springs and loads add to a body's velocity in a step without contacts.
+  [[nodiscard]] Vec3 drive_of(std::uint32_t body) const {
+    const Body& driven = tile_.bodies[body];
+    return context_.mechanisms == nullptr || !fresh_ || driven.fixed
+               ? Vec3{}
+               : block_.velocities[0][body].front() - (driven.velocity + context_.gravity_kick);
+  }
+
   void set_levers(std::uint32_t slot, double first, double second) {
     if (laws_.used.turning) {
       laws_.sphere_turnings[slot / batch_size][0][slot % batch_size] = static_cast<Real>(-first);
@@ -136,6 +144,7 @@ class TermWriter {
       start.velocity = first.fixed ? second.velocity : -first.velocity;
       start.kick = first.fixed ? context_.gravity_kick : -context_.gravity_kick;
     }
+    start.kick += drive_of(pair.second) - drive_of(pair.first);
     if (can_stick(properties)) {
       const auto spin = [](const Body& body) {
         return (body.fixed ? 0 : body.radius) * body.angular_velocity;
@@ -169,7 +178,7 @@ class TermWriter {
         .bias = batch.bias[lane],
         .diameter = 2 * body.radius,
         .velocity = body.velocity + cross(normal, body.radius * body.angular_velocity) - contact.velocity,
-        .kick = context_.gravity_kick,
+        .kick = context_.gravity_kick + drive_of(listed.body),
         .last_kick = size_of(listed.impulse) / body.mass};
     // A late contact is another place on the wall than the one that is remembered.
     batch.bias[lane] =
@@ -261,7 +270,8 @@ class TermWriter {
                              .bias = biases[lane],
                              .diameter = patch.diameter,
                              .velocity = (path - fall) / context_.step - belt,
-                             .kick = fall / context_.step,
+                             .kick = fall / context_.step + drive_of(pair.second) -
+                                     (wall != nullptr ? Vec3{} : drive_of(pair.first)),
                              .last_kick = size_of(point.last_impulse) * mobility,
                              .share = share};
     const GroupId other = wall != nullptr ? wall->group : tile_.bodies[pair.first].group;

@@ -35,7 +35,7 @@ void Momentum::count_sweep() {
 
 // Dropping it is worth while if clearing the oscillations should meet the tolerance. A drop that has failed
 // shows how large they really are; otherwise a deep bed would lose its momentum again and again.
-bool Momentum::should_drop(const Progress& progress) {
+bool Momentum::should_drop(const SolveProgress& progress) {
   if (age_when_dropped_ > 0 && age_ >= sweeps_to_clear_oscillation) {
     const double gain = std::max(0.0, residual_when_dropped_ / progress.residual - 1);
     oscillation_per_sweep_ = std::min(oscillation_per_sweep_, gain / age_when_dropped_);
@@ -47,13 +47,13 @@ bool Momentum::should_drop(const Progress& progress) {
          progress.violation < oscillation;
 }
 
-void Momentum::reset(const Progress& progress) {
+void Momentum::reset(const SolveProgress& progress) {
   age_ = 0;
   best_before_reset_ = std::min(best_before_reset_, best_since_reset_);
   best_since_reset_ = progress.rms_residual;
 }
 
-void Momentum::observe(const Progress& progress) {
+void Momentum::observe(const SolveProgress& progress) {
   smooth_ = progress.is_smooth;
   if (should_drop(progress)) {
     age_when_dropped_ = std::min(age_, age_of_full_oscillation);

@@ -15,14 +15,14 @@ class Momentum {
   [[nodiscard]] double factor() const;
 
   void count_sweep();
-  void observe(const Progress& progress);
+  void observe(const SolveProgress& progress);
 
   /// Says that the problem has changed, so that earlier residuals mean nothing.
   void forget_residuals() { best_since_reset_ = best_before_reset_ = HUGE_VAL; }
 
  private:
-  [[nodiscard]] bool should_drop(const Progress& progress);
-  void reset(const Progress& progress);
+  [[nodiscard]] bool should_drop(const SolveProgress& progress);
+  void reset(const SolveProgress& progress);
 
   bool coulomb_;
   double tolerance_;

@@ -5,6 +5,8 @@
 namespace scree {
 namespace {
 
+constexpr int least_sweeps_of_step = 8;
+
 // Speeds that count as nothing, in diameters a step. Without them a bed at rest could never converge.
 constexpr double resting_speed = 4e-4;
 constexpr double resting_violation = 5e-4;
@@ -46,16 +48,23 @@ constexpr double local_part = 0.03;
 
 }  // namespace
 
+StoppingTest::StoppingTest(const SolverSettings& settings, double speed_scale)
+    : tolerance_(settings.tolerance),
+      coulomb_(settings.friction_law == FrictionLaw::coulomb),
+      inner_sweeps_(settings.inner_sweeps),
+      speed_scale_(speed_scale),
+      least_sweeps_(least_sweeps_of_step * inner_sweeps_) {}
+
 void StoppingTest::expect_stacks() {
   has_stacks_ = true;
-  least_sweeps_ = least_sweeps_of_stacks;
+  least_sweeps_ = least_sweeps_of_stacks * inner_sweeps_;
 }
 
-Progress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
+SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
   const auto loaded = static_cast<double>(std::max<std::uint64_t>(measure.loaded, 1));
   const double squared_residuals = measure.squared_residuals.value();
   const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
-  Progress progress{.rms_residual = std::sqrt(squared_residuals / loaded) / step_part};
+  SolveProgress progress{.rms_residual = std::sqrt(squared_residuals / loaded) / step_part};
   progress.residual = progress.rms_residual /
                       (rms_speed + (has_stacks_ ? resting_speed_of_stacks : resting_speed) * speed_scale_);
   progress.worst_violation = measure.worst_violation;
@@ -68,8 +77,10 @@ Progress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
   const double mean_root = measure.roots_of_loads.value() / loaded;
   progress.mean_load = mean_root * mean_root;
   if (measure.heaviest_load > heavy_load * progress.mean_load) {
-    const double imbalance = measure.worst_work / measure.heaviest_load /
-                             (flowing_imbalance * rms_speed + resting_imbalance * speed_scale_);
+    // Under the cone law a loaded contact that slides is meant to open.
+    const double imbalance = coulomb_ ? measure.worst_work / measure.heaviest_load /
+                                            (flowing_imbalance * rms_speed + resting_imbalance * speed_scale_)
+                                      : 0;
     progress.has_heavy_load = imbalance > tolerance_ || progress.violation > 1;
     progress.residual = std::max(progress.residual, imbalance);
   }
@@ -82,7 +93,7 @@ Progress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
     progress.residual = std::max(progress.residual, of_strain);
     progress.is_smooth = strain > smooth_part * progress.rms_residual;
     if (depth > depth_of_deep_beds && rms_speed < resting_speed * speed_scale_) {
-      least_sweeps_ = std::max({least_sweeps_, least_sweeps_of_deep_beds,
+      least_sweeps_ = std::max({least_sweeps_, least_sweeps_of_deep_beds * inner_sweeps_,
                                 static_cast<int>(slowest_easing * last_sweeps_) / 4 * 4});
     }
   }

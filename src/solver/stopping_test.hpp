@@ -5,7 +5,7 @@
 namespace scree {
 
 /// What a measured sweep says about the solve.
-struct Progress {
+struct SolveProgress {
   double residual = 0;         ///< Dimensionless, to be set against the tolerance.
   double rms_residual = 0;     ///< A speed.
   double violation = 0;        ///< The worst contact's, over what is allowed.
@@ -20,7 +20,7 @@ struct Progress {
 class StoppingTest {
  public:
   /// `speed_scale` is a typical diameter over the step.
-  StoppingTest(double tolerance, double speed_scale) : tolerance_(tolerance), speed_scale_(speed_scale) {}
+  StoppingTest(const SolverSettings& settings, double speed_scale);
 
   /// Says that shaped bodies touch each other, which calls for a closer solve.
   void expect_stacks();
@@ -32,7 +32,7 @@ class StoppingTest {
   }
 
   /// `step_part` is how much of its own solution each contact's update took.
-  Progress judge(const SweepMeasure& measure, double step_part);
+  SolveProgress judge(const SweepMeasure& measure, double step_part);
 
   [[nodiscard]] Vec3 up() const { return direction(-weight_, {}); }
   [[nodiscard]] double speed_scale() const { return speed_scale_; }
@@ -40,13 +40,16 @@ class StoppingTest {
 
  private:
   double tolerance_;
+  bool coulomb_;
+  int inner_sweeps_;  ///< Errors cross from tile to tile only at an exchange, so the least sweeps count
+                      ///< those.
   double speed_scale_;
   Vec3 weight_;
   int last_sweeps_ = 0;
   bool has_stacks_ = false;
   bool was_ringing_ = false;
   int measures_ = 0;
-  int least_sweeps_ = 8;
+  int least_sweeps_;
 };
 
 }  // namespace scree

@@ -375,7 +375,7 @@ void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, 
   };
   for (int done = 0; done < count; ++done) {
     const int from = done == 0 ? latest_ : next;
-    rule.measured = measured && done + 1 == count;
+    rule.measured = measured && done == 0;
     if (rule.measured || !measured) {
       sweep_all(from, measure);
     } else {

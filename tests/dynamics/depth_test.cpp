@@ -63,5 +63,17 @@ TEST(HeavyBody, DoesNotSinkIntoTheGrainsThatCarryIt) {
   EXPECT_GT(tracked(world, "ball").force.z, 0.5 * 1923 * g);
 }
 
+TEST(HeavyBody, MaySlideUnderTheConeLaw) {
+  World world = world_of(R"(
+time = { step = 0.005, end = 1 }
+solver.friction_law = "cone"
+materials.stone = { density = 1700, friction = 0.6 }
+body = [{ shape = "plane" }, { shape = "sphere", radius = 0.3, position = [-1, 0, 0.3], velocity = [-1, 0, 0] }]
+fill = [{ shape = "sphere", radius = 0.03, packing = "cubic", count = 50, region = { min = [0, 0, 0], max = [1, 1, 0.1] } }]
+)");
+  run_steps(world, 20);
+  EXPECT_EQ(world.ledger().totals.unconverged_steps, 0);
+}
+
 }  // namespace
 }  // namespace scree
