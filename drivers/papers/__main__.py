@@ -22,7 +22,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="drivers/papers/run.sh", description=__doc__)
     parser.add_argument("--scree", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--out", type=Path, default=Path("papers.out"), help="for tables.md and the figures")
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="the examples to run")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS),
+                        help="the examples to run")
     arguments = parser.parse_args()
     try:
         arguments.out.mkdir(parents=True, exist_ok=True)

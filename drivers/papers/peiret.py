@@ -17,8 +17,8 @@ def distance(series: Series, reference: Series) -> float:
 
 
 def cube(studio: Studio) -> None:
-    studio.say("## Sliding cube\n\nHow far the centre's path strays from that of `ccp` at a step of 0.05 ms, in "
-               "metres. The paper finds `full-rank` the closest, and gives no number.")
+    studio.say("## Sliding cube\n\nHow far the centre's path strays from that of `ccp` at a step of "
+               "0.05 ms, in metres. The paper finds `full-rank` the closest, and gives no number.")
     scene = example("sliding_cube")
     rigid = without(scene, "[lcp]", "[[pair]]")
     reference = studio.run(rigid, "time.scheme=ccp", "time.step=5e-5", "solver.tolerance=1e-4",
@@ -37,7 +37,7 @@ def cube(studio: Studio) -> None:
     studio.table(["Two axes", "Step 10 ms", "Step 1 ms"], rows)
     usual = columns(studio.run(scene), ["cube"], "x y")
     inertias = (1e-8, 1e-6, 1e-4, 1e-2)
-    changes = [float(np.abs(columns(studio.run(scene, f"lcp.phantom_inertia={inertia}"), ["cube"], "x y") - usual).max())
-               for inertia in inertias]
+    runs = [studio.run(scene, f"lcp.phantom_inertia={inertia}") for inertia in inertias]
+    changes = [float(np.abs(columns(run, ["cube"], "x y") - usual).max()) for run in runs]
     studio.table(["Phantom inertia, kg", *inertias], [["Change in the path, by block pivoting", *changes]])
     studio.save("sliding_cube", panels)

@@ -36,7 +36,8 @@ def error_table(studio: Studio, errors: dict[str, list[float]]) -> None:
 
 
 def pendulum(studio: Studio) -> None:
-    studio.say("## Double pendulum\n\nThe error of the positions at 2.5 s, and of the lower rod's squared length.")
+    studio.say("## Double pendulum\n\nThe error of the positions at 2.5 s, "
+               "and of the lower rod's squared length.")
     errors: dict[str, list[float]] = {}
     for name, overrides in VARIANTS.items():
         runs = [studio.run(example("double_pendulum"), f"time.step={2.0**-power}", *overrides)
@@ -77,8 +78,11 @@ def carts(studio: Studio) -> None:
     at_rest_length = ("time.end=2", "spring.damper.damping=10", "spring.spring.rest_length=1.1",
                       "body.stopper.position=[-0.6, 0, 0]", "body.left.velocity=[-3, 0, 0]",
                       "body.right.velocity=[-3, 0, 0]")
-    cases = [("damping", value, (f"spring.damper.damping={value}",)) for value in (1e2, 1e3, 1e6)]
-    cases += [("stiffness", value, (*at_rest_length, f"spring.spring.stiffness={value}")) for value in (1e2, 1e4, 1e6)]
+    cases: list[tuple[str, float, tuple[str, ...]]] = []
+    for value in (1e2, 1e3, 1e6):
+        cases.append(("damping", value, (f"spring.damper.damping={value}",)))
+    for value in (1e2, 1e4, 1e6):
+        cases.append(("stiffness", value, (*at_rest_length, f"spring.spring.stiffness={value}")))
     rows: list[list[object]] = []
     for name, value, overrides in cases:
         series = studio.run(example("two_carts"), *overrides)
@@ -96,8 +100,9 @@ def top(studio: Studio) -> None:
     finest = studio.run(example("spinning_top"), f"time.step={2.0**-14}")
     pose = "x y z qw qx qy qz"
     steps = [2.0**-power for power in range(7, 12)]
-    errors = [float(np.linalg.norm(columns(studio.run(example("spinning_top"), f"time.step={step}"), ["top"], pose)[-1]
-                                   - columns(finest, ["top"], pose)[-1])) for step in steps]
+    runs = [studio.run(example("spinning_top"), f"time.step={step}") for step in steps]
+    errors = [float(np.linalg.norm(columns(run, ["top"], pose)[-1] - columns(finest, ["top"], pose)[-1]))
+              for run in runs]
     studio.table(["Step", *(f"2^{np.log2(step):.0f}" for step in steps), "Order"],
                  [["Error", *errors, f"{order(steps, errors):.2f}"]])
     panels = studio.panels(("x", "y"), ("t", "z"))

@@ -58,7 +58,8 @@ def balls(studio: Studio) -> None:
     for step, published in TABLE_1.items():
         series = studio.run(example("four_balls"), f"time.step={step}")
         # A velocity holds over the step that it ends, and the 24 coordinates are its integrals.
-        difference = np.repeat(velocities(series)[1:], round(step / FINEST_STEP), axis=0) - velocities(finest)[1:]
+        held = np.repeat(velocities(series)[1:], round(step / FINEST_STEP), axis=0)
+        difference = held - velocities(finest)[1:]
         errors.append(FINEST_STEP * float(np.abs(difference).max(axis=1).sum()))
         position_error = FINEST_STEP * float(np.abs(difference.cumsum(axis=0)).max())
         rows.append([step, errors[-1], published[0], position_error, published[1], f"{variation(series):.2f}",

@@ -173,7 +173,7 @@ void finish_by_trapezoids(const Cluster& cluster, Record& record) {
     if (!record.effort.converged || short_in_a_row > short_cuts + members ||
         cuts > usual_cuts + cuts_per_member * members) {
       // Events are piling up, or have no solution. A scheme that needs none takes the rest of the step.
-      finish_by_euler(cluster, Scheme::stewart_trinkle, record);
+      finish_by_euler(cluster, Scheme::anitescu_potra, record);
       record.effort.converged = false;
       return;
     }

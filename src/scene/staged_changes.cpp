@@ -116,7 +116,7 @@ void list_controls(const Scene& scene, Settings& list) {
     list.staged("active_distance", lcp->active_distance);
     list.staged("min_step", lcp->min_step);
     list.staged("project_drift", lcp->project_drift);
-    list.staged("variant", word_for(lcp->variant, {"default", "1", "2"}));
+    list.add("variant", {std::string(word_for(lcp->variant, {absent, "1", "2"})), true});
   }
   list.enter("solver");
   list.staged("friction_law", word_for(scene.solver.friction_law, friction_law_words));

@@ -339,6 +339,8 @@ TEST(ExactSchemes, RefuseALargeIslandButNotManySmallOnes) {
               AllOf(HasSubstr("at most 4096"), HasSubstr("\"bed\""), HasSubstr("\"ccp\"")));
   EXPECT_EQ(refusal({trapezoidal, "fill.bed.spacing=0.201", "fill.bed.region.max=[6, 6, 0.201]"}, scene),
             "nothing was thrown");
+  EXPECT_THAT(refusal({trapezoidal, "fill.bed.count=20001", "fill.bed.region.max=[6, 6, 6]"}, scene),
+              AllOf(HasSubstr("at most 20000 bodies"), HasSubstr("\"ccp\"")));
 }
 
 TEST(ExactSchemes, ReportABodyThatIsCrushedAndAMatrixThatIsSingular) {
