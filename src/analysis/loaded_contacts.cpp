@@ -44,43 +44,43 @@ void add_exact_points(const WorldState& state, std::size_t index, ContactKinds k
 
 }  // namespace
 
-void find_loaded_contacts(const WorldState& state, std::size_t index, std::vector<LoadedContact>& contacts,
+void find_loaded_contacts(const WorldState& state, std::size_t tile, std::vector<LoadedContact>& contacts,
                           ContactKinds kinds) {
-  const Tile& tile = state.tiling.tiles[index];
+  const Tile& owner = state.tiling.tiles[tile];
   const double per_step = 1 / state.scene.time.step;
   contacts.clear();
   if (state.scene.lcp) {
-    add_exact_points(state, index, kinds, contacts);
+    add_exact_points(state, tile, kinds, contacts);
     return;
   }
   if (kinds == ContactKinds::all) {
-    add_sphere_pairs(tile, state.ledger.lattice, per_step, contacts);
+    add_sphere_pairs(owner, state.ledger.lattice, per_step, contacts);
   }
 
-  std::vector<bool> seen(tile.wall_pairs.size());
+  std::vector<bool> seen(owner.wall_pairs.size());
   const auto is_new = [&](std::size_t pair) {
     const bool fresh = !seen[pair];
     seen[pair] = true;
     return fresh;
   };
-  state.solver->for_each_wall_contact(index, [&](const WallContact& contact, const Vec3& impulse) {
+  state.solver->for_each_wall_contact(tile, [&](const WallContact& contact, const Vec3& impulse) {
     if (impulse != Vec3{}) {
-      const WallPair& pair = tile.wall_pairs[contact.pair];
-      const Body& body = tile.bodies[pair.body];
+      const WallPair& pair = owner.wall_pairs[contact.pair];
+      const Body& body = owner.bodies[pair.body];
       const Vec3& normal = contact.separation.normal;
       contacts.push_back({&state.walls[pair.wall], nullptr, &body, normal, Vec3{}, -body.radius * normal,
                           per_step * impulse, is_new(contact.pair)});
     }
   });
 
-  seen.assign(tile.shape_pairs.size(), false);
+  seen.assign(owner.shape_pairs.size(), false);
   state.solver->for_each_patch_point(
-      index, [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse) {
-        const ShapePair& pair = tile.shape_pairs[patch.pair];
+      tile, [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse) {
+        const ShapePair& pair = owner.shape_pairs[patch.pair];
         const bool on_wall = pair.wall_id != 0;
         if (impulse != Vec3{} && (on_wall || kinds == ContactKinds::all)) {
           contacts.push_back({on_wall ? &state.walls[pair.first] : nullptr,
-                              on_wall ? nullptr : &tile.bodies[pair.first], &tile.bodies[pair.second],
+                              on_wall ? nullptr : &owner.bodies[pair.first], &owner.bodies[pair.second],
                               patch.normal, point.first_arm, point.second_arm, per_step * impulse,
                               is_new(patch.pair)});
         }

@@ -5,7 +5,7 @@
 
 #include "analysis/loaded_contacts.hpp"
 #include "analysis/probe.hpp"
-#include "geometry/bounds_tree.hpp"
+#include "analysis/triangle_finder.hpp"
 #include "geometry/tessellation.hpp"
 #include "geometry/triangle.hpp"
 
@@ -28,6 +28,16 @@ void add_pieces(Corners corners, double longest, std::vector<Corners>& pieces) {
   add_pieces({middle, corners[1], corners[2]}, longest, pieces);
 }
 
+std::vector<Corners> triangles_of(const Shape& shape, double longest) {
+  const TriangleSoup surface = tessellate(shape);
+  std::vector<Corners> pieces;
+  for (const VertexTriple& triangle : surface.triangles) {
+    add_pieces(geometry::corners_of(surface.vertices, triangle), longest, pieces);
+  }
+  std::erase_if(pieces, [](const Corners& corners) { return geometry::doubled_area(corners) == Vec3{}; });
+  return pieces;
+}
+
 __extension__ using Count = __int128;
 
 /// In whole quanta, which add up alike in any order, and are far smaller than exact sums.
@@ -46,6 +56,11 @@ using StoredLoad = std::array<double, sizeof(Load) / sizeof(double)>;
 /// Of a typical mass at a diameter a step. Totals can then reach 10^23 of those.
 constexpr double quantum = 0x1p-50;
 
+/// The processor converts to 64 bits itself, and far faster.
+Count count_of(double quanta) {
+  return quanta < 0x1p62 ? static_cast<std::int64_t>(quanta) : static_cast<Count>(quanta);
+}
+
 double sliding_speed(const LoadedContact& contact, const Vec3& point) {
   const Body& body = *contact.second;
   const Vec3 slip = body.velocity + cross(body.angular_velocity, contact.second_arm) -
@@ -61,21 +76,13 @@ class WallProbe final : public Probe {
         group_(world.scene().bodies[spec.body].group),
         since_(world.ledger().clock.time()),
         speed_unit_(world.ledger().typical_diameter / world.scene().time.step),
-        impulse_quantum_(quantum * world.ledger().typical_mass * speed_unit_) {
-    const TriangleSoup surface = tessellate(world.scene().bodies[spec.body].shape);
-    for (const VertexTriple& triangle : surface.triangles) {
-      add_pieces(geometry::corners_of(surface.vertices, triangle), spec.resolution.value_or(never),
-                 triangles_);
-    }
-    std::erase_if(triangles_,
-                  [](const Corners& corners) { return geometry::doubled_area(corners) == Vec3{}; });
-    std::vector<Region> boxes;
-    for (const Corners& corners : triangles_) {
-      boxes.push_back(geometry::bounds_of(corners));
+        impulse_quantum_(quantum * world.ledger().typical_mass * speed_unit_),
+        finder_(triangles_of(world.scene().bodies[spec.body].shape, spec.resolution.value_or(never)),
+                world.ledger().typical_diameter / 8),
+        own_totals_(finder_.triangles().size()) {
+    for (const Corners& corners : finder_.triangles()) {
       areas_.push_back(0.5 * norm(geometry::doubled_area(corners)));
     }
-    tree_ = geometry::BoundsTree(boxes);
-    own_totals_.resize(triangles_.size());
   }
 
   [[nodiscard]] std::vector<std::string> columns() const override {
@@ -122,7 +129,7 @@ class WallProbe final : public Probe {
                  .corners_per_row = 3};
     for (std::size_t i = 0; ranks_.is_root() && i < totals.size(); ++i) {
       Vec3 middle;
-      for (const Vec3& corner : triangles_[i]) {
+      for (const Vec3& corner : finder_.triangles()[i]) {
         middle += map.corners.emplace_back(to_world(pose, corner)) / 3;
       }
       const double area = areas_[i];
@@ -143,13 +150,13 @@ class WallProbe final : public Probe {
 
   void restore(std::span<const double> numbers) override {
     StoredLoad stored{};
-    if (numbers.size() != 3 + stored.size() * triangles_.size()) {
+    if (numbers.size() != 3 + stored.size() * areas_.size()) {
       return;  // Another version has cut the wall in another way.
     }
     since_ = numbers[0];
     speed_unit_ = numbers[1];
     impulse_quantum_ = numbers[2];
-    for (std::size_t i = 0; ranks_.is_root() && i < triangles_.size(); ++i) {
+    for (std::size_t i = 0; ranks_.is_root() && i < areas_.size(); ++i) {
       std::ranges::copy(numbers.subspan(3 + i * stored.size(), stored.size()), stored.begin());
       own_totals_[i] = std::bit_cast<Load>(stored);
     }
@@ -169,41 +176,28 @@ class WallProbe final : public Probe {
   }
 
   [[nodiscard]] std::vector<Load> latest_loads() const {
-    std::vector<Load> loads(triangles_.size());
+    std::vector<Load> loads(areas_.size());
     for (const auto& [triangle, load] : own_latest_) {
       loads[triangle].merge(load);
     }
     return merged(std::move(loads));
   }
 
-  /// `guess` is a distance within which one usually lies.
-  [[nodiscard]] std::uint32_t nearest_triangle(const Vec3& point, double guess) const {
-    std::optional<std::uint32_t> nearest;
-    for (double limit = guess * guess; !nearest && limit < never; limit *= 16) {
-      double least = limit;
-      tree_.search(
-          [&](const Region& box) { return squared_norm(point - max(box.min, min(box.max, point))) < least; },
-          [&](std::uint32_t triangle) {
-            const double found =
-                squared_norm(point - geometry::nearest_on_triangle(triangles_[triangle], point));
-            if (found < least) {
-              least = found;
-              nearest = triangle;
-            }
-          });
-    }
-    return nearest.value_or(0);
-  }
-
   void add(const LoadedContact& contact, const WorldState& state) {
-    const Vec3 point = state.ledger.lattice.wrap(contact.second->position) + contact.second_arm;
+    const Lattice& lattice = state.ledger.lattice;
+    const Vec3& centre = contact.second->position;
+    const Vec3 point = (lattice.is_periodic() ? lattice.wrap(centre) : centre) + contact.second_arm;
     const double impulse = dot(contact.force, contact.normal) * state.scene.time.step / impulse_quantum_;
     const double rubbing = impulse * sliding_speed(contact, point) / speed_unit_;
     // A step that has blown up must not overflow the counts before it is reported.
     if (impulse > 0 && impulse + rubbing < 0x1p100) {
-      const Vec3 local = to_local(contact.wall->end, contact.wall->nearest_image(point));
-      const std::uint32_t triangle = nearest_triangle(local, 0.05 * contact.second->radius);
-      const Load load{static_cast<Count>(impulse), static_cast<Count>(rubbing)};
+      const Wall& wall = *contact.wall;
+      const Vec3 place = wall.nearest_image(point);
+      const std::uint32_t triangle =
+          wall.turned || wall.moves ? finder_.under(to_local(wall.end, place),
+                                                    rotate(conjugate(wall.end.orientation), contact.normal))
+                                    : finder_.under(place - wall.end.position, contact.normal);
+      const Load load{count_of(impulse), count_of(rubbing)};
       own_latest_.emplace_back(triangle, load);
       own_totals_[triangle].merge(load);
     }
@@ -215,9 +209,8 @@ class WallProbe final : public Probe {
   double since_;
   double speed_unit_;
   double impulse_quantum_;
-  std::vector<Corners> triangles_;  ///< In the wall's own axes.
+  TriangleFinder finder_;  ///< In the wall's own axes.
   std::vector<double> areas_;
-  geometry::BoundsTree tree_;
   std::vector<Load> own_totals_;
   std::vector<std::pair<std::uint32_t, Load>> own_latest_;
   std::vector<LoadedContact> contacts_;
