@@ -1,0 +1,1 @@
+"""Runs granular experiments and draws each result against the published one."""
