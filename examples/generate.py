@@ -28,6 +28,21 @@ def write_obj(name: str, polygons: list[Polygon]) -> None:
     (HERE / "meshes" / name).write_text(NOTE + "".join(lines))
 
 
+def write_stl(name: str, quadrilaterals: list[Polygon]) -> None:
+    facets = ["facet normal 0 0 0\n outer loop\n"
+              + "".join(f"  vertex {x:g} {y:g} {z:g}\n" for x, y, z in corners) + " endloop\nendfacet\n"
+              for a, b, c, d in quadrilaterals for corners in ((a, b, c), (a, c, d))]
+    (HERE / "meshes" / f"{name}.stl").write_text(f"solid {name}\n{''.join(facets)}endsolid {name}\n")
+
+
+def hopper() -> list[Polygon]:
+    """Square and open at both ends, in millimetres. The outlet is at the origin."""
+    rings: list[Polygon] = [[(half, half, z), (-half, half, z), (-half, -half, z), (half, -half, z)]
+                            for half, z in ((35, 0), (100, 110), (100, 300))]
+    return [[low[side - 1], low[side], high[side], high[side - 1]]
+            for low, high in zip(rings, rings[1:]) for side in range(4)]
+
+
 def drum(radius: float = 0.25, length: float = 0.16, sides: int = 36, lifters: int = 4) -> list[Polygon]:
     """About y."""
     def at(turn: float, along: float, depth: float = 0) -> Point:
@@ -80,6 +95,7 @@ def write_scene(name: str, title: str, end: float, bodies: list[str]) -> None:
 def main() -> None:
     for shape in drum, screw, trough, voussoir:
         write_obj(f"{shape.__name__}.obj", shape())
+    write_stl("hopper", hopper())
     blocks = ['shape = "convex", file = "meshes/voussoir.obj", '
               f"orientation = {{ axis = [0, -1, 0], degrees = {180 * block / ARCH_BLOCKS:g} }}"
               for block in range(ARCH_BLOCKS)]

@@ -10,7 +10,7 @@ scree_packages=(
   libhwy-dev libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libmuparser-dev
   zlib1g-dev libxxhash-dev libqhull-dev libtinyobjloader-dev libeigen3-dev
   libgtest-dev libgmock-dev librapidcheck-dev
-  python3-matplotlib python3-numpy python3-h5py python3-scipy libfclib-dev
+  python3-matplotlib python3-numpy python3-h5py python3-pil python3-scipy libfclib-dev
 )
 
 is_root() { [[ $(id -u) -eq 0 ]]; }

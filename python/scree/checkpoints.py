@@ -70,7 +70,8 @@ def read_checkpoint(path: Path) -> Checkpoint:
         )
 
 
-def _read_contacts(table: h5py.Group, ids: Ids, position: Reals, period: Reals, step: float) -> StoredContacts:
+def _read_contacts(table: h5py.Group, ids: Ids, position: Reals, period: Reals,
+                   step: float) -> StoredContacts:
     # Other rows hold what the contact laws remember.
     forces = (table["feature"][:] == 0) | (table["feature"][:] >= SHAPE_FEATURES)
     first, second = table["first"][:][forces], table["second"][:][forces]
@@ -79,4 +80,5 @@ def _read_contacts(table: h5py.Group, ids: Ids, position: Reals, period: Reals, 
     branch[touches_wall] = np.nan
     branch[~touches_wall] += (position[np.searchsorted(ids, second[~touches_wall])]
                               - position[np.searchsorted(ids, first[~touches_wall])])
-    return StoredContacts(first, second, touches_wall, table["impulse"][:][forces].astype(float) / step, branch)
+    force = table["impulse"][:][forces].astype(float) / step
+    return StoredContacts(first, second, touches_wall, force, branch)

@@ -106,7 +106,8 @@ def _bodies_of(frame: Frame, scale: ScalarMappable, behind: float = -np.inf) -> 
     round_ = shown & ~np.isin(frame.id, frame.shapes.id)
     colours = scale.to_rgba(np.linalg.norm(frame.velocity[round_], axis=1))
     colours[frame.fixed[round_]] = FIXED_COLOUR
-    faces = np.isfinite(frame.shapes.triangles).all(axis=(1, 2)) & np.isin(frame.shapes.id, frame.id[shown])
+    faces = np.isfinite(frame.shapes.triangles).all(axis=(1, 2))
+    faces &= frame.shapes.triangles[:, :, 1].max(axis=1) >= behind
     return _Bodies(frame.position[round_], frame.radius[round_], colours, frame.shapes.triangles[faces],
                    scale.to_rgba(frame.shapes.speed[faces]))
 
@@ -120,7 +121,7 @@ def camera_at(azimuth: float = -65, elevation: float = 18) -> Reals:
 
 
 def draw_view(axes: Axes, frame: Frame, staging: Staging, cut_away: bool = False) -> None:
-    """`cut_away` leaves out the bodies in front of the cut."""
+    """`cut_away` leaves out the spheres and triangles in front of the cut."""
     bodies = _bodies_of(frame, staging.scale, staging.cut[1] if cut_away else -np.inf)
     camera, bounds = camera_at(), staging.bounds
     seen = bodies.position @ camera

@@ -36,9 +36,9 @@ def _opening(run: Run) -> str:
     if not run.series:
         return doubts
     if not doubts and run.setup:
-        doubts = markup.notice("clear", "No warnings.", "Every step converged, overlaps stayed small, and the "
-                               "step suits the scene. Before you rely on a figure, see that it stays when "
-                               "you halve the step.")
+        doubts = markup.notice("clear", "No warnings.",
+                               "Every step converged, overlaps stayed small, and the step suits the scene. "
+                               "Before you rely on a figure, see that it stays when you halve the step.")
     last = {name: values[-1] for name, values in run.series.items()}
     return doubts + markup.paragraph(f"The series reaches t = {last['time']:g} at step {last['step']:,.0f}, "
                                      f"with {last['bodies']:,.0f} moving bodies.")

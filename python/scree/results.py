@@ -169,8 +169,9 @@ def read_frame(path: Path) -> Frame:
 
 
 def _read_contacts(table: h5py.Group) -> Contacts:
+    ends = table["vertices"][:].astype(float).reshape(-1, 2, 3)
     return Contacts(table["first"][:], table["second"][:], table["touches_wall"][:] != 0, table["point"][:],
-                    table["normal"][:], table["force"][:], table["vertices"][:].astype(float).reshape(-1, 2, 3))
+                    table["normal"][:], table["force"][:], ends)
 
 
 def _read_shapes(file: h5py.File) -> Shapes:

@@ -70,7 +70,8 @@ def load(folder: str | os.PathLike[str]) -> Run:
     path = Path(folder)
     if not path.is_dir():
         raise InputError(f"{path}: no such folder; give the folder that a run wrote")
-    maps = {unquote(probe.name): Files(step_files(probe), read_map) for probe in sorted(path.glob("probes/*"))}
+    maps = {unquote(probe.name): Files(step_files(probe), read_map)
+            for probe in sorted(path.glob("probes/*"))}
     run = Run(path, read_summary(path), read_json(path / "setup.json"),
               Files(step_files(path / "frames"), read_frame),
               Files(step_files(path / "checkpoints"), read_checkpoint),

@@ -79,10 +79,11 @@ class RealRunTest(unittest.TestCase):
         np.testing.assert_allclose(state.position[state.rows_of(frame.id)], frame.position, atol=1e-15)
         self.assertEqual(frame.position[frame.of_group("ball"), 0], run.series["ball.x"][-1])
         on_paddle = frame.contacts.touches_wall & (frame.contacts.first == 2)
-        np.testing.assert_allclose(-frame.contacts.force[on_paddle].sum(axis=0)[1], run.series["paddle.fy"][-1])
+        np.testing.assert_allclose(-frame.contacts.force[on_paddle, 1].sum(), run.series["paddle.fy"][-1])
 
         inner = ~state.contacts.touches_wall
-        reach = sum(state.radius[state.rows_of(ids[inner])] for ids in (state.contacts.first, state.contacts.second))
+        reach = sum(state.radius[state.rows_of(ids[inner])]
+                    for ids in (state.contacts.first, state.contacts.second))
         self.assertGreater(inner.sum(), 100)
         np.testing.assert_allclose(np.linalg.norm(state.contacts.branch[inner], axis=1), reach, rtol=0.1)
 
@@ -91,7 +92,8 @@ class RealRunTest(unittest.TestCase):
         np.testing.assert_allclose(field["z"][2, 1], [0.05, 0.15, 0.25, 0.35])
         np.testing.assert_allclose(field["y"][0, :, 3], [0.15, 0.45])
         for column in "solid_fraction", "szz", "sxy":
-            self.assertAlmostEqual(field[column].mean() / self.results.series[f"{ODD_NAME}.{column}"][-1], 1, 6)
+            whole = self.results.series[f"{ODD_NAME}.{column}"][-1]
+            self.assertAlmostEqual(field[column].mean() / whole, 1, 6)
         # The first sample is nearly empty, which must not leave holes in the mean.
         self.assertTrue(np.isfinite(average(self.results.maps[ODD_NAME])["vz"]).all())
 
@@ -125,11 +127,12 @@ class RealRunTest(unittest.TestCase):
         self.call(PROGRAM, "export", "all.out", "end.data")
         (self.folder / "in.read").write_text(script)
         self.call(program, "-in", "in.read")
-        (self.folder / "back.toml").write_text("time = { step = 0.005, end = 0 }\n[[import]]\nfile = 'end.dump'\n")
+        (self.folder / "back.toml").write_text(
+            "time = { step = 0.005, end = 0 }\n[[import]]\nfile = 'end.dump'\n")
         self.call(PROGRAM, "run", "back.toml", "--overwrite")
         ours, theirs = self.results.checkpoints[-1], scree.load(self.folder / "back.out").checkpoints[-1]
         for column in "id", "radius", "mass", "velocity", "angular_velocity":
-            np.testing.assert_allclose(getattr(theirs, column), getattr(ours, column), rtol=1e-5, err_msg=column)
+            np.testing.assert_allclose(getattr(theirs, column), getattr(ours, column), 1e-5, err_msg=column)
         np.testing.assert_allclose(theirs.position, ours.position, atol=2e-3)  # An import removes overlaps.
 
     @unittest.skipUnless(shutil.which("lmp"), "LAMMPS is not installed")

@@ -14,6 +14,7 @@ from scree.run import Run
 from scree.walls import Wall
 
 SLAB_IN_LINKS = 3
+LONGEST = 3.5  # In links. Lines to the centre of a vessel or a tool would hide the chains.
 MOST_LINES = 40_000
 
 
@@ -35,7 +36,8 @@ def network_of(run: Run) -> Network | None:
         # The latest of those near the most, by when the first impacts have passed.
         frame = run.frames[int(np.flatnonzero(np.array(counts) >= 0.95 * max(counts))[-1])]
         assert frame.contacts is not None
-        return Network(frame.time, frame.contacts.ends, np.linalg.norm(frame.contacts.force, axis=1), frame.walls)
+        force = np.linalg.norm(frame.contacts.force, axis=1)
+        return Network(frame.time, frame.contacts.ends, force, frame.walls)
     if not run.checkpoints:
         return None
     state = run.checkpoints[-1]
@@ -54,16 +56,17 @@ def draw_network(network: Network) -> Figure:
     figure.get_layout_engine().set(h_pad=0.15)
     slab, spread = figure.subplots(1, 2, width_ratios=(2.2, 1))
     ends, relative = network.ends, network.force / network.force.mean()
-    link = np.median(np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1))
+    lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+    link = np.median(lengths)
     depth = ends[:, :, 1].mean(axis=1)
     middle = np.sort(depth)[len(depth) // 2]
-    shown = np.flatnonzero(np.abs(depth - middle) <= SLAB_IN_LINKS / 2 * link)
+    shown = np.flatnonzero((np.abs(depth - middle) <= SLAB_IN_LINKS / 2 * link) & (lengths < LONGEST * link))
     shown = shown[np.argsort(relative[shown])][-MOST_LINES:]
     bounds = np.array([ends.min(axis=(0, 1)) - link, ends.max(axis=(0, 1)) + link])
     links_across = np.ptp(bounds[:, ::2], axis=0).max() / link
-    lines = LineCollection(ends[shown][:, :, ::2], array=relative[shown], cmap="magma_r", norm=Normalize(-0.5, 6),
-                           linewidths=np.minimum(relative[shown], 8) * min(1.0, 16 / links_across) + 0.15,
-                           capstyle="round")
+    lines = LineCollection(ends[shown][:, :, ::2], array=relative[shown], cmap="magma_r",
+                           norm=Normalize(-0.5, 6), capstyle="round",
+                           linewidths=np.minimum(relative[shown], 8) * min(1.0, 16 / links_across) + 0.15)
     slab.add_collection(lines)
     draw_wall_cuts(slab, network.walls, bounds, np.array([0, middle, 0]))
     slab.set(xlim=bounds[:, 0], ylim=bounds[:, 2], aspect="equal", xlabel="x", ylabel="z",

@@ -72,7 +72,8 @@ def _about_the_step(run: Run) -> Iterator[Doubt]:
                     f"Set time.step to {np.sqrt(0.25 * LONGEST_FALL * diameter / gravity):.1g} or less.")
     energy = np.nan_to_num(run.series["kinetic_energy"][crowded] / bodies[crowded])
     speed = np.sqrt(2 * energy.max() / run.setup["typical_mass"])
-    if speed * step > LONGEST_CROWDED_PATH * diameter:
+    longest = LONGEST_CROWDED_PATH * diameter
+    if speed * step > longest:
         yield Doubt("The step is long for the speeds reached.",
                     f"Crowded bodies moved {speed * step / diameter:.2g} diameters in one. Unless they moved "
-                    f"together, set time.step to {0.5 * LONGEST_CROWDED_PATH * diameter / speed:.1g} or less.")
+                    f"together, set time.step to {0.5 * longest / speed:.1g} or less.")

@@ -51,10 +51,11 @@ def _draw_field(mean: ProbeMap, across: int) -> Figure:
               "temperature": mean["temperature"]}
     right, up = (axis for axis in range(3) if axis != across)
     low, high = mean.corners.min(axis=(0, 1)), mean.corners.max(axis=(0, 1))
+    extent = low[right], high[right], low[up], high[up]
     figure, all_axes = grid_of_axes(len(fields), height=3.4)
     for axes, (title, values) in zip(all_axes, fields.items()):
         layer = np.take(values, values.shape[across] // 2, axis=across)
-        figure.colorbar(axes.imshow(layer.T, origin="lower", extent=(low[right], high[right], low[up], high[up])))
+        figure.colorbar(axes.imshow(layer.T, origin="lower", extent=extent))
         axes.set(title=title, xlabel="xyz"[right], ylabel="xyz"[up])
     return figure
 

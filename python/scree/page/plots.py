@@ -1,4 +1,4 @@
-"""Plots of the series and of the timings. No name from the scene goes into a figure, where $ has a meaning."""
+"""Plots of the series and the timings. No name from the scene goes into a figure, where $ has a meaning."""
 
 import math
 
