@@ -8,14 +8,17 @@
 #include <malloc.h>
 #include <simgrid/plugins/load.h>
 
+#include <ctime>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <simgrid/s4u.hpp>
 #include <sstream>
 
 #include "analysis/state_hash.hpp"
+#include "core/random.hpp"
 #include "scene/parse.hpp"
 #include "scree/error.hpp"
+#include "tiles/partition.hpp"
 
 namespace scree {
 namespace {
@@ -45,6 +48,17 @@ Json counters(const Communicator& ranks) {
 std::size_t heap_bytes() {
   const struct mallinfo2 heap = mallinfo2();
   return heap.uordblks + heap.hblkhd;
+}
+
+/// Every rank cuts the whole curve when it rebalances, which only counts at sizes that cannot be simulated.
+double cutting_seconds_per_tile() {
+  constexpr std::size_t ranks = 100'000;
+  std::vector<std::uint64_t> weights(4 * ranks);
+  Random random{1};
+  std::ranges::generate(weights, [&] { return 1'000'000 + random.bits() % 200'000; });
+  const std::clock_t start = std::clock();
+  lightest_cuts(weights, ranks);
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / static_cast<double>(weights.size());
 }
 
 void run_rank(const Job& job, Json& result) {
@@ -96,6 +110,7 @@ void simulate(simgrid::s4u::Engine& engine, const Job& job) {
     });
   }
   engine.run();
+  result["cutting_seconds_per_tile"] = cutting_seconds_per_tile();
   fmt::print("{}\n", result.dump());
 }
 
@@ -103,6 +118,7 @@ void simulate(simgrid::s4u::Engine& engine, const Job& job) {
 }  // namespace scree
 
 int main(int argc, char** argv) {
+  smpi_init_options();
   sg_host_load_plugin_init();
   simgrid::s4u::Engine engine(&argc, argv);
   if (argc != 5) {

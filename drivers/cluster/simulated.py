@@ -1,0 +1,118 @@
+"""Scaling of the real solver on SimGrid's simulated network. Computing is timed by this host's CPU clock."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from scree.scaling_cases import dense_scene
+from scree.scaling_table import Point, as_text, table_of, write_results
+
+LATENCY = 1e-6
+BYTES_PER_SECOND = 100e9 / 8
+OVERHEAD = 0.25e-6  # Processor time to send a message, and again to receive it.
+WARM_UP_STEPS, STEPS = 1, 2
+
+# A route has two links. CM02 takes the links at their word, where SMPI's own model would apply the
+# corrections of a TCP cluster.
+PLATFORM = """<?xml version='1.0'?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <cluster id="cluster" prefix="node" suffix="" radical="0-{last}" speed="1Gf" bw="{bandwidth}Bps"
+           lat="{latency}s" sharing_policy="SPLITDUPLEX"/>
+</platform>
+"""
+SETTINGS = [
+    "network/model:CM02", "network/TCP-gamma:0", "network/crosstraffic:0", "surf/precision:1e-9",
+    "smpi/host-speed:1Gf", "smpi/cpu-threshold:0", "smpi/test:0", "smpi/async-small-thresh:65536",
+    *(f"smpi/{call}:0:{OVERHEAD}:0" for call in ("os", "ois", "or")),
+    "smpi/allreduce:rdb", "smpi/bcast:binomial_tree", "smpi/barrier:ompi_bruck", "smpi/allgather:bruck",
+    "smpi/allgatherv:ompi_bruck",
+]
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """What scree_smpi printed."""
+
+    record: Any
+
+    @property
+    def ranks(self) -> int:
+        return len(self.record["ranks"])
+
+    def per_step(self, counter: str) -> list[float]:
+        """For each rank."""
+        return [(rank["counters"][-1][counter] - rank["counters"][0][counter]) / len(self.record["steps"])
+                for rank in self.record["ranks"]]
+
+    def of_ranks(self, name: str) -> list[Any]:
+        return [rank[name] for rank in self.record["ranks"]]
+
+    def point(self) -> Point:
+        last = self.record["steps"][-1]
+        computing = mean(self.per_step("computing_seconds"))
+        seconds = max(self.per_step("seconds"))
+        work = [steps[-1] for steps in self.of_ranks("work")]
+        return Point(self.ranks, last["bodies"], last["contacts"], last["sweeps"], seconds,
+                     {"computing": computing, "waiting": seconds - computing},
+                     {"imbalance": max(work) / mean(work), "messages": max(self.per_step("messages")),
+                      "megabytes_sent": max(self.per_step("bytes")) / 1e6,
+                      "megabytes_held": max(self.of_ranks("memory_bytes")) / 1e6})
+
+
+def simulate(build: Path, folder: Path, name: str, ranks: int, scene: str) -> Simulation:
+    """Keeps the result, so that an interrupted study goes on where it was."""
+    folder.mkdir(parents=True, exist_ok=True)
+    result, platform, file = (folder / f"{name}.{extension}" for extension in ("json", "xml", "toml"))
+    program = build / "scree_smpi"
+    if not result.exists() or result.stat().st_mtime < program.stat().st_mtime or file.read_text() != scene:
+        print(f"simulating {folder.name}/{name}", file=sys.stderr, flush=True)
+        result.unlink(missing_ok=True)
+        platform.write_text(PLATFORM.format(last=ranks - 1, bandwidth=BYTES_PER_SECOND, latency=LATENCY / 2))
+        file.write_text(scene)
+        command = [str(word) for word in (program, platform, file, WARM_UP_STEPS, STEPS)]
+        command += ["--log=root.thres:error", *(f"--cfg={setting}" for setting in SETTINGS)]
+        result.write_text(subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout)
+    return Simulation(json.loads(result.read_text()))
+
+
+def weak_simulations(build: Path, out: Path) -> list[Simulation]:
+    return [simulate(build, out / "weak", f"ranks-{ranks}", ranks, dense_scene(4 * ranks))
+            for ranks in (8, 32, 256)]
+
+
+def _report(simulations: list[Simulation], folder: Path, title: str) -> None:
+    points = [simulation.point() for simulation in simulations]
+    write_results(points, folder, f"SIMULATED: {title}", "simulated")
+    rows = table_of(points)
+    print(f"Simulated: {title}")
+    print(as_text(rows, [name for name in rows[0] if name not in ("contacts", "mean_sweeps", "speedup")]))
+
+
+def weak(build: Path, out: Path) -> None:
+    _report(weak_simulations(build, out), out / "weak", "weak scaling of the dense case")
+
+
+def strong(build: Path, out: Path) -> None:
+    simulations = [simulate(build, out / "strong", f"ranks-{ranks}", ranks, dense_scene(128))
+                   for ranks in (8, 32, 128)]
+    _report(simulations, out / "strong", "strong scaling of the dense case")
+    print("State hashes:", *{simulation.record["state_hash"] for simulation in simulations})
+
+
+def uneven(build: Path, out: Path) -> None:
+    simulations = [simulate(build, out / "uneven", f"ranks-{ranks}", ranks,
+                            dense_scene(4 * ranks).replace("tile_size = 0.026", "tile_size = 0.024"))
+                   for ranks in (8, 32)]
+    _report(simulations, out / "uneven", "weak scaling with the default tiles, which do not divide evenly")
+
+
+def noise(build: Path, out: Path) -> None:
+    seconds = [simulate(build, out / "noise", f"repeat-{repeat}", 8, dense_scene(32)).point().seconds_per_step
+               for repeat in range(5)]
+    print("Simulated: milliseconds a step in five runs of the same 8 ranks:",
+          *(f"{1000 * each:.1f}" for each in seconds))
