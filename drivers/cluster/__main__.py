@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cluster.model import model
 from cluster.real_ranks import balance, checkpoint
-from cluster.simulated import noise, strong, uneven, weak
+from cluster.simulated import noise, strong, weak
 
-SECTIONS = {section.__name__: section for section in (balance, checkpoint, weak, strong, uneven, noise, model)}
+SECTIONS = {section.__name__: section for section in (balance, checkpoint, weak, strong, noise, model)}
 
 
 def main(build: Path, section: str) -> int:

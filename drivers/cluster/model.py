@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
-from cluster.simulated import BYTES_PER_SECOND, LATENCY, OVERHEAD, Simulation, weak_simulations
+from cluster.simulated import BYTES_PER_SECOND, LATENCY, OVERHEAD, Simulation, weak_study
 from scree.scaling_table import as_text
 
 TARGET_RANKS = 100_000
@@ -65,11 +65,12 @@ class Model:
 
 
 def model(build: Path, out: Path) -> None:
-    runs = weak_simulations(build, out)
+    results = weak_study(build, out)
     # The smallest run has fewer neighbours than a rank can have, and the largest is kept as a check.
-    quiet = Model.of(runs[1])
-    simulated = {run.ranks: 1000 * run.point().seconds_per_step for run in runs}
-    for each in (quiet, quiet.fitted_to(runs[1])):
+    source = results["clocked"][1]
+    quiet = Model.of(source)
+    for each, runs in [(quiet, results["counted"]), (quiet.fitted_to(source), results["clocked"])]:
+        simulated = {run.ranks: 1000 * run.point().seconds_per_step for run in runs}
         print(f"Modelled: milliseconds a step of the weak study, with a jitter of {each.jitter:.1%}")
         rows = [{"ranks": ranks, **{name: 1000 * time for name, time in each.terms(ranks).items()},
                  "total": 1000 * each.seconds(ranks), "simulated": simulated.get(ranks, "-"),

@@ -1,5 +1,8 @@
-// Steps a scene on simulated ranks, each on its own host of a simulated network, and prints the times as
-// JSON. Usage: scree_smpi PLATFORM.xml SCENE.toml WARM_UP_STEPS STEPS [--cfg=SIMGRID_SETTING...]
+// Steps a scene on simulated ranks, each on its own host, and prints the times as JSON.
+// Usage: scree_smpi PLATFORM.xml SCENE.toml WARM_UP_STEPS STEPS [SECONDS_PER_WORK] [--cfg=SETTING...]
+//
+// SimGrid times computing by the host's CPU clock. With --cfg=smpi/simulate-computation:no and
+// SECONDS_PER_WORK, a rank is charged for its counted work instead, which a busy host cannot disturb.
 //
 // The ranks are SimGrid actors in this one process. The solver has no mutable globals, so they need no
 // private copies of the program, which is all that smpirun would add.
@@ -16,6 +19,7 @@
 
 #include "analysis/state_hash.hpp"
 #include "core/random.hpp"
+#include "parallel/transfers.hpp"
 #include "scene/parse.hpp"
 #include "scree/error.hpp"
 #include "tiles/partition.hpp"
@@ -29,6 +33,36 @@ struct Job {
   Scene scene;
   int warm_up_steps = 0;
   int steps = 0;
+  double seconds_per_work = 0;
+};
+
+/// Spreads the work of a rank's last step evenly over the exchanges of its next. Each part comes before the
+/// sends, so no message is hidden behind computing.
+class WorkClock {
+ public:
+  static WorkClock& of_this_rank() {
+    static std::map<aid_t, WorkClock> clocks;
+    return clocks[simgrid::s4u::this_actor::get_pid()];
+  }
+
+  void end_step(double seconds) {
+    seconds_per_exchange_ = seconds / std::max(std::exchange(exchanges_, 0), 1);
+  }
+  void begin_exchange() { is_due_ = true; }
+  void charge() {
+    if (std::exchange(is_due_, false)) {
+      ++exchanges_;
+      if (seconds_per_exchange_ > 0) {
+        simgrid::s4u::this_actor::execute(seconds_per_exchange_ *
+                                          simgrid::s4u::this_actor::get_host()->get_speed());
+      }
+    }
+  }
+
+ private:
+  double seconds_per_exchange_ = 0;
+  int exchanges_ = 0;
+  bool is_due_ = false;
 };
 
 /// Of one rank, since it started.
@@ -68,13 +102,19 @@ void run_rank(const Job& job, Json& result) {
                              [](const ImportSpec&) -> std::vector<PackedSphere> {
                                throw InputError("a simulated run cannot import");
                              });
+  const auto advance = [&] {
+    const StepReport report = world->advance();
+    WorkClock::of_this_rank().end_step(job.seconds_per_work * static_cast<double>(world->load().work));
+    return report;
+  };
+  WorkClock::of_this_rank().end_step(0);
   for (int step = 0; step < job.warm_up_steps; ++step) {
-    world->advance();
+    advance();
   }
   ranks.barrier();
   own["counters"].push_back(counters(ranks));
   for (int step = 0; step < job.steps; ++step) {
-    const StepReport& report = world->advance();
+    const StepReport report = advance();
     own["counters"].push_back(counters(ranks));
     own["work"].push_back(world->load().work);
     if (ranks.is_root()) {
@@ -117,18 +157,34 @@ void simulate(simgrid::s4u::Engine& engine, const Job& job) {
 }  // namespace
 }  // namespace scree
 
+// MPI's profiling interface shows where an exchange begins: with its receives, and then its sends.
+int MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm ranks,
+              MPI_Request* request) {
+  if (tag == static_cast<int>(scree::Tag::halo)) {
+    scree::WorkClock::of_this_rank().begin_exchange();
+  }
+  return PMPI_Irecv(data, count, type, from, tag, ranks, request);
+}
+
+int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm ranks,
+              MPI_Request* request) {
+  scree::WorkClock::of_this_rank().charge();
+  return PMPI_Isend(data, count, type, to, tag, ranks, request);
+}
+
 int main(int argc, char** argv) {
   smpi_init_options();
   sg_host_load_plugin_init();
   simgrid::s4u::Engine engine(&argc, argv);
-  if (argc != 5) {
-    fmt::print(stderr, "usage: scree_smpi PLATFORM.xml SCENE.toml WARM_UP_STEPS STEPS [--cfg=...]\n");
+  if (argc != 5 && argc != 6) {
+    fmt::print(stderr, "usage: scree_smpi PLATFORM.xml SCENE.toml WARM_UP_STEPS STEPS [SECONDS_PER_WORK]\n");
     return 2;
   }
   try {
     std::ostringstream text;
     text << std::ifstream(argv[2]).rdbuf();
-    const scree::Job job{scree::parse_scene(text.str(), argv[2], {}), std::stoi(argv[3]), std::stoi(argv[4])};
+    const scree::Job job{scree::parse_scene(text.str(), argv[2], {}), std::stoi(argv[3]), std::stoi(argv[4]),
+                         argc == 6 ? std::stod(argv[5]) : 0};
     SMPI_init();
     engine.load_platform(argv[1]);
     scree::simulate(engine, job);
