@@ -77,5 +77,6 @@ def model(build: Path, out: Path) -> None:
                  "efficiency": each.seconds(runs[0].ranks) / each.seconds(ranks)}
                 for ranks in (*simulated, 4096, TARGET_RANKS)]
         print(as_text(rows, list(rows[0])))
-        growth = {name: time - each.terms(runs[0].ranks)[name] for name, time in each.terms(TARGET_RANKS).items()}
+        growth = {name: time - each.terms(runs[0].ranks)[name]
+                  for name, time in each.terms(TARGET_RANKS).items()}
         print(f"What limits {TARGET_RANKS:,} ranks most: {max(growth, key=lambda name: growth[name])}")

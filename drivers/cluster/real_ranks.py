@@ -52,7 +52,7 @@ def checkpoint(build: Path, out: Path) -> None:
     for ranks in (1, 2):
         names, *lines = _mpirun(ranks, build / "scree_checkpoint_speed", file, out, str(REPEATS)).splitlines()
         columns = zip(*(map(float, line.split()) for line in lines))
-        seconds = dict(zip(names.split(), map(median, columns)))
+        seconds: dict[str, float] = {name: median(times) for name, times in zip(names.split(), columns)}
         del seconds["bytes"]
         rows.append({"ranks": ranks, **seconds, "write_speed": seconds["plain_write"] / seconds["write"],
                      "read_speed": seconds["plain_read"] / seconds["read"]})

@@ -122,7 +122,7 @@ def weak(build: Path, out: Path) -> None:
 
 
 def strong(build: Path, out: Path) -> None:
-    results = study(build, out / "strong", {ranks: dense_scene(128) for ranks in (8, 32, 128)}, one_speed=True)
+    results = study(build, out / "strong", dict.fromkeys((8, 32, 128), dense_scene(128)), one_speed=True)
     _report(results, out / "strong", "strong scaling of the dense case")
     print("State hashes:", *{simulation.record["state_hash"] for simulation in results["clocked"]})
 

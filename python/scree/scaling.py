@@ -94,9 +94,11 @@ def submit(study: argparse.Namespace, plan: Plan) -> None:
     for run in plan.warm_ups + plan.timed:
         after = [f"--dependency=afterok:{jobs[run.after]}", "--kill-on-invalid-dep=yes"] if run.after else []
         jobs[run.folder] = job(run.folder.name, run.ranks, after, JOBS / "run.sbatch", *run.arguments)
-    accuracy = [f"--{key}={vars(study)[key]}" for key in ("sweeps", "tolerance") if vars(study)[key] is not None]
-    job("collect", 1, ["--dependency=afterany:" + ":".join(jobs.values())], JOBS / "scaling.sbatch", study.kind,
-        study.case, "--collect", f"--out={study.out}", "--ranks=" + ",".join(map(str, study.ranks)), *accuracy)
+    options = [f"--{key}={value}" for key, value in [("sweeps", study.sweeps), ("tolerance", study.tolerance)]
+               if value is not None]
+    options += ["--collect", f"--out={study.out}", "--ranks=" + ",".join(map(str, study.ranks))]
+    job("collect", 1, ["--dependency=afterany:" + ":".join(jobs.values())], JOBS / "scaling.sbatch",
+        study.kind, study.case, *options)
     print(f"The last job writes {study.out / 'scaling.csv'}")
 
 

@@ -1,4 +1,4 @@
-"""The scenes of a scaling study: three built-in cases of any size, and a user's scene grown with the ranks."""
+"""The scenes of a scaling study: built-in cases of any size, and a user's scene grown with the ranks."""
 
 import itertools
 import math
@@ -44,7 +44,7 @@ def dense_scene(tiles: int) -> str:
     size = [columns * diameter, rows * math.sqrt(0.75) * diameter,
             (1 + (layers - 1) * math.sqrt(2 / 3)) * diameter]
     tilt = math.radians(30)
-    return f"""# The dense case of Preclik and Ruede (2015): a close packing that slides down a ramp under a lid.
+    return f"""# The dense case of Preclik and Ruede (2015): a close packing on a ramp, under a lid.
 gravity = [{9.81 * math.sin(tilt)}, 0, {-9.81 * math.cos(tilt)}]
 time = {{ step = 1e-5, end = 1e-3 }}
 solver = {{ tolerance = 0, max_sweeps = 100, tile_size = {TILE_DIAMETERS * diameter} }}

@@ -34,7 +34,8 @@ def read_point(folder: Path) -> Point:
     if summary["status"] != "finished":
         raise StudyError(f"{folder}: the run {summary['status']} after {steps} steps; see its job's log")
     rows = rows[-steps:]
-    bodies, contacts, sweeps = (mean(int(row[name]) for row in rows) for name in ("bodies", "contacts", "sweeps"))
+    bodies, contacts, sweeps = (mean(int(row[name]) for row in rows)
+                                for name in ("bodies", "contacts", "sweeps"))
     if bodies < 1:
         raise StudyError(f"{folder}: the timed steps have no bodies; give a longer --warm-up")
     return Point(summary["ranks"], round(bodies), round(contacts), sweeps, summary["step_seconds"] / steps,

@@ -61,10 +61,12 @@ END
 stop_slurm() {
   local daemon
   if ((${#slurm_daemons[@]} == 3)); then
-    scancel --partition=all && wait_until 60 queue_is_empty || true
+    scancel --partition=all || true
+    wait_until 60 queue_is_empty || true
   fi
   for daemon in "${slurm_daemons[@]}"; do
-    kill "$daemon" && wait "$daemon" || true
+    kill "$daemon" || true
+    wait "$daemon" || true
   done
   slurm_daemons=()
 }

@@ -43,13 +43,15 @@ class Planning(InScratchFolder):
                 bodies = sum(fill["count"] for fill in scene["fill"])
                 self.assertAlmostEqual(bodies / tiles, 1950, delta=130, msg=name)
                 periods = scene["domain"]["max"][:len(scene["domain"]["periodic"])]
-                self.assertEqual(math.prod(round(side / scene["solver"]["tile_size"]) for side in periods), tiles)
+                edge = scene["solver"]["tile_size"]
+                self.assertEqual(math.prod(round(side / edge) for side in periods), tiles)
 
     def test_a_strong_study_warms_up_once_and_times_the_same_steps(self):
         plan = self.plan("strong", "pile", "--ranks", "4,1", "--steps", "10", "--sweeps", "7")
         (warm_up,) = plan.warm_ups
         self.assertEqual(warm_up.ranks, 4)
-        self.assertLessEqual({"solver.tolerance=0", "solver.max_sweeps=7", "time.end=1.0"}, set(warm_up.arguments))
+        self.assertLessEqual({"solver.tolerance=0", "solver.max_sweeps=7", "time.end=1.0"},
+                             set(warm_up.arguments))
         self.assertEqual([run.ranks for run in plan.timed], [1, 4])
         for run in plan.timed:
             self.assertEqual(run.arguments[0], str(warm_up.folder / "checkpoints/step-000000000200.h5"))
@@ -91,8 +93,9 @@ class Planning(InScratchFolder):
 class Studies(InScratchFolder):
     def scree(self, *words):
         settings = {"OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_mpi_yield_when_idle": "1"}
-        return subprocess.run([PROGRAM, "scaling", *words, "--ranks", "1,2", "--steps", "2", "--out", "study"],
-                              cwd=self.folder, env={**os.environ, **settings}, capture_output=True, text=True)
+        command = [PROGRAM, "scaling", *words, "--ranks", "1,2", "--steps", "2", "--out", "study"]
+        return subprocess.run(command, cwd=self.folder, env={**os.environ, **settings}, capture_output=True,
+                              text=True)
 
     def study(self, *words):
         done = self.scree(*words)
@@ -104,7 +107,7 @@ class Studies(InScratchFolder):
         one, two = self.study("strong", "dense", "--bodies", "7800", "--warm-up", "1", "--sweeps", "8")
         self.assertEqual(list(one)[:8], ["ranks", "bodies", "contacts", "mean_sweeps", "seconds_per_step",
                                          "speedup", "efficiency", "detect"])
-        # Of 10 layers, each has 3 a sphere within it and 3 to the next; the outer two have 1 to a wall.
+        # Each of 10 layers has 3 a sphere within it and 3 to the next; the outer two have 1 to a wall.
         contacts = str(780 * (10 * 3 + 9 * 3 + 2))
         for row in (one, two):
             self.assertEqual((row["bodies"], row["contacts"], row["mean_sweeps"]), ("7800", contacts, "8"))
