@@ -182,12 +182,13 @@ Column Reduction::expand(const Column& plain_z) const {
     z[kept_[i].column] += kept_[i].factor * std::clamp(plain_z[i], 0.0, plain_.upper[i]);
   }
   // Columns eliminated before a pivot are stale in its row, but their unknowns are still zero by then.
-  for (auto pivot = pivots_.rbegin(); pivot != pivots_.rend(); ++pivot) {
-    double sum = offset_[pivot->row];
+  for (std::size_t left = pivots_.size(); left-- > 0;) {
+    const Pivot& pivot = pivots_[left];
+    double sum = offset_[pivot.row];
     for (std::size_t column = 0; column < size_; ++column) {
-      sum += work_(pivot->row, column) * z[column];
+      sum += work_(pivot.row, column) * z[column];
     }
-    z[pivot->column] = -sum / work_(pivot->row, pivot->column);
+    z[pivot.column] = -sum / work_(pivot.row, pivot.column);
   }
   for (std::size_t index = 0; index < size_; ++index) {
     z[index] = std::clamp(origin(index) + unit_ * scales_[index] * z[index], lower(index), upper(index));

@@ -187,6 +187,9 @@ TEST_P(EveryScheme, AVeryStiffSpringSwingsWithBoundedEnergy) {
 }
 
 TEST(ExactSchemes, FullRankAndBoxFrictionHaveStaticFrictionAndCompliance) {
+  const std::string soft = table + brick("brick", {0, 0, 0.05}) +
+                           "[[pair]]\nmaterials = [\"stuff\", \"stuff\"]\nstiffness = 1e6\ndamping = 1e3\n"
+                           "tangential_stiffness = 1e4\ntangential_damping = 100\n";
   for (const char* scheme : {"time.scheme=full-rank", "time.scheme=box-friction"}) {
     const Overrides rough{scheme, slope(28), "materials.stuff.friction=0.4",
                           "materials.stuff.static_friction=0.6"};
@@ -196,12 +199,7 @@ TEST(ExactSchemes, FullRankAndBoxFrictionHaveStaticFrictionAndCompliance) {
         tracked(run_to(table + brick("brick", {0, 0, 0.05}, "velocity = [0.1, 0, 0]"), 0.2, rough), "brick")
             .velocity.x,
         0.1 + 0.2 * g * (std::sin(radians(28)) - 0.4 * std::cos(radians(28))), 1e-3);
-    const std::string soft =
-        "[[pair]]\nmaterials = [\"stuff\", \"stuff\"]\nstiffness = 1e6\ndamping = 1e3\n"
-        "tangential_stiffness = 1e4\ntangential_damping = 100\n";
-    const Vec3 rest =
-        tracked(run_to(table + brick("brick", {0, 0, 0.05}) + soft, 0.5, {scheme, slope(5)}), "brick")
-            .pose.position;
+    const Vec3 rest = tracked(run_to(soft, 0.5, {scheme, slope(5)}), "brick").pose.position;
     EXPECT_NEAR(0.05 - rest.z, g * std::cos(radians(5)) / 4e6, 1e-9);
     EXPECT_NEAR(rest.x, g * std::sin(radians(5)) / 4e4, 2e-7);
   }
