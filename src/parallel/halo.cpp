@@ -1,5 +1,6 @@
 #include "parallel/halo.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "parallel/transfers.hpp"
@@ -7,14 +8,20 @@
 namespace scree {
 namespace {
 
-/// A copy of known size is a few instructions; one of unknown size is a call.
-void copy_slot(std::byte* to, const std::byte* from, std::size_t size) {
-  constexpr std::size_t solver_row = 32;
-  if (size == solver_row) {
-    std::memcpy(to, from, solver_row);
-  } else {
-    std::memcpy(to, from, size);
-  }
+/// Calls `copy` with each slot, its place in the message, and their size. A copy of known size is a few
+/// instructions, and one of unknown size a call.
+template <class Copy>
+void for_each_slot(std::span<const std::uint32_t> list, std::byte* slots, std::byte* message,
+                   std::size_t size, Copy copy) {
+  const auto all = [&](auto bytes) {
+    constexpr std::size_t ahead = 16;
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      __builtin_prefetch(slots + list[std::min(i + ahead, list.size() - 1)] * bytes);
+      copy(slots + list[i] * bytes, message + i * bytes, bytes);
+    }
+  };
+  using SolverRow = std::integral_constant<std::size_t, 32>;
+  size == SolverRow::value ? all(SolverRow()) : all(size);
 }
 
 }  // namespace
@@ -41,12 +48,12 @@ void HaloExchange::start_bytes(const HaloPlan& plan, std::byte* slots, std::size
   }
   std::byte* out = outgoing_.data();
   for (const auto& [rank, neighbour] : plan.neighbours) {
-    const std::byte* message = out;
-    for (const std::uint32_t slot : neighbour.sent) {
-      copy_slot(out, slots + slot * slot_size, slot_size);
-      out += slot_size;
-    }
-    start_send(ranks_, message, out - message, rank, Tag::halo, requests_);
+    const std::size_t bytes = neighbour.sent.size() * slot_size;
+    for_each_slot(
+        neighbour.sent, slots, out, slot_size,
+        [](const std::byte* slot, std::byte* part, std::size_t size) { std::memcpy(part, slot, size); });
+    start_send(ranks_, out, bytes, rank, Tag::halo, requests_);
+    out += bytes;
   }
 }
 
@@ -65,12 +72,12 @@ void HaloExchange::finish() {
     return;
   }
   wait_for_all(requests_);
-  const std::byte* in = incoming_.data();
+  std::byte* in = incoming_.data();
   for (const auto& [rank, neighbour] : plan_->neighbours) {
-    for (const std::uint32_t slot : neighbour.received) {
-      copy_slot(slots_ + slot * slot_size_, in, slot_size_);
-      in += slot_size_;
-    }
+    for_each_slot(
+        neighbour.received, slots_, in, slot_size_,
+        [](std::byte* slot, const std::byte* part, std::size_t size) { std::memcpy(slot, part, size); });
+    in += neighbour.received.size() * slot_size_;
   }
   plan_ = nullptr;
 }
