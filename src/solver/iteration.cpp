@@ -27,6 +27,10 @@ constexpr double real_gain = 0.9;
 constexpr int sweeps_of_a_cycle = 32;
 constexpr int sweeps_of_despair = 400;
 
+// At high friction such a cycle may still end by itself, and restraint may as well hinder that as help.
+constexpr int sweeps_of_a_hopeless_cycle = 2500;
+constexpr int sweeps_of_a_restraint = 128;
+
 constexpr int ballasted_sweeps = 24;
 constexpr int sweeps_between_ballasts = 32;
 constexpr int most_ballasts = 32;
@@ -130,12 +134,15 @@ bool Iteration::restrains_friction() const {
   const bool stalled =
       stalls_ >= stalls_before_restraint &&
       (progress_.residual < settings_.tolerance || least_residual_ < lasting_restraint * settings_.tolerance);
-  return settings_.friction_law == FrictionLaw::coulomb && (stalled || cycles_);
+  const bool in_turn = (sweeps_ - last_gain_) / sweeps_of_a_restraint % 2 == 0;
+  return settings_.friction_law == FrictionLaw::coulomb && (stalled || (cycles_ && in_turn));
 }
 
 bool Iteration::has_hope() const {
-  const bool stuck =
-      (cycles_ || progress_.residual < settings_.tolerance) && sweeps_ - last_gain_ >= sweeps_of_despair;
+  const int without_gain = sweeps_ - last_gain_;
+  const bool stuck = progress_.residual < settings_.tolerance
+                         ? without_gain >= sweeps_of_despair
+                         : cycles_ && without_gain >= sweeps_of_a_hopeless_cycle;
   return !std::isnan(progress_.residual) && (converged_ || !stuck || settings_.method != Method::accelerated);
 }
 
