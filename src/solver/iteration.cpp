@@ -1,5 +1,6 @@
 #include "solver/iteration.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace scree {
@@ -18,8 +19,9 @@ constexpr double restrained_growth = 0.1;
 /// been under this part of it.
 constexpr double lasting_restraint = 0.6;
 
-/// Such impacts also make new contacts, which should join before the sweeps are spent.
-constexpr int stalls_between_pauses = 6;
+/// Such impacts also make new contacts, which should join before the sweeps are spent. Each pause waits twice
+/// as long as the last.
+constexpr int stalls_before_pause = 6;
 
 // A few contacts that allow no such gain for this many sweeps are taken to cycle, and then to have no
 // solution.
@@ -99,7 +101,8 @@ void Iteration::run(BlockProblem& problem, int limit) {
     if (rule.measured) {
       judge(measure);
     }
-    if (stalls_ > stalls && stalls_ % stalls_between_pauses == 0) {
+    if (stalls_ > stalls && stalls_ % stalls_before_pause == 0 &&
+        std::has_single_bit(static_cast<unsigned>(stalls_ / stalls_before_pause))) {
       return;
     }
   }

@@ -15,10 +15,12 @@ constexpr double tolerated_rise = 1.2;
 constexpr int youngest_dropped = 12;
 constexpr int age_of_full_oscillation = 40;
 constexpr int sweeps_to_clear_oscillation = 8;
+constexpr double hope_after_failure = 3;
 
 // At high friction the residual wanders about a level, which is lower without momentum. Each reset that has
-// not gained this factor, after the first, earns a longer spell of plain sweeps.
+// not gained this factor, after the first few, earns a longer spell of plain sweeps.
 constexpr double real_gain = 0.8;
+constexpr int free_plateaus = 4;
 constexpr int plain_spell = 60;
 
 }  // namespace
@@ -38,7 +40,7 @@ void Momentum::count_sweep() {
 bool Momentum::should_drop(const SolveProgress& progress) {
   if (age_when_dropped_ > 0 && age_ >= sweeps_to_clear_oscillation) {
     const double gain = std::max(0.0, residual_when_dropped_ / progress.residual - 1);
-    oscillation_per_sweep_ = std::min(oscillation_per_sweep_, gain / age_when_dropped_);
+    oscillation_per_sweep_ = std::min(oscillation_per_sweep_, hope_after_failure * gain / age_when_dropped_);
     age_when_dropped_ = 0;
   }
   const double oscillation = 1 + oscillation_per_sweep_ * std::min(age_, age_of_full_oscillation);
@@ -62,7 +64,7 @@ void Momentum::observe(const SolveProgress& progress) {
   } else if (progress.rms_residual > tolerated_rise * best_since_reset_) {
     if (coulomb_ && !smooth_ && plain_sweeps_left_ == 0 &&
         best_since_reset_ > real_gain * best_before_reset_) {
-      plain_sweeps_left_ = plain_spell * plateaus_++;
+      plain_sweeps_left_ = plain_spell * std::max(0, ++plateaus_ - free_plateaus);
     }
     reset(progress);
   }

@@ -79,7 +79,10 @@ HWY_INLINE void solve_points(const PointBatch<Real>& point, const Lanes<Real>& f
     if constexpr (Measured) {
       auto residual = scaled(tangential_mobility, lawful_change);
       residual.x = normal_mobility * change.x;
-      measure.add(tag, lane, dot(residual, residual), dot(velocity, velocity), updated.x, opening);
+      // A wedged block may resist being pushed out for many steps. Only sinking further keeps a solve going.
+      const auto sinking = hn::Min(hn::Max(opening, velocity.x), zero);
+      measure.add(tag, lane, dot(residual, residual), dot(velocity, velocity), updated.x,
+                  hn::Max(opening, sinking));
       if constexpr (!Exact) {
         measure.add_descent(tag, lane, rule, dot(change, change), normal_step,
                             dot(change, minus(rows.velocity(point, lane), velocity)));
