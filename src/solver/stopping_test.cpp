@@ -25,7 +25,7 @@ constexpr double greatest_violation = 0.004;
 // An error that all contacts share adds up from layer to layer, so it counts for more, and a bed is allowed
 // this much of it over its whole depth.
 constexpr double weight_of_strain = 10;
-constexpr double resting_strain = 4e-4;
+constexpr double resting_strain = 3e-4;
 
 /// A solve that only the strain kept going gets this part of the allowance, or every later step would too.
 constexpr double after_ringing = 0.5;

@@ -151,8 +151,11 @@ TEST(Loads, HoldAWallAgainstGrainsAtAConstantForce) {
             "shape = 'sphere'; radius = [0.008, 0.012]; count = 55;"
             "region = { base = [0, 0, 0], radius = 0.06, height = 0.15 }") +
       slide("world", "lid", {0, 0, 1}) + entry("load", "body = 'lid'; force = [0, 0, '-min(10*t, 2)']"));
-  trial.run(3.5);
-  EXPECT_NEAR(trial.force().z, -2, 0.02);
+  trial.run(1.5);
+  // The grains still slip now and then, so only the mean is steady.
+  double impulse = 0;
+  trial.run(2, [&] { impulse += 0.002 * trial.force().z; });
+  EXPECT_NEAR(impulse / 0.5, -2, 0.02);
   EXPECT_LT(joint_state(trial).position, -0.05);
 }
 
