@@ -10,8 +10,9 @@ from scree.arrays import Reals
 from scree.results import attribute, opened, text_of
 
 # An average over time counts each sample by how much there was to measure.
-WEIGHTS = {"vx": "solid_fraction", "vy": "solid_fraction", "vz": "solid_fraction",
-           "temperature": "solid_fraction", "coordination": "bodies"}
+WEIGHTS = {"vx": ["solid_fraction"], "vy": ["solid_fraction"], "vz": ["solid_fraction"],
+           "temperature": ["solid_fraction"], "coordination": ["bodies"],
+           "fabric": ["bodies", "coordination"]}
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ def average(maps: Iterable[ProbeMap]) -> ProbeMap:
             weights = {name: np.zeros_like(values) for name, values in sample.columns.items()}
         last = sample
         for name, values in sample.columns.items():
-            weight = np.isfinite(values) * (sample[WEIGHTS[name]] if name in WEIGHTS else 1.0)
+            weight = np.isfinite(values).astype(float)
+            for factor in WEIGHTS.get(name.split("_")[0], []):
+                weight *= np.nan_to_num(sample[factor])
             sums[name] += weight * np.nan_to_num(values)
             weights[name] += weight
     if last is None:

@@ -99,7 +99,11 @@ void add_remembering(const Cluster& cluster, const State& state, const Resistanc
   const Vec3 friction = is_sliding_friction ? without(expected.impulse, up) : Vec3{};
   const Vec3 last = has_bristles ? without(last_impulse(cluster, resistance.contact), up) : Vec3{};
   // A bristle that is still bending has not let go, however fast its root moves.
-  const bool bending = last != Vec3{} && norm(friction) < 0.99 * law.friction * load;
+  const auto is_below = [&](double coefficient) { return norm(friction) < 0.99 * coefficient * load; };
+  // Friction above the kinetic bound can only be static, except in the corners of a box.
+  const bool is_static =
+      !is_box && norm(friction) > 1.01 * law.friction * load && is_below(law.static_friction);
+  const bool bending = last != Vec3{} && (is_below(law.friction) || is_static);
   const Vec3 last_slip = resistance.slip(cluster, cluster.start);
   const Vec3 slip = resistance.slip(cluster, *expected.state);
   const bool slipped = !bending && norm(last_slip) >= stick_speed(cluster, resistance.pair);

@@ -406,6 +406,9 @@ TEST(Probes, BadKeysAreRefusedByName) {
     EXPECT_THAT(message_of<InputError>([&] { parse_scene(whole, "scene.toml", {}); }),
                 ::testing::AllOf(HasSubstr("scene.toml:"), HasSubstr(message)));
   }
+  const std::string flow = text + "type = 'flow'\nposition = [0, 0, 0.5]\nnormal = [0, 0, 1]";
+  EXPECT_THAT(message_of<InputError>([&] { parse_scene(flow, "scene.toml", {"time.scheme=trapezoidal"}); }),
+              HasSubstr("count with a sink"));
 }
 
 }  // namespace

@@ -203,6 +203,9 @@ TEST(ExactSchemes, FullRankAndBoxFrictionHaveStaticFrictionAndCompliance) {
     EXPECT_NEAR(0.05 - rest.z, g * std::cos(radians(5)) / 4e6, 1e-9);
     EXPECT_NEAR(rest.x, g * std::sin(radians(5)) / 4e4, 2e-7);
   }
+  const Overrides steep{"time.scheme=full-rank", slope(25), "materials.stuff.friction=0.4",
+                        "materials.stuff.static_friction=0.6"};
+  EXPECT_LT(norm(tracked(run_to(soft, 0.5, steep), "brick").velocity), 1e-4);
 }
 
 const std::string trapezoidal = "time.scheme=trapezoidal";
