@@ -25,7 +25,7 @@ scree_layer(tiles PUBLIC scree_mechanics scree_parallel PRIVATE PkgConfig::highw
 scree_layer(solver PUBLIC scree_tiles PRIVATE PkgConfig::highway Eigen3::Eigen)
 scree_layer(exact PUBLIC scree_tiles)
 scree_layer(matrix PUBLIC scree_solver PRIVATE PkgConfig::highway Eigen3::Eigen)
-scree_layer(dynamics PUBLIC scree_solver scree_exact scree_matrix)
+scree_layer(dynamics PUBLIC scree_solver scree_exact scree_matrix PRIVATE PkgConfig::highway)
 scree_layer(analysis PUBLIC scree_dynamics PRIVATE PkgConfig::xxhash)
 if(SCREE_SMPI)
   return()

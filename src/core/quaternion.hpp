@@ -32,31 +32,34 @@ inline Vec3 rotate(const Quaternion& q, const Vec3& v) {
   return v + q.w * twice + cross(axis, twice);
 }
 
-/// The rotation about `turn` by its length in radians.
-inline Quaternion rotation_by(const Vec3& turn) {
+/// Nearly every turn in a step is small, and there a series is exact to rounding and far cheaper.
+inline bool is_small_turn(const Vec3& turn) { return 0.25 * squared_norm(turn) < 0.05; }
+
+inline Quaternion small_rotation_by(const Vec3& turn) {
   const double s = 0.25 * squared_norm(turn);
-  double cosine = 0;
-  double sine_over_angle = 0;
-  // Nearly every turn in a step is small, and there the series is exact to rounding and far cheaper.
-  if (s < 0.05) {
-    const double s2 = s * s;
-    cosine =
-        (1 - s * (1.0 / 2)) + s2 * ((1.0 / 24 - s * (1.0 / 720)) + s2 * (1.0 / 40320 - s * (1.0 / 3628800)));
-    sine_over_angle = (0.5 - s * (0.5 / 6)) +
-                      s2 * ((0.5 / 120 - s * (0.5 / 5040)) + s2 * (0.5 / 362880 - s * (0.5 / 39916800)));
-  } else {
-    const double half_angle = std::sqrt(s);
-    cosine = std::cos(half_angle);
-    sine_over_angle = 0.5 * std::sin(half_angle) / half_angle;
-  }
+  const double s2 = s * s;
+  const double cosine =
+      (1 - s * (1.0 / 2)) + s2 * ((1.0 / 24 - s * (1.0 / 720)) + s2 * (1.0 / 40320 - s * (1.0 / 3628800)));
+  const double sine_over_angle = (0.5 - s * (0.5 / 6)) + s2 * ((0.5 / 120 - s * (0.5 / 5040)) +
+                                                               s2 * (0.5 / 362880 - s * (0.5 / 39916800)));
   return {cosine, sine_over_angle * turn.x, sine_over_angle * turn.y, sine_over_angle * turn.z};
 }
 
-/// The unit quaternion `q` after a further `turn` in world axes.
-inline Quaternion turned(const Quaternion& q, const Vec3& turn) {
-  // One Newton step is enough to remove the rounding error that earlier turns left in the length.
-  return rotation_by(turn) * ((1.5 - 0.5 * squared_norm(q)) * q);
+/// The rotation about `turn` by its length in radians.
+inline Quaternion rotation_by(const Vec3& turn) {
+  if (is_small_turn(turn)) {
+    return small_rotation_by(turn);
+  }
+  const double half_angle = std::sqrt(0.25 * squared_norm(turn));
+  const double sine_over_angle = 0.5 * std::sin(half_angle) / half_angle;
+  return {std::cos(half_angle), sine_over_angle * turn.x, sine_over_angle * turn.y, sine_over_angle * turn.z};
 }
+
+/// One Newton step is enough to remove the rounding error that turns leave in a unit quaternion's length.
+inline Quaternion rescaled(const Quaternion& q) { return (1.5 - 0.5 * squared_norm(q)) * q; }
+
+/// The unit quaternion `q` after a further `turn` in world axes.
+inline Quaternion turned(const Quaternion& q, const Vec3& turn) { return rotation_by(turn) * rescaled(q); }
 
 /// Where a shape is.
 struct Pose {

@@ -4,6 +4,7 @@
 
 #include "dynamics/faults.hpp"
 #include "tiles/bounds.hpp"
+#include "tiles/sorting_kernels.hpp"
 
 namespace scree {
 namespace {
@@ -20,13 +21,18 @@ class Bounder {
         longest_reach_(most_tiles *
                        std::min({lattice_.tile_size.x, lattice_.tile_size.y, lattice_.tile_size.z})) {}
 
-  void renew(Body& body, Image& image, double foresight = 0) {
-    renew_bounds(body, image, body.fixed ? Vec3{} : step_ * (body.velocity + gravity_kick_), lattice_,
-                 diameter_);
-    if (foresight > 0 && !body.fixed) {
-      extend_bounds(body, foresight * body.velocity);
+  void renew(Body& newcomer) {
+    Image unseen{};
+    renew_bounds(newcomer, unseen, newcomer.fixed ? Vec3{} : step_ * (newcomer.velocity + gravity_kick_),
+                 lattice_, diameter_);
+    check(newcomer);
+  }
+
+  void renew(Tile& tile, double foresight) {
+    if (!kernels_.renew_bounds(tile, lattice_,
+                               {step_, gravity_kick_, diameter_, foresight, longest_reach_})) {
+      std::ranges::for_each(tile.bodies, [&](Body& body) { check(body); });
     }
-    check(body);
   }
 
   void widen(Body& body, const Vec3& end) {
@@ -58,6 +64,7 @@ class Bounder {
   const Vec3 gravity_kick_;
   const double diameter_;
   const double longest_reach_;
+  const SortingKernels kernels_ = sorting_kernels();
   std::optional<Communicator::Complaint> complaint_;
 };
 
@@ -66,8 +73,7 @@ class Bounder {
 void bound_newcomers(const WorldState& state, std::vector<Body>& newcomers) {
   Bounder bounder(state);
   for (Body& body : newcomers) {
-    Image unseen{};
-    bounder.renew(body, unseen);
+    bounder.renew(body);
   }
   bounder.raise();
 }
@@ -75,11 +81,8 @@ void bound_newcomers(const WorldState& state, std::vector<Body>& newcomers) {
 void renew_tiles(WorldState& state, std::vector<Body> newcomers, double foresight) {
   const auto phase = state.clock.enter(Phase::detect);
   Bounder bounder(state);
-  sort_into_tiles(state.tiling, state.ranks, std::move(newcomers), {}, [&](Tile& tile) {
-    for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
-      bounder.renew(body_in_turn(tile, i), tile.holdings[i].image, foresight);
-    }
-  });
+  sort_into_tiles(state.tiling, state.ranks, std::move(newcomers), {},
+                  [&](Tile& tile) { bounder.renew(tile, foresight); });
   bounder.raise();
 }
 
@@ -90,7 +93,7 @@ void widen_tiles(WorldState& state, const StepContext& context) {
     const Row<double>* net = state.solver->net_impulses(index);
     for (Body& body : state.tiling.tiles[index].bodies) {
       const Vec3 end = body.position + context.step * context.velocity(body, *net++);
-      if (!is_within_bounds(body, end, 0.5 * skin(body, context.typical_diameter))) {
+      if (outgrows(bounds_of(body), end, body.radius, context.typical_diameter)) {
         bounder.widen(body, end);
       }
     }

@@ -3,15 +3,25 @@
 namespace scree {
 namespace {
 
-Separation from_funnel(const Funnel& funnel, const Vec3& centre, double radius) {
-  // In the half-plane through the axis and the centre, the funnel is one line segment.
-  const double from_axis = std::sqrt(centre.x * centre.x + centre.y * centre.y);
+/// In the half-plane through the axis and a point, a funnel is one line segment.
+struct FunnelCut {
+  double from_axis = 0;
+  Vec3 side;
+  Vec3 away;  ///< From the segment to the point.
+};
+
+FunnelCut cut_through(const Funnel& funnel, const Vec3& point) {
+  const double from_axis = std::sqrt(point.x * point.x + point.y * point.y);
   const Vec3 bottom{funnel.bottom_radius, 0, -0.5 * funnel.length};
   const Vec3 side{funnel.top_radius - funnel.bottom_radius, 0, funnel.length};
-  const Vec3 offset = Vec3{from_axis, 0, centre.z} - bottom;
+  const Vec3 offset = Vec3{from_axis, 0, point.z} - bottom;
   const double side_squared = squared_norm(side);
   const double along = side_squared > 0 ? std::clamp(dot(offset, side) / side_squared, 0.0, 1.0) : 0;
-  const Vec3 away = offset - along * side;
+  return {from_axis, side, offset - along * side};
+}
+
+Separation from_funnel(const Funnel& funnel, const Vec3& centre, double radius) {
+  const auto [from_axis, side, away] = cut_through(funnel, centre);
   const double distance = norm(away);
   const Vec3 normal = distance > 0 ? away / distance : direction({-side.z, 0, side.x});
   const Vec3 outward = from_axis > 0 ? Vec3{centre.x, centre.y, 0} / from_axis : Vec3{1, 0, 0};
@@ -35,7 +45,7 @@ double fraction_to_sphere(const Vec3& start, const Vec3& path, double reach) {
 double fraction_by_marching(const Shape& shape, const Vec3& start, const Vec3& path, double radius,
                             double depth) {
   const double length = norm(path);
-  const auto gap_at = [&](double fraction) { return separation(shape, start + fraction * path, radius).gap; };
+  const auto gap_at = [&](double fraction) { return gap_between(shape, start + fraction * path, radius); };
   constexpr double most_strides = 4096;
   const double shortest_stride = std::max(0.05 * radius, std::min(length / most_strides, 0.5 * radius));
   double nearest = 0;
@@ -73,6 +83,12 @@ Separation separation(const Shape& shape, const Vec3& centre, double radius) {
     return {direction(centre), norm(centre) - sphere->radius - radius};
   }
   return from_funnel(std::get<Funnel>(shape), centre, radius);
+}
+
+double gap_between(const Shape& shape, const Vec3& centre, double radius) {
+  const auto* funnel = std::get_if<Funnel>(&shape);
+  return funnel != nullptr ? norm(cut_through(*funnel, centre).away) - radius
+                           : separation(shape, centre, radius).gap;
 }
 
 Encounter encounter(const Shape& shape, const Vec3& start, const Vec3& path, double radius, double depth) {

@@ -20,6 +20,9 @@ inline bool is_plain(const Shape& shape) {
 /// How a sphere lies against a shape, in the shape's own axes.
 Separation separation(const Shape& shape, const Vec3& centre, double radius);
 
+/// The gap of that alone, which is quicker.
+double gap_between(const Shape& shape, const Vec3& centre, double radius);
+
 /// Where a sphere on a straight path first sinks `depth` into a shape, or else where it passes nearest.
 struct Encounter {
   Separation from_start;  ///< The tangent plane there, with the gap measured at the start of the path.

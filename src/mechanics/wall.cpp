@@ -32,7 +32,7 @@ Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double ti
 
 bool is_within(const Wall& wall, const Vec3& centre, double radius, double gap) {
   if (is_plain(wall.shape)) {
-    return separation_at_start(wall, centre, radius).gap < gap;
+    return gap_at_start(wall, centre, radius) < gap;
   }
   const Shape ball = Sphere{radius};
   return overlaps({&wall.shape, wall.start}, {&ball, {centre, {}}}, gap);
@@ -63,11 +63,16 @@ Separation separation_at_start(const Wall& wall, const Vec3& position, double ra
   return {rotate(wall.start.orientation, local.normal), local.gap};
 }
 
+double gap_at_start(const Wall& wall, const Vec3& position, double radius) {
+  const Vec3 centre = wall.nearest_image(position);
+  return gap_between(wall.shape, wall.turned ? to_local(wall.start, centre) : centre - wall.start.position,
+                     radius);
+}
+
 double gap_at_end(const Wall& wall, const Vec3& position, double radius) {
   const Vec3 centre = wall.nearest_image(position);
   const bool aligned = !wall.turned && !wall.moves;
-  return separation(wall.shape, aligned ? centre - wall.end.position : to_local(wall.end, centre), radius)
-      .gap;
+  return gap_between(wall.shape, aligned ? centre - wall.end.position : to_local(wall.end, centre), radius);
 }
 
 Encounter encounter(const Wall& wall, const Vec3& position, const Vec3& path, double radius, double depth) {
@@ -95,7 +100,7 @@ double sag(const Wall& wall, const Vec3& position, double radius, const Separati
   if (from.x * to.x + from.y * to.y <= 0) {
     return 0;
   }
-  return std::max(0.0, held_gap - separation(wall.shape, to, radius).gap);
+  return std::max(0.0, held_gap - gap_between(wall.shape, to, radius));
 }
 
 }  // namespace scree

@@ -51,6 +51,7 @@ bool may_be_within(const Wall& wall, const Vec3& centre, double radius, double g
 
 /// How a sphere lies against the wall at the start of the step, in world axes.
 Separation separation_at_start(const Wall& wall, const Vec3& position, double radius);
+double gap_at_start(const Wall& wall, const Vec3& position, double radius);
 double gap_at_end(const Wall& wall, const Vec3& position, double radius);
 
 /// The encounter of a sphere that moves by `path` in the step, in world axes.

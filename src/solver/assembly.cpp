@@ -193,15 +193,8 @@ void Assembler<Real>::place_clones(const Tile& tile, const NewContacts& contacts
 template <class Real>
 void Assembler<Real>::store_impulses(const Block<Real>& block, int side, const StepContext& context,
                                      Tile& tile) {
-  const auto mass_unit = static_cast<Real>(context.mass_unit);
-  const VectorLanes<Real>* impulses = block.impulses[side].data();
-  PairImpulse* stored = tile.pairs.impulses.data();
-  for (const std::uint32_t slot : block.slot_of_pair) {
-    for (int axis = 0; axis < 3; ++axis) {
-      (*stored)[axis] = static_cast<float>(mass_unit * impulses[slot / batch_size][axis][slot % batch_size]);
-    }
-    ++stored;
-  }
+  block_kernels_.store_impulses(block, side, static_cast<Real>(context.mass_unit), by_slot_,
+                                tile.pairs.impulses);
   for (WallPair& pair : tile.wall_pairs) {
     pair.impulse = {};
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/block_kernels.hpp"
 #include "solver/colouring.hpp"
 #include "solver/detection.hpp"
 
@@ -15,7 +16,7 @@ class Assembler {
               const Row<Real>* motions, bool warm, Block<Real>& block);
 
   /// Keeps the impulses of `side` in the tile's pairs, for the next warm start.
-  static void store_impulses(const Block<Real>& block, int side, const StepContext& context, Tile& tile);
+  void store_impulses(const Block<Real>& block, int side, const StepContext& context, Tile& tile);
 
  private:
   void open_batches(std::uint32_t idle_row, Block<Real>& block);
@@ -29,6 +30,8 @@ class Assembler {
                                       const Block<Real>& block) const;
 
   PairKernels<Real> kernels_ = pair_kernels<Real>();
+  BlockKernels<Real> block_kernels_ = block_kernels<Real>();
+  Buffer<PaddedImpulse> by_slot_;
   Colouring colouring_;
   Buffer<Colouring::Contact> rows_;
   std::array<std::uint32_t, Colouring::most_colours> next_slots_{};

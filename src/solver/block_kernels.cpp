@@ -78,6 +78,38 @@ void sum_impulses(Block<Real>& block, int side, double mass_unit) {
   }
 }
 
+template <class Real>
+void store_impulses(const Block<Real>& block, int side, Real mass_unit, Buffer<PaddedImpulse>& by_slot,
+                    std::span<PairImpulse> stored) {
+  const hn::ScalableTag<float> tag;
+  by_slot.resize(block.batches.size() * batch_size);
+  for (std::size_t i = 0; i < block.batches.size(); ++i) {
+    fetch_early(block.impulses[side].data() + i + batches_ahead);
+    VectorLanes<float> impulses;
+    for (int axis = 0; axis < 3; ++axis) {
+      for (std::size_t lane = 0; lane < batch_size; ++lane) {
+        impulses[axis][lane] = static_cast<float>(mass_unit * block.impulses[side][i][axis][lane]);
+      }
+    }
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(tag)) {
+      const auto [x, y, z] = load3(tag, impulses.data(), lane);
+      hn::StoreInterleaved4(x, y, z, z, tag, by_slot[i * batch_size + lane].data());
+    }
+  }
+  if (stored.empty()) {
+    return;
+  }
+  // One move carries all three parts, and the next pair's overwrites the fourth.
+  const std::uint32_t* slots = block.slot_of_pair.data();
+  const PaddedImpulse* from = by_slot.data();
+  for (std::size_t pair = 0; pair + 1 < stored.size(); ++pair) {
+    __builtin_prefetch(stored.data() + pair + 256);
+    __builtin_prefetch(slots + pair + 256);
+    std::memcpy(stored.data() + pair, from + slots[pair], sizeof(PaddedImpulse));
+  }
+  std::memcpy(&stored.back(), from + slots[stored.size() - 1], sizeof(PairImpulse));
+}
+
 template <class Tag, class Real>
 HWY_INLINE void extrapolate_part(Tag tag, const Real* latest, Real* older, Real momentum) {
   const auto now = hn::LoadU(tag, latest);
@@ -134,7 +166,7 @@ void absorb(std::span<const Link<Real>> links, const Row<Real>* slots, Row<Real>
 
 template <class Real>
 BlockKernels<Real> table() {
-  return {&apply_impulses<Real>, &slope<Real>,   &sum_impulses<Real>,
+  return {&apply_impulses<Real>, &slope<Real>,   &sum_impulses<Real>, &store_impulses<Real>,
           &extrapolate<Real>,    &publish<Real>, &absorb<Real>};
 }
 

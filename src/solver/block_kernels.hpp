@@ -3,8 +3,11 @@
 #include <span>
 
 #include "solver/block.hpp"
+#include "tiles/tile.hpp"
 
 namespace scree {
+
+using PaddedImpulse = std::array<float, 4>;
 
 /// The vector code that works on a block between sweeps. `side` picks one of its two iterates.
 template <class Real>
@@ -18,6 +21,10 @@ struct BlockKernels {
 
   /// Sets net_impulses to the sums of this block's impulses times `mass_unit`, for every row.
   void (*sum_impulses)(Block<Real>& block, int side, double mass_unit);
+
+  /// Writes each pair's impulse times `mass_unit`. `by_slot` is room to work in.
+  void (*store_impulses)(const Block<Real>& block, int side, Real mass_unit, Buffer<PaddedImpulse>& by_slot,
+                         std::span<PairImpulse> stored);
 
   /// Replaces `older` by latest + momentum x (latest - older).
   void (*extrapolate)(std::span<const Row<Real>> latest, Row<Real>* older, Real momentum);

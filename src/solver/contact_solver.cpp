@@ -90,7 +90,7 @@ class TiledSolver final : public ContactSolver {
       const auto phase = clock_.enter(Phase::assemble);
       for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
         Tile& tile = tiling.tiles[index];
-        Assembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
+        assembler_.store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         ShapeAssembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         tile.cost = cost_of(problem_.block(index), solution.sweeps);
       }

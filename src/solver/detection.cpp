@@ -48,17 +48,7 @@ void Detector<Real>::detect(const Tile& tile, const StepContext& context, Block<
       agitated || std::any_of(found_.walls.begin(), found_.walls.end(), [&](const auto& contact) {
         return agitation_[tile.wall_pairs[contact.pair].body] > 0;
       });
-  const auto count = static_cast<std::uint32_t>(pairs.size());
-  for (std::uint32_t pair = 0; any_margin && pair < count; ++pair) {
-    clearances_[pair] -= std::max(agitation_[pairs.first[pair]], agitation_[pairs.second[pair]]);
-  }
-  found_.pairs.resize(pairs.size() + 1);
-  std::uint32_t* kept = found_.pairs.data();
-  for (std::uint32_t pair = 0; pair < count; ++pair) {
-    *kept = pair;
-    kept += clearances_[pair] < 0 ? 1 : 0;
-  }
-  found_.pairs.resize(kept - found_.pairs.data());
+  kernels_.select(pairs, clearances_.data(), any_margin ? agitation_.data() : nullptr, found_.pairs);
 }
 
 template <class Real>
@@ -122,7 +112,7 @@ void Detector<Real>::check_walls(const Tile& tile, const StepContext& context, c
       continue;
     }
     const double depth =
-        missed_overlap * diameter + std::max(0.0, -separation_at_start(wall, body.position, body.radius).gap);
+        missed_overlap * diameter + std::max(0.0, -gap_at_start(wall, body.position, body.radius));
     const Encounter met = encounter(wall, body.position, path, body.radius, 1.5 * depth);
     const bool known =
         std::any_of(block.wall_contacts.begin(), block.wall_contacts.end(), [&](const auto& contact) {
@@ -143,7 +133,7 @@ Overlap Detector<Real>::measure(const Tile& tile, const StepContext& context) {
   Overlap overlap = kernels_.check_paths(tile.pairs, motions_.data(), nullptr, found_.pairs);
   for (const WallPair& pair : tile.wall_pairs) {
     const Body& body = tile.bodies[pair.body];
-    const double sunk = -separation_at_start(context.walls[pair.wall], body.position, body.radius).gap;
+    const double sunk = -gap_at_start(context.walls[pair.wall], body.position, body.radius);
     overlap.merge({sunk, sunk / (2 * body.radius)});
   }
   return overlap;

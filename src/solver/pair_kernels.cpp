@@ -10,22 +10,17 @@
 #include <hwy/foreach_target.h>
 
 #include "solver/contact_law-inl.hpp"
+#include "tiles/body_lanes-inl.hpp"
+#include "tiles/lane_lists-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::HWY_NAMESPACE {
 namespace {
 
-static_assert(PairList::padding == batch_size);
+static_assert(PairList::padding == batch_size && run_length == batch_size);
 
 /// A relative path under this many envelopes widens only its own pair's.
 constexpr double negligible_path = 1;
-
-template <class Tag, class Mask>
-HWY_INLINE std::uint32_t bits_of(Tag tag, Mask mask) {
-  std::array<std::uint8_t, 8> bytes{};
-  hn::StoreMaskBits(tag, mask, bytes.data());
-  return bytes[0] | static_cast<std::uint32_t>(bytes[1]) << 8U;
-}
 
 template <class Tag, class Real>
 HWY_INLINE hn::Vec<Tag> contact_diameter(Tag tag, const RowLanes<Real>& pair, std::size_t lane) {
@@ -33,34 +28,102 @@ HWY_INLINE hn::Vec<Tag> contact_diameter(Tag tag, const RowLanes<Real>& pair, st
 }
 
 template <class Real>
+HWY_INLINE void set_lane(RowLanes<Real>& lanes, std::size_t lane, const Vec3& front, double third,
+                         const Vec3& back, double seventh) {
+  lanes[0][lane] = static_cast<Real>(front.x);
+  lanes[1][lane] = static_cast<Real>(front.y);
+  lanes[2][lane] = static_cast<Real>(front.z);
+  lanes[3][lane] = static_cast<Real>(third);
+  lanes[4][lane] = static_cast<Real>(back.x);
+  lanes[5][lane] = static_cast<Real>(back.y);
+  lanes[6][lane] = static_cast<Real>(back.z);
+  lanes[7][lane] = static_cast<Real>(seventh);
+}
+
+template <class Real>
+HWY_INLINE void store_rows(const RowLanes<Real>& lanes, std::span<Row<Real>> rows) {
+#if HWY_CAP_GE256
+  if constexpr (std::is_same_v<Real, float>) {
+    if (HWY_LIKELY(rows.size() == batch_size)) {
+      return transpose_out(lanes, rows.data());
+    }
+  }
+#endif
+  for (std::size_t lane = 0; lane < rows.size(); ++lane) {
+    for (std::size_t i = 0; i < 8; ++i) {
+      rows[lane][i] = lanes[i][lane];
+    }
+  }
+}
+
+template <class Real>
 bool load_rows(const Tile& tile, const StepContext& shared_context, const Row<double>* net_impulses,
                Row<Real>* motions, Row<Real>* velocities) {
   const StepContext context = shared_context;
   const Vec3 centre = tile.centre;
+  const Vec3 period = context.lattice.period;
   const std::size_t count = tile.bodies.size();
-  const Row<double> no_impulse{};
-  bool within_bounds = true;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Body& body = body_in_turn(tile, i);
-    const Row<double>& net = net_impulses != nullptr ? net_impulses[i] : no_impulse;
-    const Vec3 velocity = context.velocity(body, net);
-    const Vec3 path = context.step * velocity;
+  Quads positions;
+  Quads speeds;
+  Quads linear_impulses{};
+  Quads angular_impulses{};
+  Quads others;
+  RowLanes<Real> rows;
+  RunOf<std::int64_t> strays{};
+  for (std::size_t start = 0; start < count; start += run_length) {
+    const auto bodies = run_at(tile.bodies.data(), count, start);
+    const HoldingLanes holdings(tile, start);
+    fetch_run_ahead(bodies);
+    read_quads(bodies, quad::position_and_radius, positions);
+    read_quads(bodies, quad::velocity_and_mass, speeds);
     if (net_impulses != nullptr) {
-      within_bounds &= is_within_bounds(body, body.position + path, 0);
+      fetch_run_ahead(run_at(net_impulses, count, start));
+      read_quads(run_at(net_impulses, count, start), 0, linear_impulses);
     }
-    const Vec3 position =
-        tile.has_images ? body.position + context.lattice.shift_of(tile.holdings[i].image) : body.position;
-    motions[i] = Row<Real>::of(position - centre, body.radius, path, 1 / body.radius);
-    if (velocities != nullptr) {
-      const double mobility = body.radius * body.radius / body.inertia;
-      const Vec3 spin = (context.relaxing ? 0 : body.radius) * body.angular_velocity + mobility * net.back();
-      velocities[i] = body.fixed ? Row<Real>{}
-                                 : Row<Real>::of(velocity, context.mass_unit * (1 / body.mass), spin,
-                                                 context.mass_unit * mobility);
+#pragma GCC unroll 1
+    for (std::size_t lane = 0; lane < run_length; ++lane) {
+      const Vec3 velocity = choose(
+          holdings.is_movable(lane),
+          context.velocity(speeds.vector(lane), speeds.scalar(lane), linear_impulses.vector(lane)), {});
+      const Vec3 shift{holdings.image(lane, 0) * period.x, holdings.image(lane, 1) * period.y,
+                       holdings.image(lane, 2) * period.z};
+      speeds.set(lane, velocity);
+      set_lane(rows, lane, positions.vector(lane) + shift - centre, positions.scalar(lane),
+               context.step * velocity, 1 / positions.scalar(lane));
     }
+    store_rows(rows, run_at(motions, count, start));
+
+    if (net_impulses != nullptr) {
+      read_quads(bodies, quad::anchor_and_reach, others);
+#pragma GCC unroll 1
+      for (std::size_t lane = 0; lane < run_length; ++lane) {
+        const Bounds bounds{others.vector(lane), others.scalar(lane)};
+        const Vec3 end = positions.vector(lane) + context.step * speeds.vector(lane);
+        strays[lane] = bounds.hold(end, positions.scalar(lane), 0) ? strays[lane] : 1;
+      }
+    }
+    if (velocities == nullptr) {
+      continue;
+    }
+    read_quads(bodies, quad::spin_and_inertia, others);
+    if (net_impulses != nullptr) {
+      read_quads(run_at(net_impulses, count, start), sizeof(Row<double>) / 2, angular_impulses);
+    }
+#pragma GCC unroll 1
+    for (std::size_t lane = 0; lane < run_length; ++lane) {
+      const bool movable = holdings.is_movable(lane);
+      const double radius = positions.scalar(lane);
+      const double mobility = radius * radius / others.scalar(lane);
+      const double lightness = context.mass_unit * (1 / speeds.scalar(lane));
+      const Vec3 spin =
+          (context.coasting() * radius) * others.vector(lane) + mobility * angular_impulses.vector(lane);
+      set_lane(rows, lane, speeds.vector(lane), movable ? lightness : 0, choose(movable, spin, {}),
+               movable ? context.mass_unit * mobility : 0);
+    }
+    store_rows(rows, run_at(velocities, count, start));
   }
   motions[count] = {};
-  return within_bounds;
+  return std::ranges::count(strays, 1) == 0;
 }
 
 template <class Real>
@@ -99,6 +162,21 @@ bool screen(const PairList& pairs, const Row<Real>* motions, Real* clearances, R
     }
   }
   return agitated;
+}
+
+template <class Real>
+void select(const PairList& pairs, const Real* clearances, const Real* agitation,
+            Buffer<std::uint32_t>& kept) {
+  if (agitation == nullptr) {
+    return list_where(pairs.size(), kept, [&](std::size_t pair) HWY_ATTR { return clearances[pair] < 0; });
+  }
+  const std::uint32_t* first = pairs.first.data();
+  const std::uint32_t* second = pairs.second.data();
+  list_where(pairs.size(), kept, [&](std::size_t pair) HWY_ATTR {
+    const Real one = agitation[first[pair]];
+    const Real other = agitation[second[pair]];
+    return clearances[pair] < std::max(one, other);
+  });
 }
 
 /// Takes the normal where the two first touch, or else pass nearest.
@@ -195,7 +273,7 @@ Overlap check_paths(const PairList& pairs, const Row<Real>* motions, const std::
 
 template <class Real>
 PairKernels<Real> table() {
-  return {&load_rows<Real>, &screen<Real>, &set_geometry<Real>, &check_paths<Real>};
+  return {&load_rows<Real>, &screen<Real>, &select<Real>, &set_geometry<Real>, &check_paths<Real>};
 }
 
 }  // namespace

@@ -31,6 +31,10 @@ struct PairKernels {
   /// bodies' `agitation` to their relative path, and returns true.
   bool (*screen)(const PairList& pairs, const Row<Real>* motions, Real* clearances, Real* agitation);
 
+  /// Lists the pairs whose clearance is under the agitation of either body, which is null if there is none.
+  void (*select)(const PairList& pairs, const Real* clearances, const Real* agitation,
+                 Buffer<std::uint32_t>& kept);
+
   /// Sets the normals and biases of the batches from `first_batch` on.
   void (*set_geometry)(Block<Real>& block, std::size_t first_batch, const Row<Real>* motions,
                        const StepContext& context);

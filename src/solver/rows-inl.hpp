@@ -231,6 +231,26 @@ HWY_INLINE void transpose_into(RowLanes<float>& out, std::size_t lane, RowOf row
   }
 }
 
+/// The other way: writes each lane as a row.
+HWY_INLINE void transpose_out(const RowLanes<float>& lanes, Row<float>* rows) {
+  for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(WholeTag())) {
+    std::array<WholeVector, 4> low;
+    std::array<WholeVector, 4> high;
+    for (std::size_t i = 0; i < 4; ++i) {
+      const WholeVector front = hn::Load(WholeTag(), lanes[i].data() + lane);
+      const WholeVector back = hn::Load(WholeTag(), lanes[4 + i].data() + lane);
+      low[i] = even_blocks(front, back);
+      high[i] = odd_blocks(front, back);
+    }
+    low = transpose_halves(low[0], low[1], low[2], low[3]);
+    high = transpose_halves(high[0], high[1], high[2], high[3]);
+    for (std::size_t i = 0; i < 4; ++i) {
+      store_whole(low[i], rows[lane + i], rows[lane + i + upper_lane]);
+      store_whole(high[i], rows[lane + 4 + i], rows[lane + 4 + i + upper_lane]);
+    }
+  }
+}
+
 HWY_INLINE void gather(const Row<float>* rows, const std::uint32_t* first, const std::uint32_t* second,
                        const Row<float>& signs, RowLanes<float>& out) {
   const WholeVector sign = load_whole(signs, signs);

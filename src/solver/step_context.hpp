@@ -31,10 +31,17 @@ struct StepContext {
   /// A solve that only moves overlapping bodies apart: all start at rest, without friction or warm start.
   bool relaxing = false;
 
-  /// The velocity at the end of the step, given the body's row of net impulses.
+  /// The part of their motion that bodies bring into the solve. A factor, since a branch would not vectorise.
+  [[nodiscard]] double coasting() const { return relaxing ? 0 : 1; }
+
+  /// The velocity of a movable body at the end of the step.
+  [[nodiscard]] Vec3 velocity(const Vec3& before, double mass, const Vec3& impulse) const {
+    return coasting() * (before + gravity_kick) + (1 / mass) * impulse;
+  }
+
+  /// The same for any body, given its row of net impulses.
   [[nodiscard]] Vec3 velocity(const Body& body, const Row<double>& net) const {
-    return body.fixed ? Vec3{}
-                      : (relaxing ? Vec3{} : body.velocity + gravity_kick) + (1 / body.mass) * net.front();
+    return body.fixed ? Vec3{} : velocity(body.velocity, body.mass, net.front());
   }
 
   /// Likewise for turning, before any gyroscopic change.

@@ -162,6 +162,10 @@ void TileProblem<Real>::exchange_contact_counts() {
     }
   });
   finish_exchange();
+  // A holder that has no contact publishes nothing.
+  for (Buffer<Row<Real>>& slots : velocity_slots_) {
+    std::fill_n(reinterpret_cast<Real*>(slots.data()), 8 * slots.size(), Real{0});
+  }
 }
 
 // A tile's share of a body's mass is its share of the body's contacts.
@@ -182,8 +186,6 @@ void TileProblem<Real>::link(std::size_t tile) {
     links[count] = {shared.body, shared.own_slot, shared.first_slot, shared.holders,
                     static_cast<Real>(own) / static_cast<Real>(std::max(total, 1U))};
     count += static_cast<std::size_t>(own > 0) & static_cast<std::size_t>(own < total);
-    velocity_slots_[0][shared.own_slot] = {};
-    velocity_slots_[1][shared.own_slot] = {};
   }
   links.resize(count);
 }

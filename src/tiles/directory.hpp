@@ -10,11 +10,18 @@ namespace scree {
 
 /// A tile while bodies are being sorted: who owns it, and what is on its way there.
 struct Destination {
+  /// A body of the old tile that does not simply stay, but may come back by mail.
+  struct Unplaced {
+    BodyId id;
+    std::uint32_t old_place;
+  };
+
   TileIndex index{};
   std::uint64_t key = 0;
   int rank = 0;
   Tile* old_tile = nullptr;
   Buffer<Arrival> arrivals;
+  Buffer<Unplaced> unplaced;
   std::vector<SharedBody> shared;
   std::vector<const StoredImpulse*> impulses;
   bool on_rank_border = false;

@@ -4,134 +4,73 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tiles/grid_scan.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "tiles/lane_lists-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace scree::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
 namespace {
 
-/// A row of cells seldom holds more than eight candidates, so wider vectors would gain nothing.
-using Floats = hn::CappedTag<float, 8>;
-using Integers = hn::RebindToSigned<Floats>;
+static_assert(PairList::padding >= widest_vector);
 
-/// For each set of eight lanes, their numbers in order. Highway's own Compress copies its table on every
-/// call.
-alignas(64) constexpr auto lanes_of_set = [] {
-  std::array<std::array<std::uint8_t, 8>, 256> table{};
-  for (std::size_t set = 0; set < table.size(); ++set) {
-    for (std::uint8_t lane = 0, count = 0; lane < 8; ++lane) {
-      if ((set >> lane & 1U) != 0) {
-        table[set][count++] = lane;
-      }
+using Level = PairSearch::Level;
+
+constexpr auto lanes = static_cast<std::uint32_t>(hn::MaxLanes(IndexTag()));
+
+/// Bodies go through the stages this many at a time.
+constexpr std::uint32_t bodies_at_once = 32;
+
+/// One body against a vector of the sorted bodies from `start` on, as far as they lie before `end`.
+struct Look {
+  std::uint32_t body;
+  std::uint32_t start;
+  std::uint32_t end;
+};
+
+/// Listing the looks first keeps the branches on the lengths of rows out of the long chains of the tests.
+HWY_INLINE Look* add_looks(Look* looks, std::uint32_t body, std::uint32_t start, std::uint32_t end) {
+  *looks++ = {body, start, end};
+  if constexpr (lanes < widest_vector) {
+    start += lanes;
+    *looks = {body, start, end};
+    looks += start < end ? 1 : 0;
+  }
+  while (HWY_UNLIKELY((start += lanes) < end)) {
+    *looks++ = {body, start, end};
+  }
+  return looks;
+}
+
+/// Where some consecutive bodies look in their own level.
+struct Windows {
+  std::array<std::uint32_t, bodies_at_once> left;  ///< Cells of the body's own row.
+  std::array<std::uint32_t, bodies_at_once> right;
+
+  HWY_INLINE Windows(const PairSearch::Grid& grid, const Level level, std::size_t first, std::size_t count) {
+    const auto& [x, y, z] = grid.anchors;
+    for (std::size_t i = 0, body = first; i < count; ++i, ++body) {
+      const float range = grid.reaches[body] + level.largest_reach;
+      const std::uint32_t row = level.row_start(level.cell_along(1, y[body]), level.cell_along(2, z[body]));
+      left[i] = row + level.cell_along(0, x[body] - range);
+      right[i] = row + level.cell_along(0, x[body] + range) + 1;
     }
   }
-  return table;
-}();
-
-/// Tests one body after another against runs of the sorted bodies.
-class Scanner {
- public:
-  Scanner(const PairSearch::Grid& grid, PairSearch::Found& found)
-      : x_(grid.anchors[0].data()),
-        y_(grid.anchors[1].data()),
-        z_(grid.anchors[2].data()),
-        reaches_(grid.reaches.data()),
-        claims_(reinterpret_cast<const std::int32_t*>(grid.claims.data())),
-        bodies_(grid.claims.size()),
-        found_(found) {
-    make_room();
-  }
-
-  /// Leaves room for a pair with every other body, so that scan() need not check.
-  HWY_INLINE void make_room() {
-    const std::size_t needed = count_ + bodies_ + 2 * PairList::padding;
-    if (HWY_UNLIKELY(needed > room_)) {
-      room_ = std::max(found_.first.size(), 2 * needed);
-      found_.first.resize(room_);
-      found_.second.resize(room_);
-      first_ = reinterpret_cast<std::int32_t*>(found_.first.data());
-      second_ = reinterpret_cast<std::int32_t*>(found_.second.data());
-    }
-  }
-
-  HWY_INLINE void choose(std::uint32_t body) {
-    const Floats floats;
-    own_x_ = hn::Set(floats, x_[body]);
-    own_y_ = hn::Set(floats, y_[body]);
-    own_z_ = hn::Set(floats, z_[body]);
-    own_reach_ = hn::Set(floats, reaches_[body]);
-    own_claims_ = hn::Set(Integers(), claims_[body]);
-    own_index_ = hn::Set(Integers(), static_cast<std::int32_t>(body));
-  }
-
-  HWY_INLINE void scan(std::uint32_t start, std::uint32_t end) {
-    const Floats floats;
-    const Integers integers;
-    std::uint32_t next = start;
-    do {
-      const auto dx = hn::LoadU(floats, x_ + next) - own_x_;
-      const auto dy = hn::LoadU(floats, y_ + next) - own_y_;
-      const auto dz = hn::LoadU(floats, z_ + next) - own_z_;
-      const auto reach = hn::LoadU(floats, reaches_ + next) + own_reach_;
-      const auto owned =
-          hn::Or(hn::LoadU(integers, claims_ + next), own_claims_) == hn::Set(integers, Holding::owned_pair);
-      std::array<std::uint8_t, 8> bits{};
-      hn::StoreMaskBits(floats,
-                        hn::And(hn::RebindMask(floats, owned), dx * dx + dy * dy + dz * dz < reach * reach),
-                        bits.data());
-      const std::uint32_t hits = bits[0] & ((1U << std::min(end - next, 8U)) - 1);
-      const auto lanes =
-          hn::PromoteTo(integers, hn::LoadU(hn::Rebind<std::uint8_t, Floats>(), lanes_of_set[hits].data()));
-      hn::StoreU(own_index_, integers, first_ + count_);
-      hn::StoreU(lanes + hn::Set(integers, static_cast<std::int32_t>(next)), integers, second_ + count_);
-      count_ += hwy::PopCount(hits);
-      next += static_cast<std::uint32_t>(hn::Lanes(floats));
-    } while (next < end);
-  }
-
-  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(count_); }
-
- private:
-  hn::Vec<Floats> own_x_ = hn::Zero(Floats());
-  hn::Vec<Floats> own_y_ = own_x_;
-  hn::Vec<Floats> own_z_ = own_x_;
-  hn::Vec<Floats> own_reach_ = own_x_;
-  hn::Vec<Integers> own_claims_ = hn::Zero(Integers());
-  hn::Vec<Integers> own_index_ = own_claims_;
-  const float* x_;
-  const float* y_;
-  const float* z_;
-  const float* reaches_;
-  const std::int32_t* claims_;
-  std::size_t bodies_;
-  PairSearch::Found& found_;
-  std::int32_t* first_ = nullptr;
-  std::int32_t* second_ = nullptr;
-  std::size_t room_ = 0;
-  std::size_t count_ = 0;
 };
 
 /// Half of the neighbouring rows: the other half finds this body.
-HWY_INLINE void scan_own_level(const PairSearch::Grid& grid, const PairSearch::Level& level,
-                               std::uint32_t body, Scanner& scanner) {
-  const float range = grid.reaches[body] + level.largest_reach;
-  const std::int32_t left = level.cell_along(0, grid.anchors[0][body] - range);
-  const std::int32_t right = level.cell_along(0, grid.anchors[0][body] + range) + 1;
-  const std::uint32_t* row =
-      grid.cell_starts.data() +
-      level.row_start(level.cell_along(1, grid.anchors[1][body]), level.cell_along(2, grid.anchors[2][body]));
+HWY_INLINE Look* look_in_own_level(Look* looks, const Level& level, std::uint32_t body,
+                                   const std::uint32_t* left, const std::uint32_t* right) {
   const std::ptrdiff_t next_row = level.cells[0];
   const std::ptrdiff_t next_layer = next_row * level.cells[1];
-  scanner.scan(body + 1, row[right]);
-  scanner.scan(row[next_row + left], row[next_row + right]);
-  scanner.scan(row[next_layer - next_row + left], row[next_layer - next_row + right]);
-  scanner.scan(row[next_layer + left], row[next_layer + right]);
-  scanner.scan(row[next_layer + next_row + left], row[next_layer + next_row + right]);
+  looks = add_looks(looks, body, body + 1, right[0]);
+  looks = add_looks(looks, body, left[next_row], right[next_row]);
+  looks = add_looks(looks, body, left[next_layer - next_row], right[next_layer - next_row]);
+  looks = add_looks(looks, body, left[next_layer], right[next_layer]);
+  return add_looks(looks, body, left[next_layer + next_row], right[next_layer + next_row]);
 }
 
-HWY_INLINE void scan_finer_level(const PairSearch::Grid& grid, const PairSearch::Level& level,
-                                 std::uint32_t body, Scanner& scanner) {
+HWY_NOINLINE Look* look_in_finer_level(Look* looks, const PairSearch::Grid& grid, const Level& level,
+                                       std::uint32_t body) {
   const float range = grid.reaches[body] + level.largest_reach;
   std::array<std::int32_t, 3> low{};
   std::array<std::int32_t, 3> high{};
@@ -142,34 +81,82 @@ HWY_INLINE void scan_finer_level(const PairSearch::Grid& grid, const PairSearch:
   for (std::int32_t z = low[2]; z <= high[2]; ++z) {
     for (std::int32_t y = low[1]; y <= high[1]; ++y) {
       const std::uint32_t* row = grid.cell_starts.data() + level.row_start(y, z);
-      scanner.scan(row[low[0]], row[high[0] + 1]);
+      looks = row[low[0]] < row[high[0] + 1] ? add_looks(looks, body, row[low[0]], row[high[0] + 1]) : looks;
     }
   }
+  return looks;
+}
+
+/// Appends what the looks find to the `count` pairs so far, and returns the new count.
+HWY_NOINLINE std::size_t take_looks(const PairSearch::Grid& grid, std::span<const Look> looks,
+                                    std::size_t count, PairSearch::Found& found,
+                                    std::span<const Arrival> upcoming) {
+  if (const std::size_t needed = count + looks.size() * lanes + PairList::padding;
+      needed > found.second.size()) {
+    found.second.resize(2 * needed);
+  }
+  const IndexTag integers;
+  const hn::RebindToFloat<IndexTag> floats;
+  const float* x = grid.anchors[0].data();
+  const float* y = grid.anchors[1].data();
+  const float* z = grid.anchors[2].data();
+  const float* reaches = grid.reaches.data();
+  const auto* claims = reinterpret_cast<const std::int32_t*>(grid.claims.data());
+  std::uint32_t* seconds = found.second.data();
+  std::uint32_t* ends = found.starts.data() + 1;
+  std::uint32_t fetched = Arrival::none;
+  for (const auto [body, start, end] : looks) {
+    const auto dx = hn::LoadU(floats, x + start) - hn::Set(floats, x[body]);
+    const auto dy = hn::LoadU(floats, y + start) - hn::Set(floats, y[body]);
+    const auto dz = hn::LoadU(floats, z + start) - hn::Set(floats, z[body]);
+    const auto reach = hn::LoadU(floats, reaches + start) + hn::Set(floats, reaches[body]);
+    const auto near = hn::RebindMask(integers, dx * dx + dy * dy + dz * dz < reach * reach);
+    const auto owned = hn::Or(hn::LoadU(integers, claims + start), hn::Set(integers, claims[body])) ==
+                       hn::Set(integers, Holding::owned_pair);
+    const auto in_row = hn::Iota(integers, 0) < hn::Set(integers, static_cast<std::int32_t>(end - start));
+    count += list_lanes(hn::And(hn::And(owned, in_row), near), start, seconds + count);
+    ends[body] = count;
+    if (body != fetched && body < upcoming.size()) {
+      Upcoming(std::span(upcoming[body].body, 1)).fetch(3);
+      fetched = body;
+    }
+  }
+  return count;
 }
 
 }  // namespace
 
 std::size_t scan_grid_on_target(const PairSearch::Grid& grid, PairSearch::Found& found,
                                 std::span<const Arrival> upcoming) {
-  Scanner scanner(grid, found);
+  // A body sees each other at most once, and each of its rows in a finer level holds one at least.
+  const std::size_t most_of_a_body = grid.claims.size();
+  constexpr std::size_t enough = 8 * bodies_at_once;
+  Buffer<Look> room(enough + most_of_a_body);
+  Look* looks = room.data();
+  std::size_t count = 0;
+  found.starts[0] = 0;
   std::uint32_t body = 0;
   for (std::size_t own = 0; own < grid.levels.size(); ++own) {
-    const PairSearch::Level level = grid.levels[own];
-    for (const std::uint32_t end = body + level.bodies; body < end; ++body) {
-      if (body < upcoming.size()) {
-        Upcoming(std::span(upcoming[body].body, 1)).fetch(3);
-      }
-      found.starts[body] = scanner.count();
-      scanner.make_room();
-      scanner.choose(body);
-      scan_own_level(grid, level, body, scanner);
-      for (std::size_t finer = own + 1; finer < grid.levels.size(); ++finer) {
-        scan_finer_level(grid, grid.levels[finer], body, scanner);
+    const Level level = grid.levels[own];
+    const auto finer_levels = std::span(grid.levels).subspan(own + 1);
+    const std::uint32_t* cell_starts = grid.cell_starts.data();
+    for (const std::uint32_t end = body + level.bodies; body < end;) {
+      const std::uint32_t taken = std::min(bodies_at_once, end - body);
+      const Windows windows(grid, level, body, taken);
+      for (std::uint32_t i = 0; i < taken; ++i, ++body) {
+        looks = look_in_own_level(looks, level, body, cell_starts + windows.left[i],
+                                  cell_starts + windows.right[i]);
+        for (const Level& finer : finer_levels) {
+          looks = look_in_finer_level(looks, grid, finer, body);
+        }
+        if (looks >= room.data() + enough) {
+          count = take_looks(grid, {room.data(), looks}, count, found, upcoming);
+          looks = room.data();
+        }
       }
     }
   }
-  found.starts[body] = scanner.count();
-  return scanner.count();
+  return take_looks(grid, {room.data(), looks}, count, found, upcoming);
 }
 
 }  // namespace scree::HWY_NAMESPACE

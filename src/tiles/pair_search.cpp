@@ -32,78 +32,96 @@ void size_cells(PairSearch::Level& level) {
 
 }  // namespace
 
-void PairSearch::choose_levels() {
-  float smallest = HUGE_VALF;
-  for (const Bounds& bounds : bounds_) {
-    smallest = std::min(smallest, bounds.reach);
+inline void PairSearch::Extent::include(const Ball& ball) {
+#pragma GCC unroll 1
+  for (std::size_t i = 0; i < ball.size(); ++i) {
+    low[i] = std::min(low[i], ball[i]);
+    high[i] = std::max(high[i], ball[i]);
   }
-  const Level empty{{HUGE_VALF, HUGE_VALF, HUGE_VALF}, {-HUGE_VALF, -HUGE_VALF, -HUGE_VALF}};
-  std::vector<Level>& levels = grid_.levels;
-  levels.clear();
-  const auto include = [](Level& level, const Bounds& bounds) {
-    for (int axis = 0; axis < 3; ++axis) {
-      level.low[axis] = std::min(level.low[axis], bounds.anchor[axis]);
-      level.high[axis] = std::max(level.high[axis], bounds.anchor[axis]);
-    }
-    level.largest_reach = std::max(level.largest_reach, bounds.reach);
-    ++level.bodies;
-  };
-  Level finest = empty;
-  levels.push_back(empty);
-  for (std::size_t i = 0; i < bounds_.size(); ++i) {
-    std::uint32_t level = 0;
-    for (float limit = level_ratio * smallest; bounds_[i].reach > limit; limit *= level_ratio) {
-      ++level;
-    }
-    cells_[i] = level;
-    if (level == 0) {
-      include(finest, bounds_[i]);
-    } else {
-      levels.resize(std::max<std::size_t>(levels.size(), level + 1), empty);
-      include(levels[level], bounds_[i]);
-    }
-  }
-  levels.front() = finest;
+  ++bodies;
+}
 
+void PairSearch::gather_balls(std::span<const Arrival> arrivals, const Vec3& centre, const Lattice& lattice) {
+  const bool periodic = lattice.is_periodic();
+  for (std::size_t i = 0; i < arrivals.size(); ++i) {
+    prefetch(arrivals[std::min(i + 2 * lookahead, arrivals.size() - 1)].body);
+    const Body& body = *arrivals[i].body;
+    ids_[i] = body.id;
+    const Vec3 at =
+        (periodic ? body.anchor + lattice.shift_of(arrivals[i].holding.image) : body.anchor) - centre;
+    balls_[i] = {static_cast<float>(at.x), static_cast<float>(at.y), static_cast<float>(at.z),
+                 static_cast<float>(body.reach)};
+  }
+}
+
+// With several levels, leaves each body's in cells_.
+void PairSearch::choose_levels() {
+  Extent whole;
+  for (const Ball& ball : balls_) {
+    whole.include(ball);
+  }
+  const float finest_limit = level_ratio * whole.low[3];
+  std::vector<Extent> extents{whole};
+  if (whole.high[3] > finest_limit) {
+    extents.clear();
+    for (std::size_t i = 0; i < balls_.size(); ++i) {
+      std::uint32_t level = 0;
+      for (float limit = finest_limit; balls_[i][3] > limit; limit *= level_ratio) {
+        ++level;
+      }
+      cells_[i] = level;
+      extents.resize(std::max<std::size_t>(extents.size(), level + 1));
+      extents[level].include(balls_[i]);
+    }
+  }
+
+  grid_.levels.assign(extents.size(), {});
   std::uint32_t cells = 0;
-  for (std::size_t coarsest = levels.size(); coarsest > 0; --coarsest) {
-    Level& level = levels[coarsest - 1];
-    if (level.bodies > 0) {
+  for (std::size_t coarsest = extents.size(); coarsest > 0; --coarsest) {
+    if (const auto& [low, high, bodies] = extents[coarsest - 1]; bodies > 0) {
+      Level& level = grid_.levels[coarsest - 1];
+      level = {.low = {low[0], low[1], low[2]},
+               .high = {high[0], high[1], high[2]},
+               .largest_reach = high[3],
+               .bodies = bodies,
+               .first_cell = cells};
       size_cells(level);
-      level.first_cell = cells;
       cells = level.row_start(0, level.cells[2]);
     }
   }
   grid_.cell_starts.assign(cells + 2, 0);
 }
 
+void PairSearch::find_cells() {
+  const auto cell_of = [](const Level& level, const Ball& at) {
+    return level.row_start(level.cell_along(1, at[1]), level.cell_along(2, at[2])) +
+           level.cell_along(0, at[0]);
+  };
+  if (grid_.levels.size() == 1) {
+    std::ranges::transform(balls_, cells_.begin(),
+                           [&, only = grid_.levels.front()](const Ball& at) { return cell_of(only, at); });
+  } else {
+    std::ranges::transform(balls_, cells_, cells_.begin(), [&](const Ball& at, std::uint32_t level) {
+      return cell_of(grid_.levels[level], at);
+    });
+  }
+}
+
 std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrivals, const Vec3& centre,
                                                 const Lattice& lattice) {
   const std::size_t count = arrivals.size();
-  bounds_.resize(count);
+  balls_.resize(count);
   ids_.resize(count);
   cells_.resize(count);
   order_.resize(count);
-  const bool periodic = lattice.is_periodic();
-  for (std::size_t i = 0; i < count; ++i) {
-    prefetch(arrivals[std::min(i + lookahead, count - 1)].body);
-    const Body& body = *arrivals[i].body;
-    ids_[i] = body.id;
-    const Vec3 at =
-        (periodic ? body.anchor + lattice.shift_of(arrivals[i].holding.image) : body.anchor) - centre;
-    bounds_[i] = {{static_cast<float>(at.x), static_cast<float>(at.y), static_cast<float>(at.z)},
-                  static_cast<float>(body.reach)};
-  }
+  gather_balls(arrivals, centre, lattice);
   choose_levels();
+  find_cells();
 
   // A counting sort. Counts go two places on, so that placing the bodies leaves each cell's start.
   Buffer<std::uint32_t>& starts = grid_.cell_starts;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Level& level = grid_.levels[cells_[i]];
-    const auto& at = bounds_[i].anchor;
-    cells_[i] =
-        level.row_start(level.cell_along(1, at[1]), level.cell_along(2, at[2])) + level.cell_along(0, at[0]);
-    ++starts[cells_[i] + 2];
+  for (const std::uint32_t cell : cells_) {
+    ++starts[cell + 2];
   }
   std::uint32_t total = 0;
   for (std::uint32_t& start : starts) {
@@ -142,11 +160,11 @@ std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrival
   pad(grid_.reaches);
   pad(grid_.claims);
   for (std::size_t place = 0; place < count; ++place) {
-    const Bounds bounds = bounds_[order_[place]];
+    const Ball ball = balls_[order_[place]];
     for (int axis = 0; axis < 3; ++axis) {
-      grid_.anchors[axis][place] = bounds.anchor[axis];
+      grid_.anchors[axis][place] = ball[axis];
     }
-    grid_.reaches[place] = bounds.reach;
+    grid_.reaches[place] = ball[3];
     grid_.claims[place] = arrivals[order_[place]].holding.claims;
   }
   found_.starts.resize(count + 1);
@@ -156,35 +174,23 @@ std::span<const std::uint32_t> PairSearch::sort(std::span<const Arrival> arrival
 void PairSearch::find_pairs(PairList& pairs, std::span<const Arrival> upcoming) {
   const std::size_t count = scan_grid(grid_, found_, upcoming);
   const std::size_t padded = (count + PairList::padding - 1) / PairList::padding * PairList::padding;
-  const auto take = [&](const Buffer<std::uint32_t>& from, Buffer<std::uint32_t>& to) {
-    to.clear();
-    resize_tightly(to, padded);
-    std::fill(std::copy_n(from.begin(), count, to.begin()), to.end(), 0);
-  };
-  take(found_.first, pairs.first);
-  take(found_.second, pairs.second);
+  pairs.second.clear();
+  resize_tightly(pairs.second, padded);
+  std::fill(std::copy_n(found_.second.begin(), count, pairs.second.begin()), pairs.second.end(), 0);
+  // Each body writes whole stretches, and the next overwrites what was too much.
+  pairs.first.clear();
+  resize_tightly(pairs.first, padded + PairList::padding);
+  for (std::uint32_t body = 0; body + 1 < found_.starts.size(); ++body) {
+    std::uint32_t start = found_.starts[body];
+    do {
+      std::fill_n(pairs.first.data() + start, PairList::padding, body);
+    } while ((start += PairList::padding) < found_.starts[body + 1]);
+  }
+  pairs.first.resize(count);
+  pairs.first.resize(padded, 0);
   pairs.impulses.clear();
   resize_tightly(pairs.impulses, count);
   std::fill_n(reinterpret_cast<float*>(pairs.impulses.data()), 3 * count, 0.0F);
-}
-
-std::uint32_t PairSearch::place_of_pair(std::uint32_t first, std::uint32_t second) const {
-  const std::uint32_t start = found_.starts[first];
-  const std::uint32_t count = found_.starts[first + 1] - start;
-  const std::uint32_t* partners = found_.second.data() + start;
-  std::uint32_t before = 0;
-  if (count <= PairList::padding) {
-    // Counting over a fixed length is vector code with no branch to mispredict.
-#pragma GCC unroll 1
-    for (std::int32_t i = 0; i < static_cast<std::int32_t>(PairList::padding); ++i) {
-      before += static_cast<std::uint32_t>(i < static_cast<std::int32_t>(count)) &
-                static_cast<std::uint32_t>(static_cast<std::int32_t>(partners[i]) <
-                                           static_cast<std::int32_t>(second));
-    }
-  } else {
-    before = static_cast<std::uint32_t>(std::lower_bound(partners, partners + count, second) - partners);
-  }
-  return before < count && partners[before] == second ? start + before : Arrival::none;
 }
 
 }  // namespace scree

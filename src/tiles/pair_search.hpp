@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -32,9 +34,6 @@ class PairSearch {
   /// The pairs of the sorted bodies, with no impulses. Fetches the `upcoming` bodies meanwhile.
   void find_pairs(PairList& pairs, std::span<const Arrival> upcoming);
 
-  /// Where the pair is in that list, or Arrival::none. `first` is the lower.
-  [[nodiscard]] std::uint32_t place_of_pair(std::uint32_t first, std::uint32_t second) const;
-
   struct Level {
     std::array<float, 3> low{};
     std::array<float, 3> high{};
@@ -65,20 +64,60 @@ class PairSearch {
   };
 
   struct Found {
-    Buffer<std::uint32_t> first;
     Buffer<std::uint32_t> second;
     Buffer<std::uint32_t> starts;  ///< Of each body's pairs, and then the end.
+
+    /// Gives the impulse on `other` to the pair of two bodies, if they are one. Either may be Arrival::none.
+    void set_impulse(std::uint32_t one, std::uint32_t other, const PairImpulse& impulse,
+                     PairList& pairs) const {
+      const std::uint32_t greater = std::max(one, other);
+      const std::uint32_t pair = greater == Arrival::none ? greater : place_of(std::min(one, other), greater);
+      if (pair != Arrival::none) {
+        const auto sign = static_cast<float>(2 * static_cast<int>(one < other) - 1);
+        pairs.impulses[pair] = {sign * impulse[0], sign * impulse[1], sign * impulse[2]};
+      }
+    }
+
+    [[nodiscard]] std::uint32_t place_of(std::uint32_t lower, std::uint32_t greater) const {
+      const std::uint32_t start = starts[lower];
+      const std::uint32_t count = starts[lower + 1] - start;
+      const std::uint32_t* partners = second.data() + start;
+      std::uint32_t before = 0;
+      if (count <= PairList::padding) {
+        // Counting over a fixed length is vector code with no branch to mispredict.
+#pragma GCC unroll 1
+        for (std::int32_t i = 0; i < static_cast<std::int32_t>(PairList::padding); ++i) {
+          before += static_cast<std::uint32_t>(i < static_cast<std::int32_t>(count)) &
+                    static_cast<std::uint32_t>(static_cast<std::int32_t>(partners[i]) <
+                                               static_cast<std::int32_t>(greater));
+        }
+      } else {
+        before = static_cast<std::uint32_t>(std::lower_bound(partners, partners + count, greater) - partners);
+      }
+      return before < count && partners[before] == greater ? start + before : Arrival::none;
+    }
   };
+
+  [[nodiscard]] const Found& found() const { return found_; }
 
  private:
-  struct Bounds {
-    std::array<float, 3> anchor;
-    float reach;
+  /// An anchor, from the tile's centre, and then a reach.
+  using Ball = std::array<float, 4>;
+
+  /// The least and the greatest of each of those four numbers.
+  struct Extent {
+    Ball low{HUGE_VALF, HUGE_VALF, HUGE_VALF, HUGE_VALF};
+    Ball high{-HUGE_VALF, -HUGE_VALF, -HUGE_VALF, -HUGE_VALF};
+    std::uint32_t bodies = 0;
+
+    void include(const Ball& ball);
   };
 
+  void gather_balls(std::span<const Arrival> arrivals, const Vec3& centre, const Lattice& lattice);
   void choose_levels();
+  void find_cells();
 
-  Buffer<Bounds> bounds_;
+  Buffer<Ball> balls_;
   Buffer<BodyId> ids_;
   Buffer<std::uint32_t> cells_;
   Buffer<std::uint32_t> order_;

@@ -12,7 +12,7 @@
 namespace scree {
 
 /// How a tile holds one body.
-struct Holding {
+struct alignas(8) Holding {
   /// A bit for each axis along which the body's bounds start in this tile, and one for a body that can move.
   /// The tile owns a pair when the two bodies have all four between them.
   static constexpr std::uint8_t movable = 8;
@@ -35,8 +35,8 @@ struct SharedBody {
 using PairImpulse = std::array<float, 3>;
 
 inline bool is_loaded(const PairImpulse& impulse) {
-  const auto bits = std::bit_cast<std::array<std::uint32_t, 3>>(impulse);
-  return ((bits[0] | bits[1] | bits[2]) << 1U) != 0;  // The shift drops the sign of a zero.
+  const auto bits = [&](int axis) { return std::bit_cast<std::uint32_t>(impulse[axis]); };
+  return ((bits(0) | bits(1) | bits(2)) << 1U) != 0;  // The shift drops the sign of a zero.
 }
 
 /// Pairs of bodies whose bounds overlap, sorted by `first` and then by `second`, which is the greater.

@@ -33,12 +33,9 @@ Tile TileBuilder::build(Destination destination, std::span<const Arrival> upcomi
   place_bodies(destination, tile);
   tile.largest_reach = 1.001 * search_.largest_reach();
   index_ids(tile);
-  if (destination.old_tile != nullptr) {
-    find_new_places(*destination.old_tile, tile);
-  }
   search_.find_pairs(tile.pairs, upcoming);
   if (destination.old_tile != nullptr) {
-    inherit_impulses(*destination.old_tile, tile);
+    inherit_impulses(destination, tile);
     spare_ = std::move(*destination.old_tile);
   }
   accept_impulses(destination, tile);
@@ -77,18 +74,15 @@ void TileBuilder::place_bodies(Destination& destination, Tile& tile) {
   const std::size_t shared_count = destination.shared.size();
   destination.shared.emplace_back();
   bool has_images = false;
-  bool has_shaped_body = false;
   for (std::uint32_t place = 0; place < order.size(); ++place) {
     const Arrival& arrival = destination.arrivals[order[place]];
-    tile.bodies[place] = *arrival.body;
     tile.holdings[place] = arrival.holding;
-    has_shaped_body |= arrival.body->shaped;
     has_images |= (arrival.holding.image[0] | arrival.holding.image[1] | arrival.holding.image[2]) != 0;
     new_places_[std::min<std::size_t>(arrival.old_place, old_count)] = place;
     destination.shared[std::min<std::size_t>(arrival.shared, shared_count)].body = place;
   }
   tile.has_images = has_images;
-  tile.has_shaped_body = has_shaped_body;
+  tile.has_shaped_body = kernels_.copy_bodies(destination.arrivals.data(), order, tile.bodies.data());
   destination.shared.pop_back();
   // Nearly all have two holders or four. Keeping like with like makes the loops over holders predictable.
   tile.shared.resize(shared_count);
@@ -124,43 +118,12 @@ std::uint32_t TileBuilder::place_of(const Tile& tile, BodyId id, const Image& im
   }
 }
 
-void TileBuilder::set_impulse(Tile& tile, std::uint32_t first, std::uint32_t second,
-                              const PairImpulse& impulse) const {
-  const std::uint32_t greater = std::max(first, second);
-  const std::uint32_t pair = greater == none ? none : search_.place_of_pair(std::min(first, second), greater);
-  if (pair != none) {
-    const float sign = static_cast<float>(2 * static_cast<int>(first < second) - 1);
-    tile.pairs.impulses[pair] = {sign * impulse[0], sign * impulse[1], sign * impulse[2]};
+void TileBuilder::inherit_impulses(const Destination& destination, Tile& tile) {
+  const Tile& old_tile = *destination.old_tile;
+  for (const auto& [id, old_place] : destination.unplaced) {
+    new_places_[old_place] = place_of(tile, id, old_tile.holdings[old_place].image);
   }
-}
-
-void TileBuilder::find_new_places(const Tile& old_tile, const Tile& tile) {
-  listed_.resize(old_tile.bodies.size() + 1);
-  std::size_t count = 0;
-  for (std::uint32_t i = 0; i < old_tile.bodies.size(); ++i) {
-    listed_[count] = i;
-    count += new_places_[i] == none ? 1 : 0;
-  }
-  for (std::size_t turn = 0; turn < count; ++turn) {
-    __builtin_prefetch(&old_tile.bodies[listed_[std::min(turn + lookahead, count - 1)]].id);
-    const std::uint32_t i = listed_[turn];
-    new_places_[i] = place_of(tile, old_tile.bodies[i].id, old_tile.holdings[i].image);
-  }
-}
-
-void TileBuilder::inherit_impulses(const Tile& old_tile, Tile& tile) {
-  const PairList& old_pairs = old_tile.pairs;
-  listed_.resize(old_pairs.size() + 1);
-  std::size_t count = 0;
-  for (std::uint32_t pair = 0; pair < old_pairs.size(); ++pair) {
-    __builtin_prefetch(old_pairs.impulses.data() + std::min<std::size_t>(pair + 128, old_pairs.size()));
-    listed_[count] = pair;
-    count += is_loaded(old_pairs.impulses[pair]) ? 1 : 0;
-  }
-  for (const std::uint32_t pair : std::span(listed_).first(count)) {
-    set_impulse(tile, new_places_[old_pairs.first[pair]], new_places_[old_pairs.second[pair]],
-                old_pairs.impulses[pair]);
-  }
+  kernels_.inherit_impulses(old_tile.pairs, new_places_.data(), search_.found(), tile.pairs);
 }
 
 void TileBuilder::accept_feature_impulse(const StoredImpulse& stored, std::uint32_t second,
@@ -184,7 +147,8 @@ void TileBuilder::accept_impulses(const Destination& destination, Tile& tile) co
     if (stored->feature != 0) {
       accept_feature_impulse(*stored, second, tile);
     } else if (!stored->second_touches_wall) {
-      set_impulse(tile, place_of(tile, stored->first, stored->first_image), second, stored->impulse);
+      search_.found().set_impulse(place_of(tile, stored->first, stored->first_image), second, stored->impulse,
+                                  tile.pairs);
     } else if (second != none) {
       tile.wall_pairs.push_back({second, none, stored->first, stored->impulse});
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tiles/directory.hpp"
+#include "tiles/sorting_kernels.hpp"
 
 namespace scree {
 
@@ -17,17 +18,15 @@ class TileBuilder {
   void place_bodies(Destination& destination, Tile& tile);
   void index_ids(const Tile& tile);
   [[nodiscard]] std::uint32_t place_of(const Tile& tile, BodyId id, const Image& image) const;
-  void find_new_places(const Tile& old_tile, const Tile& tile);
-  void inherit_impulses(const Tile& old_tile, Tile& tile);
+  void inherit_impulses(const Destination& destination, Tile& tile);
   void accept_feature_impulse(const StoredImpulse& stored, std::uint32_t second, Tile& tile) const;
   void accept_impulses(const Destination& destination, Tile& tile) const;
-  void set_impulse(Tile& tile, std::uint32_t first, std::uint32_t second, const PairImpulse& impulse) const;
 
   const Lattice& lattice_;
+  const SortingKernels kernels_ = sorting_kernels();
   PairSearch search_;
   Tile spare_;  ///< The last old tile, for its memory.
   Buffer<std::uint32_t> new_places_;
-  Buffer<std::uint32_t> listed_;
   Buffer<std::uint32_t> places_by_id_;  ///< A hash table with open addressing.
   int id_shift_ = 0;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/upcoming.hpp"
 #include "tiles/directory.hpp"
 #include "tiles/tile_builder.hpp"
 
@@ -81,69 +80,51 @@ class Sorting {
       same.shared.reserve(tile.shared.size() + tile.shared.size() / 8 + 1);
       same.arrivals.reserve(tile.bodies.size() + tile.bodies.size() / 16);
     }
-    const auto count = static_cast<std::uint32_t>(tile.bodies.size());
-    lowest_.resize(count);
-    claims_.resize(count);
-    // Each body is written to both lists, and kept in one at most: which one is too random for a branch.
-    staying_.resize(count + 1);
-    leaving_.resize(count + 1);
-    std::size_t staying = 0;
-    std::size_t leaving = 0;
-    const Lattice lattice = lattice_;
-    Upcoming firsts{std::span(tile.pairs.first)};
-    Upcoming seconds{std::span(tile.pairs.second)};
-    Upcoming impulses{std::span(tile.pairs.impulses)};
-    for (std::uint32_t i = 0; i < count; ++i) {
-      firsts.fetch(i % 2);
-      seconds.fetch(i % 2);
-      impulses.fetch(1);
-      const Body& body = tile.bodies[i];
-      const Holding holding = tile.holdings[i];
-      std::uint32_t claims = stays_here ? 0 : moved_on;
-      std::int32_t beyond = 0;
-      for (int axis = 0; axis < 3; ++axis) {
-        const std::int32_t here = tile.index[axis] - holding.image[axis] * lattice.tiles_in_period[axis];
-        const std::int32_t lowest = lattice.index_along(axis, body.anchor[axis] - body.reach) - here;
-        lowest_[i][axis] = lowest;
-        claims |= static_cast<std::uint32_t>(lowest == 0) << axis |
-                  static_cast<std::uint32_t>(lowest > 0) * moved_on;
-        beyond |= (lattice.index_along(axis, body.anchor[axis] + body.reach) - here) | holding.image[axis];
-      }
-      claims_[i] = claims;
-      const auto stays =
-          static_cast<std::size_t>(((claims ^ all_axes_here) | static_cast<std::uint32_t>(beyond)) == 0);
-      staying_[staying] = i;
-      leaving_[leaving] = i;
-      staying += static_cast<std::size_t>(holding.home) & stays;
-      leaving += static_cast<std::size_t>(holding.home) & (1 - stays);
+    kernels_.locate_bounds(tile, lattice_, stays_here, located_);
+    const std::size_t earlier = same.arrivals.size();
+    same.arrivals.resize(earlier + located_.staying.size());
+    Arrival* arrival = same.arrivals.data() + earlier;
+    for (const std::uint32_t i : located_.staying) {
+      const auto claims = Located::all_axes_here | (tile.holdings[i].claims & Holding::movable);
+      *arrival++ = {&tile.bodies[i], {{}, static_cast<std::uint8_t>(claims), true}, i};
     }
-    for (const std::uint32_t i : std::span(staying_).first(staying)) {
-      Arrival& arrival = same.arrivals.emplace_back();
-      arrival.body = &tile.bodies[i];
-      arrival.holding = {{}, with_mobility(all_axes_here, tile.bodies[i]), true};
-      arrival.old_place = i;
-      arrival.shared = Arrival::none;
+    if (stays_here) {
+      same.unplaced.resize(located_.others.size());
+      std::ranges::transform(located_.others, same.unplaced.begin(), [&](std::uint32_t i) {
+        return Destination::Unplaced{tile.bodies[i].id, i};
+      });
     }
-    for (const std::uint32_t i : std::span(leaving_).first(leaving)) {
+    for (const std::uint32_t i : located_.leaving) {
       post(tile.bodies[i]);
     }
   }
 
-  void send_impulses(const Tile& tile) {
-    const PairList& pairs = tile.pairs;
-    leaving_.resize(pairs.size() + 1);
+  /// Leaves in the tile's pairs only the loaded ones that it still owns.
+  void send_impulses(Tile& tile) {
+    PairList& pairs = tile.pairs;
+    kernels_.list_loaded(pairs, loaded_);
+    // Each pair is written to both lists, and kept in one: which one is too random for a branch.
+    leaving_.resize(loaded_.size() + 1);
+    std::size_t staying = 0;
     std::size_t leaving = 0;
-    for (std::uint32_t pair = 0; pair < pairs.size(); ++pair) {
+    for (const std::uint32_t pair : loaded_) {
+      const bool stays = (located_.claims[pairs.first[pair]] | located_.claims[pairs.second[pair]]) ==
+                         Located::all_axes_here;
+      loaded_[staying] = pair;
       leaving_[leaving] = pair;
-      leaving += static_cast<std::size_t>((claims_[pairs.first[pair]] | claims_[pairs.second[pair]]) !=
-                                          all_axes_here) &
-                 static_cast<std::size_t>(is_loaded(pairs.impulses[pair]));
+      staying += static_cast<std::size_t>(stays);
+      leaving += static_cast<std::size_t>(!stays);
     }
     for (const std::uint32_t pair : std::span(leaving_).first(leaving)) {
-      const std::uint32_t first = pairs.first[pair];
-      const std::uint32_t second = pairs.second[pair];
-      send_to_owner(stored_impulse(tile, pair), first, second);
+      send_to_owner(stored_impulse(tile, pair), pairs.first[pair], pairs.second[pair]);
     }
+    for (std::size_t i = 0; i < staying; ++i) {
+      const std::uint32_t pair = loaded_[i];
+      pairs.first[i] = pairs.first[pair];
+      pairs.second[i] = pairs.second[pair];
+      pairs.impulses[i] = pairs.impulses[pair];
+    }
+    pairs.impulses.resize(staying);
     for (const WallPair& pair : tile.wall_pairs) {
       if (is_loaded(pair.impulse)) {
         send_home(stored_impulse(tile, pair), tile.bodies[pair.body]);
@@ -166,7 +147,7 @@ class Sorting {
   void send_to_owner(StoredImpulse impulse, std::uint32_t first, std::uint32_t second) {
     TileIndex owner = impulse.tile;
     for (int axis = 0; axis < 3; ++axis) {
-      owner[axis] += std::max(lowest_[first][axis], lowest_[second][axis]);
+      owner[axis] += std::max(located_.lowest[axis][first], located_.lowest[axis][second]);
     }
     const TileImage wrapped = lattice_.wrap(owner);
     impulse.tile = wrapped.tile;
@@ -184,7 +165,8 @@ class Sorting {
     impulse_mail_[directory_[impulse.tile].rank].push_back(impulse);
   }
 
-  void receive(const Body& body) {
+  // A closure that is passed through memory would stall every body.
+  [[gnu::flatten]] void receive(const Body& body) {
     const TileRange range = lattice_.range_of(body.anchor, body.reach);
     const TileIndex home = lattice_.index_of(body.anchor);
     const auto holders = static_cast<std::uint32_t>(body.fixed ? 1 : range.count());
@@ -197,15 +179,15 @@ class Sorting {
       const TileImage seen = lattice_.wrap(index);
       Destination& destination = directory_[seen.tile];
       if (destination.rank == ranks_.rank()) {
+        Arrival& arrival = destination.arrivals.emplace_back();
         std::uint32_t claims = 0;
         bool at_home = true;
         for (int axis = 0; axis < 3; ++axis) {
           claims |= index[axis] == range.low[axis] ? 1U << axis : 0;
           at_home &= index[axis] == home[axis];
+          arrival.holding.image[axis] = seen.image[axis];  // Reading all three at once would stall.
         }
-        Arrival& arrival = destination.arrivals.emplace_back();
         arrival.body = &body;
-        arrival.holding.image = seen.image;
         arrival.holding.claims = with_mobility(claims, body);
         arrival.holding.home = at_home;
         arrival.old_place = Arrival::none;
@@ -246,12 +228,12 @@ class Sorting {
       }
     }
     std::sort(occupied.begin(), occupied.end(), [](const auto* a, const auto* b) { return a->key < b->key; });
-    std::vector<Tile> tiles;
-    tiles.reserve(occupied.size());
+    std::vector<Tile> tiles(occupied.size());
     TileBuilder builder(lattice_);
-    for (std::size_t i = 0; i < occupied.size(); ++i) {
-      const auto upcoming = i + 1 < occupied.size() ? occupied[i + 1]->arrivals : std::span<const Arrival>();
-      tiles.push_back(builder.build(std::move(*occupied[i]), upcoming));
+    // Backward, since the tiles that were sent last are still in the cache.
+    for (std::size_t i = occupied.size(); i > 0; --i) {
+      const auto upcoming = i > 1 ? occupied[i - 2]->arrivals : std::span<const Arrival>();
+      tiles[i - 1] = builder.build(std::move(*occupied[i - 1]), upcoming);
     }
     tiling_.tiles = std::move(tiles);
     tiling_.wall_pairs_are_current = false;
@@ -261,10 +243,6 @@ class Sorting {
     return static_cast<std::uint8_t>(claims | (body.fixed ? 0 : Holding::movable));
   }
 
-  static constexpr std::uint32_t all_axes_here = 7;
-  static constexpr std::uint32_t moved_on =
-      8;  ///< The bounds start past this tile, or the tile changes rank.
-
   Tiling& tiling_;
   const Lattice lattice_;
   const Communicator& ranks_;
@@ -272,9 +250,9 @@ class Sorting {
   Mail<Body> body_mail_;
   std::vector<Body>& own_mail_ = body_mail_[ranks_.rank()];
   Mail<StoredImpulse> impulse_mail_;
-  Buffer<TileIndex> lowest_;  ///< For each body of the tile being sent, where its bounds start from there.
-  Buffer<std::uint32_t> claims_;
-  Buffer<std::uint32_t> staying_;
+  const SortingKernels kernels_ = sorting_kernels();
+  Located located_;  ///< Of the tile being sent.
+  Buffer<std::uint32_t> loaded_;
   Buffer<std::uint32_t> leaving_;
   std::vector<int> holder_ranks_;
 };

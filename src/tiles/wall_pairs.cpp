@@ -54,6 +54,7 @@ std::vector<Cluster> clusters_of(const Tile& tile) {
     double reach = 0;
     std::uint32_t end = begin;
     for (; end < std::min(count, begin + most_bodies); ++end) {
+      __builtin_prefetch(&tile.bodies[std::min(end + 4 * most_bodies, count - 1)].reach);
       low = min(low, tile.bodies[end].anchor);
       high = max(high, tile.bodies[end].anchor);
       reach = std::max(reach, tile.bodies[end].reach);
@@ -98,11 +99,11 @@ void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> w
       }
       for (std::uint32_t i = cluster.begin; i < cluster.end; ++i) {
         const Body& body = tile.bodies[i];
-        if (!is_within(wall, body.anchor, body.reach, travel_near(wall, body.anchor, body.reach, step)) ||
-            !tile.holdings[i].home || body.fixed) {
+        if (!tile.holdings[i].home || (tile.holdings[i].claims & Holding::movable) == 0 ||
+            !is_within(wall, body.anchor, body.reach, travel_near(wall, body.anchor, body.reach, step))) {
           continue;
         }
-        if (is_plain(wall.shape) && !body.shaped) {
+        if (is_plain(wall.shape) && !(tile.has_shaped_body && body.shaped)) {
           pairs.push_back({i, index, wall.id, {}});
         } else {
           tile.shape_pairs.push_back({wall.id, index, i});
