@@ -3,31 +3,31 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar, overload
 from urllib.parse import unquote
 
 from scree.arrays import Reals
 from scree.checkpoints import Checkpoint, read_checkpoint
-from scree.maps import ProbeMap, read_map
+from scree.maps import ProbeMap, samples_in
 from scree.results import Frame, InputError, read_frame, read_json, read_series, read_summary, step_files
 
 Item = TypeVar("Item")
 
 
 class Files(Sequence[Item]):
-    """Files of one kind, oldest first. Each is read when it is asked for, and is not kept."""
+    """What files of one kind hold, oldest first. Each is read when it is asked for, and is not kept."""
 
-    def __init__(self, paths: list[Path], read: Callable[[Path], Item]) -> None:
-        self.paths = paths
-        self._read = read
+    def __init__(self, paths: list[Path], readers: list[Callable[[], Item]]) -> None:
+        self.paths = paths  # Of each item. Several maps may share one.
+        self._readers = readers
 
     def __len__(self) -> int:
         return len(self.paths)
 
     def __iter__(self) -> Iterator[Item]:
-        return map(self._read, self.paths)
+        return (read() for read in self._readers)
 
     @overload
     def __getitem__(self, index: int) -> Item: ...
@@ -37,8 +37,17 @@ class Files(Sequence[Item]):
 
     def __getitem__(self, index: int | slice) -> "Item | Files[Item]":
         if isinstance(index, slice):
-            return Files(self.paths[index], self._read)
-        return self._read(self.paths[index])
+            return Files(self.paths[index], self._readers[index])
+        return self._readers[index]()
+
+
+def whole_files(paths: list[Path], read: Callable[[Path], Item]) -> Files[Item]:
+    return Files(paths, [partial(read, path) for path in paths])
+
+
+def _maps_in(folder: Path) -> Files[ProbeMap]:
+    samples = [(path, read) for path in step_files(folder) for read in samples_in(path)]
+    return Files([path for path, _ in samples], [read for _, read in samples])
 
 
 @dataclass(frozen=True)
@@ -70,11 +79,10 @@ def load(folder: str | os.PathLike[str]) -> Run:
     path = Path(folder)
     if not path.is_dir():
         raise InputError(f"{path}: no such folder; give the folder that a run wrote")
-    maps = {unquote(probe.name): Files(step_files(probe), read_map)
-            for probe in sorted(path.glob("probes/*"))}
+    maps = {unquote(probe.name): _maps_in(probe) for probe in sorted(path.glob("probes/*"))}
     run = Run(path, read_summary(path), read_json(path / "setup.json"),
-              Files(step_files(path / "frames"), read_frame),
-              Files(step_files(path / "checkpoints"), read_checkpoint),
+              whole_files(step_files(path / "frames"), read_frame),
+              whole_files(step_files(path / "checkpoints"), read_checkpoint),
               {name: files for name, files in maps.items() if files})
     if not (run.summary or run.frames or run.checkpoints or (path / "series.csv").exists()):
         raise InputError(f"{path}: holds no results: no summary.json, series.csv or frames")

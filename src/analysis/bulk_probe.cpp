@@ -249,7 +249,7 @@ class BulkProbe final : public Probe {
         add_sums(row.sums, own[row.bin - first]);
       }
     }
-    ProbeMap map{.columns = columns(), .corners_per_row = 8};
+    ProbeMap map{.columns = columns(), .placing_columns = 4, .corners_per_row = 8};
     map.columns.insert(map.columns.begin(), {"x", "y", "z", "volume"});
     for (std::uint32_t bin = first; bin < first + own.size(); ++bin) {
       const auto [low, high, round] = bins.box(bin);

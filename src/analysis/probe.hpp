@@ -19,7 +19,8 @@ struct Moment {
 /// A profile, a field, a map of a wall or a histogram. Joined in rank order, the ranks' rows give the whole.
 struct ProbeMap {
   std::vector<std::string> columns;
-  std::vector<double> rows;  ///< One after another.
+  std::vector<double> rows;         ///< One after another.
+  std::size_t placing_columns = 0;  ///< So many of the first only say where a row lies, and how large it is.
   std::size_t corners_per_row = 0;
   std::vector<Vec3> corners;  ///< Of each row's box or triangle, to draw it with.
 };

@@ -143,7 +143,12 @@ class WallProbe final : public Probe {
     const double duration = std::max(clock.time() - since_, clock.step_length);
     const Pose& pose = now.state.ledger.named_bodies[spec_.body].pose;
     ProbeMap map{.columns = {"x", "y", "z", "area", "pressure", "mean_pressure", "wear"},
+                 .placing_columns = 4,
                  .corners_per_row = 3};
+    if (ranks_.is_root()) {
+      map.rows.reserve(totals.size() * map.columns.size());
+      map.corners.reserve(totals.size() * map.corners_per_row);
+    }
     for (std::size_t i = 0; ranks_.is_root() && i < totals.size(); ++i) {
       Vec3 middle;
       for (const Vec3& corner : finder_.triangles()[i]) {

@@ -5,14 +5,6 @@
 namespace scree {
 namespace {
 
-/// A list of plain values, as one dataset.
-template <class Value>
-Table<Value> list_table(const std::string& group, const std::string& name) {
-  Table<Value> table(group);
-  table.add(name, table.sample);
-  return table;
-}
-
 Table<double> returning_table(std::size_t fill) {
   return list_table<double>("ledger/returning/" + std::to_string(fill), "radius");
 }

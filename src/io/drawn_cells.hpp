@@ -21,10 +21,8 @@ template <std::size_t Corners>
 void write_separate_cells(SharedFile& file, const Communicator& ranks, const std::string& group,
                           std::uint64_t own_cells) {
   using Cell = std::array<std::uint64_t, Corners>;
-  Table<Cell> cells(group);
-  cells.add("cells", cells.sample);
   const std::uint64_t first = ranks.sum_over_lower_ranks(own_cells);
-  file.write<Cell>(cells, [&](const auto& visit) {
+  file.write<Cell>(list_table<Cell>(group, "cells"), [&](const auto& visit) {
     for (std::uint64_t next = first * Corners; next < (first + own_cells) * Corners;) {
       Cell cell{};
       for (std::uint64_t& corner : cell) {

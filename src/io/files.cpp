@@ -61,11 +61,34 @@ void publish(const std::filesystem::path& file, Flush flush) {
   }
 }
 
-void replace_file(const std::filesystem::path& file, std::string_view content, Flush flush) {
+void replace_file(const std::filesystem::path& file, std::string_view content) {
   OutputFile output(partial_path(file), OutputFile::Mode::replace);
   output.write(content);
   output.close();
-  publish(file, flush);
+  publish(file);
+}
+
+void patch_file(const std::filesystem::path& file, const std::vector<FilePatch>& patches) {
+  const int descriptor = ::open(file.c_str(), O_WRONLY);
+  if (descriptor < 0) {
+    fail_to_write(file);
+  }
+  int failure = 0;
+  for (auto [address, bytes] : patches) {
+    while (failure == 0 && !bytes.empty()) {
+      const ssize_t written = ::pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(address));
+      if (written > 0) {
+        address += written;
+        bytes = bytes.subspan(written);
+      } else if (written == 0 || errno != EINTR) {
+        failure = written == 0 ? EIO : errno;
+      }
+    }
+  }
+  if (::close(descriptor) != 0 || failure != 0) {
+    errno = failure != 0 ? failure : errno;
+    fail_to_write(file);
+  }
 }
 
 void check_size_limit(const std::filesystem::path& file, std::uint64_t bytes) {

@@ -4,8 +4,10 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Plain files, on one rank. Failures throw Error with the path and the system's reason, so callers on several
 // ranks wrap these in Communicator::together.
@@ -33,7 +35,15 @@ enum class Flush { now, later };
 void publish(const std::filesystem::path& file, Flush flush = Flush::now);
 
 /// Readers see the old content or the new, never a part.
-void replace_file(const std::filesystem::path& file, std::string_view content, Flush flush = Flush::now);
+void replace_file(const std::filesystem::path& file, std::string_view content);
+
+struct FilePatch {
+  std::uint64_t address = 0;
+  std::span<const std::byte> bytes;
+};
+
+/// Writes over parts of an existing file, and closes it.
+void patch_file(const std::filesystem::path& file, const std::vector<FilePatch>& patches);
 
 /// Throws if this process may not write a file of that size.
 void check_size_limit(const std::filesystem::path& file, std::uint64_t bytes);

@@ -121,9 +121,7 @@ std::uint64_t write_network(SharedFile& file, const Communicator& ranks,
   table.add("point", table.sample.point);
   table.add("normal", table.sample.normal);
   table.add("force", table.sample.force);
-  Table<VertexRow> ends("contacts");
-  ends.add("vertices", ends.sample);
-  file.write<VertexRow>(ends, [&](const auto& visit) {
+  file.write<VertexRow>(list_table<VertexRow>("contacts", "vertices"), [&](const auto& visit) {
     for (const NetworkLink& link : links) {
       visit(link.ends[0]);
       visit(link.ends[1]);

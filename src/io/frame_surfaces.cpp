@@ -29,8 +29,7 @@ struct TriangleRow {
 
 SurfaceSize write_figures(SharedFile& file, const Communicator& ranks, const std::string& name,
                           const RowSource<Figure>& figures) {
-  Table<VertexRow> vertices(name);
-  vertices.add("vertices", vertices.sample);
+  const Table<VertexRow> vertices = list_table<VertexRow>(name, "vertices");
   Table<TriangleRow> triangles(name);
   triangles.add("triangles", triangles.sample.corners);
   triangles.add("id", triangles.sample.id);

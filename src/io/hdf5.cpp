@@ -71,7 +71,7 @@ Hdf5Handle file_access() {
   // A write that waited in this buffer would fail in a destructor, unseen.
   checked(H5Pset_sieve_buf_size(access.id(), 0), "turn off buffering");
 #if H5_VERSION_GE(1, 10, 7)
-  // A file never changes once it has its name, and many cluster file systems refuse locks.
+  // HDF5 never changes a file once it has its name, and many cluster file systems refuse locks.
   checked(H5Pset_file_locking(access.id(), false, true), "turn off file locking");
 #endif
   return access;
@@ -167,8 +167,9 @@ void Hdf5Dataset::read(RowRange rows, std::byte* values) const {
           "read " + name_);
 }
 
-Hdf5File Hdf5File::create(const std::filesystem::path& file) {
+Hdf5File Hdf5File::create(const std::filesystem::path& file, std::size_t alignment) {
   const Hdf5Handle access = file_access();
+  checked(H5Pset_alignment(access.id(), 1, alignment), "ask for alignment");
   const hid_t id = H5Fcreate(file.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id());
   can_shut_down = can_shut_down && id >= 0;
   return Hdf5File({id, "create the file"});

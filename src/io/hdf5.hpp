@@ -15,6 +15,10 @@ namespace scree {
 class Hdf5Error : public Error {
  public:
   using Error::Error;
+
+  [[nodiscard]] Error in(const std::filesystem::path& file) const {
+    return Error(file.string() + ": " + what());
+  }
 };
 
 enum class Element { int8, uint8, int32, uint32, uint64, float32, float64 };
@@ -72,7 +76,8 @@ class Hdf5Dataset {
 /// Belongs to one rank.
 class Hdf5File {
  public:
-  static Hdf5File create(const std::filesystem::path& file);
+  /// Every dataset will begin at a multiple of `alignment`.
+  static Hdf5File create(const std::filesystem::path& file, std::size_t alignment = 1);
   static Hdf5File open_to_read(const std::filesystem::path& file);
 
   /// Also makes the groups on the way to `name`.

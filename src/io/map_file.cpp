@@ -4,141 +4,271 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
+#include <sstream>
 
-#include "io/drawn_cells.hpp"
 #include "io/files.hpp"
-#include "parallel/routing.hpp"
 
 namespace scree {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A file of at most about 3 MB.
-constexpr std::uint64_t most_values_in_a_small_map = 1U << 17U;
+/// These bound what a run that is told to stop must still flush, and the room that a short one leaves unused.
+constexpr std::uint64_t most_bytes_of_samples = 4U << 20U;
+constexpr std::uint64_t most_samples = 128;
+
+std::string vertex_dataset(std::size_t sample) { return fmt::format("vertices/{}", sample); }
 
 template <class Value>
-Table<Value> one_column(const std::string& group, const std::string& name) {
-  Table<Value> table(group);
-  table.add(name, table.sample);
-  return table;
+std::span<const std::byte> bytes_of(const std::vector<Value>& values) {
+  return std::as_bytes(std::span(values));
 }
 
 template <class Value>
-TableRows rows_of(const Table<Value>& table, std::span<const Value> values) {
-  return {table.layout, std::as_bytes(values)};
+std::span<const std::byte> bytes_of_one(const Value& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+std::vector<VertexRow> vertices_in(const ProbeMap& map) {
+  std::vector<VertexRow> vertices(map.corners.size());
+  std::ranges::transform(map.corners, vertices.begin(), vertex_row);
+  return vertices;
+}
+
+MapForm form_of(const ProbeSpec& probe, const ProbeMap& map) {
+  return {probe.definition, map.columns, map.rows.size() / map.columns.size(), map.corners_per_row};
+}
+
+/// Makes a dataset of `rows`, and fills its start.
+void begin_dataset(const Hdf5File& file, const std::string& name, RowType type, std::uint64_t rows,
+                   std::span<const std::byte> start) {
+  const Hdf5Dataset dataset = file.create_dataset(name, type, rows);
+  if (!start.empty()) {
+    dataset.write({0, start.size() / type.bytes()}, start.data());
+  }
+}
+
+template <class Value>
+void write_list(const Hdf5File& file, const std::string& name, const std::vector<Value>& values) {
+  begin_dataset(file, name, row_type_of<Value>(), values.size(), bytes_of(values));
+}
+
+template <class Value>
+Hdf5Dataset open_list(const Hdf5File& file, const std::string& name, std::uint64_t length) {
+  Hdf5Dataset dataset = file.open_dataset(name, row_type_of<Value>());
+  if (dataset.rows() != length) {
+    throw Hdf5Error(name + " has the wrong length");
+  }
+  return dataset;
+}
+
+template <class Value>
+void read_onto(std::vector<Value>& values, const Hdf5Dataset& dataset, std::uint64_t count) {
+  values.resize(values.size() + count);
+  if (count > 0) {
+    dataset.read({0, count}, reinterpret_cast<std::byte*>(values.data() + values.size() - count));
+  }
 }
 
 void write_text(const Hdf5File& file, const std::string& name, const std::string& text) {
-  write_table(file, one_column<char>("about", name).layout, text.data(), text.size());
+  write_table(file, list_table<char>("about", name).layout, text.data(), text.size());
 }
 
-template <class Value>
-Value read_value(const Hdf5File& file, const std::string& name) {
-  Value value{};
-  file.open_dataset("about/" + name, row_type_of<Value>()).read({0, 1}, reinterpret_cast<std::byte*>(&value));
-  return value;
+std::string read_text(const Hdf5File& file, const std::string& name) {
+  const std::vector<char> text = read_table(file, list_table<char>("about", name));
+  return {text.begin(), text.end()};
 }
 
-/// One rank's part of a map, as the tables that change from one map to the next.
-class MapPart {
- public:
-  MapPart(const ProbeMap& map, const MapEntry& entry, bool is_first) : vertices_(map.corners.size()) {
-    TableLayout layout{map.columns.size() * sizeof(double), {}};
-    for (const std::string& name : map.columns) {
-      layout.columns.push_back({name, row_type_of<double>(), layout.columns.size() * sizeof(double)});
-    }
-    const std::size_t once = is_first ? 1 : 0;
-    tables_ = {{layout, std::as_bytes(std::span(map.rows))},
-               rows_of(one_column<std::uint64_t>("about", "step"), {&entry.step, once}),
-               rows_of(one_column<double>("about", "time"), {&entry.time, once})};
-    if (map.corners_per_row > 0) {
-      std::ranges::transform(map.corners, vertices_.begin(), vertex_row);
-      tables_.push_back(rows_of(one_column<VertexRow>("", "vertices"), {vertices_}));
-    }
-  }
-  MapPart(const MapPart&) = delete;
-  MapPart& operator=(const MapPart&) = delete;
-
-  [[nodiscard]] const std::vector<TableRows>& tables() const { return tables_; }
-  [[nodiscard]] std::uint64_t rows() const { return tables_.front().count(); }
-
- private:
-  std::vector<VertexRow> vertices_;
-  std::vector<TableRows> tables_;
+struct Plan {
+  std::uint64_t first_step = 0;
+  double first_time = 0;
+  std::uint64_t capacity = 1;
+  bool moves = false;
 };
 
-void write_tables(SharedFile& shared, const Communicator& ranks, const MapForm& form, const MapPart& part) {
-  for (const TableRows& table : part.tables()) {
-    shared.write(table.layout, table.bytes);
-  }
-  if (form.corners == 3) {
-    write_separate_cells<3>(shared, ranks, "", part.rows());
-  } else if (form.corners == 8) {
-    write_separate_cells<8>(shared, ranks, "", part.rows());
-  }
-}
-
-void describe(const Hdf5File& file, const ProbeSpec& probe, const MapForm& form) {
+void describe(const Hdf5File& file, const ProbeSpec& probe, const MapForm& form, const Plan& plan) {
   file.set_count("/", "rows", form.rows);
   file.set_count("/", "corners", form.corners);
+  file.set_count("/", "moves", plan.moves ? 1 : 0);
   for (int axis = 0; probe.bins && axis < 3; ++axis) {
     file.set_count("/", fmt::format("bins_{}", "xyz"[axis]), (*probe.bins)[axis]);
   }
-  write_text(file, "definition", probe.definition);
-  write_text(file, "columns", form.columns);
+  write_text(file, "definition", form.definition);
+  write_text(file, "columns", fmt::to_string(fmt::join(form.columns, " ")));
+  std::vector<std::uint64_t> steps{plan.first_step};
+  std::vector<double> times{plan.first_time};
+  steps.resize(plan.capacity);
+  times.resize(plan.capacity);
+  write_list(file, "about/step", steps);
+  write_list(file, "about/time", times);
 }
 
-template <class Item>
-void gather_on_root(const Communicator& ranks, std::vector<Item>& items) {
-  Mail<Item> own;
-  own[0].swap(items);
-  items = all_items(ranks.deliver(std::move(own)));
+void write_corners(const Hdf5File& file, const MapSample& first, const Plan& plan) {
+  const std::vector<VertexRow>& vertices = first.place.vertices;
+  std::vector<std::uint64_t> cells(vertices.size());
+  std::ranges::generate(cells, [next = std::uint64_t{0}]() mutable { return next++; });
+  begin_dataset(file, "cells", {Element::uint64, first.form.corners}, first.form.rows, bytes_of(cells));
+  write_list(file, vertex_dataset(0), vertices);
+  // A dataset for each sample, because ParaView takes vertices of one name to be the same.
+  for (std::size_t sample = 1; plan.moves && sample < plan.capacity; ++sample) {
+    begin_dataset(file, vertex_dataset(sample), row_type_of<VertexRow>(), vertices.size(), {});
+  }
+}
+
+std::uint64_t bytes_of_each(const MapSample& sample, bool moves) {
+  const std::uint64_t place = bytes_of(sample.place.values).size() + bytes_of(sample.place.vertices).size();
+  return sizeof(sample.step) + sizeof(sample.time) + bytes_of(sample.values).size() + (moves ? place : 0);
 }
 
 }  // namespace
 
-MapEntry read_map_entry(const fs::path& file) {
-  const Hdf5File map = Hdf5File::open_to_read(file);
-  const std::vector<char> columns = read_table(map, one_column<char>("about", "columns"));
-  return {read_value<std::uint64_t>(map, "step"),
-          read_value<double>(map, "time"),
-          {map.count("/", "rows"), map.count("/", "corners"), {columns.begin(), columns.end()}}};
+MapSample::MapSample(const ProbeSpec& probe, const Clock& clock, const ProbeMap& map)
+    : step(clock.step),
+      time(clock.time()),
+      form(form_of(probe, map)),
+      placing_columns(map.placing_columns),
+      place{std::vector<double>(placing_columns * form.rows), vertices_in(map)},
+      values(map.rows.size() - place.values.size()) {
+  const std::size_t width = form.columns.size();
+  for (std::size_t c = 0; c < width; ++c) {
+    double* const column = c < placing_columns ? place.values.data() + c * form.rows
+                                               : values.data() + (c - placing_columns) * form.rows;
+    for (std::size_t row = 0; row < form.rows; ++row) {
+      column[row] = map.rows[row * width + c];
+    }
+  }
 }
 
-MapEntry MapWriter::write(const fs::path& file, const World& world, const ProbeSpec& probe, ProbeMap map) {
+std::span<const std::byte> MapSample::column(std::size_t index) const {
+  const std::size_t size = form.rows * sizeof(double);
+  return index < placing_columns ? bytes_of(place.values).subspan(index * size, size)
+                                 : bytes_of(values).subspan((index - placing_columns) * size, size);
+}
+
+MapFile::MapFile(fs::path file) : path_(std::move(file)) {
+  const Hdf5File map = Hdf5File::open_to_read(path_);
+  std::istringstream words(read_text(map, "columns"));
+  form_ = {read_text(map, "definition"),
+           {std::istream_iterator<std::string>(words), {}},
+           map.count("/", "rows"),
+           map.count("/", "corners")};
+  moves_ = map.count("/", "moves") != 0;
+
+  const Hdf5Dataset steps = map.open_dataset("about/step", row_type_of<std::uint64_t>());
+  capacity_ = steps.rows();
+  const Hdf5Dataset times = open_list<double>(map, "about/time", capacity_);
+  steps_address_ = steps.address();
+  times_address_ = times.address();
+  read_onto(steps_, steps, capacity_);
+  const auto last = std::ranges::adjacent_find(steps_, std::greater_equal());
+  steps_.erase(last == steps_.end() ? last : last + 1, steps_.end());
+  read_onto(times_, times, steps_.size());
+
+  for (const std::string& name : form_.columns) {
+    const Hdf5Dataset column = map.open_dataset(name, row_type_of<double>());
+    if (column.rows() != form_.rows && column.rows() != capacity_ * form_.rows) {
+      throw Hdf5Error(name + " has the wrong length");
+    }
+    column_addresses_.push_back(column.rows() > form_.rows ? std::optional(column.address()) : std::nullopt);
+  }
+  for (std::size_t sample = 0; moves_ && form_.corners > 0 && sample < capacity_; ++sample) {
+    vertex_addresses_.push_back(
+        open_list<VertexRow>(map, vertex_dataset(sample), form_.rows * form_.corners).address());
+  }
+}
+
+MapFile MapFile::create(const fs::path& file, const ProbeSpec& probe, const MapSample& first, bool moves) {
+  const MapForm& form = first.form;
+  const std::uint64_t fitting = most_bytes_of_samples / bytes_of_each(first, moves);
+  const Plan plan{first.step, first.time, std::clamp<std::uint64_t>(fitting, 1, most_samples), moves};
+  check_size_limit(file, plan.capacity * bytes_of_each(first, moves));
+  try {
+    // A step that lies within one sector of the disk is never written in part.
+    Hdf5File map = Hdf5File::create(partial_path(file), sizeof(first.step));
+    describe(map, probe, form, plan);
+    if (form.corners > 0) {
+      write_corners(map, first, plan);
+    }
+    for (std::size_t c = 0; c < form.columns.size(); ++c) {
+      const std::uint64_t samples = moves || c >= first.placing_columns ? plan.capacity : 1;
+      begin_dataset(map, form.columns[c], row_type_of<double>(), samples * form.rows, first.column(c));
+    }
+    map.close();
+    publish(file, Flush::later);
+    return MapFile(file);
+  } catch (const Hdf5Error& error) {
+    throw error.in(file);
+  }
+}
+
+std::string MapFile::vertices_of(std::size_t sample) const { return vertex_dataset(moves_ ? sample : 0); }
+
+std::optional<std::uint64_t> MapFile::address_of(std::size_t column, std::size_t sample) const {
+  const std::optional<std::uint64_t>& start = column_addresses_[column];
+  return start ? std::optional(*start + sample * form_.rows * sizeof(double)) : std::nullopt;
+}
+
+MapPlace MapFile::read_place(std::size_t placing_columns) const {
+  try {
+    const Hdf5File map = Hdf5File::open_to_read(path_);
+    MapPlace place;
+    for (std::size_t c = 0; c < placing_columns; ++c) {
+      read_onto(place.values, map.open_dataset(form_.columns[c], row_type_of<double>()), form_.rows);
+    }
+    if (const std::uint64_t count = form_.rows * form_.corners; count > 0) {
+      read_onto(place.vertices, open_list<VertexRow>(map, vertex_dataset(0), count), count);
+    }
+    return place;
+  } catch (const Hdf5Error& error) {
+    throw error.in(path_);
+  }
+}
+
+void MapFile::append(const MapSample& sample) {
+  const std::size_t next = times_.size();
+  std::vector<FilePatch> patches{{times_address_ + next * sizeof(sample.time), bytes_of_one(sample.time)}};
+  for (std::size_t c = 0; c < form_.columns.size(); ++c) {
+    if (const auto address = address_of(c, next)) {
+      patches.push_back({*address, sample.column(c)});
+    }
+  }
+  if (!vertex_addresses_.empty()) {
+    patches.push_back({vertex_addresses_[next], bytes_of(sample.place.vertices)});
+  }
+  // In two goes, because a network file system keeps the order of writes only across a close.
+  patch_file(path_, patches);
+  patch_file(path_, {{steps_address_ + next * sizeof(sample.step), bytes_of_one(sample.step)}});
+  steps_.push_back(sample.step);
+  times_.push_back(sample.time);
+}
+
+void MapFile::rewind_to(std::uint64_t step) {
+  std::erase_if(steps_, [&](std::uint64_t other) { return other > step; });
+  times_.resize(steps_.size());
+  if (has_room()) {
+    // All of the rest, because a loss of power can leave a step behind a gap.
+    const std::vector<std::uint64_t> none(capacity_ - steps_.size());
+    patch_file(path_, {{steps_address_ + steps_.size() * sizeof(step), bytes_of(none)}});
+  }
+}
+
+void write_large_map(const fs::path& file, const World& world, const ProbeSpec& probe, const ProbeMap& part) {
   const Communicator& ranks = world.ranks();
   const Clock& clock = world.ledger().clock;
-  const std::uint64_t values = ranks.sum(map.rows.size());
-  const MapForm form{values / map.columns.size(), map.corners_per_row,
-                     fmt::to_string(fmt::join(map.columns, " "))};
-  MapEntry entry{clock.step, clock.time(), form};
-  const auto add_description = [&](const Hdf5File& whole) { describe(whole, probe, form); };
-  if (values > most_values_in_a_small_map) {
-    SharedFile shared(file, ranks, world.scene().parallel.io_hints);
-    write_tables(shared, ranks, form, MapPart(map, entry, ranks.is_root()));
-    shared.finish(add_description);
-    return entry;
+  MapForm form = form_of(probe, part);
+  const std::uint64_t own_rows = form.rows;
+  TableLayout layout{part.columns.size() * sizeof(double), {}};
+  for (const std::string& name : part.columns) {
+    layout.columns.push_back({name, row_type_of<double>(), layout.columns.size() * sizeof(double)});
   }
-  gather_on_root(ranks, map.rows);
-  gather_on_root(ranks, map.corners);
-  ranks.together([&] {
-    if (!ranks.is_root()) {
-      return;
-    }
-    const MapPart whole(map, entry, true);
-    if (pattern_) {
-      replace_file(file, pattern_->filled_with(whole.tables()), Flush::later);
-    } else {
-      const Communicator alone = Communicator::self();
-      SharedFile first(file, alone, {});
-      write_tables(first, alone, form, whole);
-      first.forgo_checksums();  // They would be wrong in its copies.
-      first.finish(add_description, Flush::later);
-      pattern_.emplace(file, whole.tables());
-    }
-  });
-  return entry;
+  SharedFile shared(file, ranks, world.scene().parallel.io_hints);
+  form.rows = shared.write(layout, bytes_of(part.rows));
+  if (form.corners > 0) {
+    shared.write(list_table<VertexRow>("", vertex_dataset(0)).layout, bytes_of(vertices_in(part)));
+    (form.corners == 3 ? write_separate_cells<3> : write_separate_cells<8>)(shared, ranks, "", own_rows);
+  }
+  shared.finish([&](const Hdf5File& whole) { describe(whole, probe, form, {clock.step, clock.time()}); });
 }
 
 }  // namespace scree

@@ -3,20 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
-#include <set>
-#include <sstream>
 
 #include "io/files.hpp"
 #include "io/xdmf.hpp"
+#include "parallel/routing.hpp"
 
 namespace scree {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A run that is told to stop must flush them before its checkpoint, and has little time.
-constexpr std::size_t most_unflushed_maps = 64;
+/// A megabyte of them.
+constexpr std::uint64_t most_values_in_a_small_map = 1U << 17U;
 
 /// A probe's name as a folder's. Bytes other than letters, digits, `_` and `-` are written as in a URL.
 std::string folder_name_of(const ProbeSpec& probe) {
@@ -28,89 +26,142 @@ std::string folder_name_of(const ProbeSpec& probe) {
   return name;
 }
 
-bool can_be_drawn(const MapForm& form) { return form.rows > 0 && form.corners > 0; }
+template <class Item>
+void gather_on_root(const Communicator& ranks, std::vector<Item>& items) {
+  Mail<Item> own;
+  own[0].swap(items);
+  items = all_items(ranks.deliver(std::move(own)));
+}
 
-std::string grid_of(const fs::path& file, double time, const MapForm& form) {
-  std::istringstream words(form.columns);
-  const std::vector<std::string> columns{std::istream_iterator<std::string>(words), {}};
-  std::vector<XdmfField> fields(columns.size());
-  std::ranges::transform(columns, fields.begin(),
-                         [](const std::string& column) { return XdmfField{column}; });
-  const std::string place = file.generic_string() + ":/";
-  return xdmf_grid(time, {place, "cells", form.rows, form.corners, form.rows * form.corners}, fields);
+std::string grid_of(const MapFile& file, std::size_t sample) {
+  const MapForm& form = file.form();
+  std::vector<XdmfField> fields;
+  for (const std::string& column : form.columns) {
+    fields.push_back({.dataset = column, .address = file.address_of(fields.size(), sample)});
+  }
+  const fs::path name = file.path().parent_path().filename() / file.path().filename();
+  const std::string vertices = file.vertices_of(sample);
+  return xdmf_grid(
+      file.times()[sample],
+      {name.generic_string() + ":/", "cells", form.rows, form.corners, form.rows * form.corners, vertices},
+      fields);
+}
+
+void write_index(const fs::path& folder, const std::vector<MapFile>& files) {
+  std::vector<std::pair<const MapFile*, std::size_t>> drawn;
+  for (const MapFile& file : files) {
+    for (std::size_t i = 0; file.form().rows * file.form().corners > 0 && i < file.times().size(); ++i) {
+      drawn.emplace_back(&file, i);
+    }
+  }
+  if (!drawn.empty()) {
+    write_xdmf(RunFolder::probe_index(folder), drawn.size(),
+               [&](std::size_t i) { return grid_of(*drawn[i].first, drawn[i].second); });
+  }
 }
 
 }  // namespace
 
-void ProbeFiles::Series::add(const MapEntry& map) {
-  if (forms.empty() || forms.back() != map.form) {
-    forms.push_back(map.form);
-  }
-  maps.push_back({map.step, map.time, forms.size() - 1});
-}
-
-void ProbeFiles::Series::write_index(const fs::path& folder) const {
-  if (std::ranges::any_of(forms, can_be_drawn)) {
-    write_xdmf(RunFolder::probe_index(folder), maps.size(), [&](std::size_t i) {
-      const auto [step, time, form] = maps[i];
-      const fs::path file = RunFolder::probe_map(folder.filename(), step);
-      return can_be_drawn(forms[form]) ? grid_of(file, time, forms[form]) : std::string();
-    });
+void ProbeFiles::Series::flush() {
+  if (!is_flushed) {
+    flush_file(files.back().path());
+    is_flushed = true;
   }
 }
 
-void ProbeFiles::take_stock(const std::function<void(const std::string&)>& warn) {
+void ProbeFiles::Series::begin(MapFile file) {
+  flush();
+  files.push_back(std::move(file));
+  place.reset();
+  is_indexed = false;
+}
+
+void ProbeFiles::take_stock(std::uint64_t step, const std::function<void(const std::string&)>& warn) {
   for (const fs::path& folder : folder_.probe_folders()) {
     Series& series = series_[folder];
     for (const fs::path& path : RunFolder::probe_maps(folder)) {
       try {
-        series.add(read_map_entry(path));
+        series.files.emplace_back(path);
       } catch (const Hdf5Error& error) {
         warn(fmt::format("{}: {}; it is left out of its index", path.string(), error.what()));
       }
     }
+    if (!series.files.empty()) {
+      series.files.back().rewind_to(step);
+      series.is_flushed = false;
+    }
   }
+}
+
+void ProbeFiles::make_folder(const fs::path& folder) {
+  fs::create_directories(folder);
+  unflushed_folders_.insert({folder, folder_.probes(), folder_.path()});
+}
+
+// It decides by what the newest file holds, so a resumed run leaves the files of an unbroken one.
+void ProbeFiles::add_small(const fs::path& folder, const ProbeSpec& probe, MapSample sample) {
+  Series& series = series_[folder];
+  MapFile* const newest = series.files.empty() ? nullptr : &series.files.back();
+  // Somebody who tidies the folder must not end the run.
+  const bool goes_on = newest != nullptr && newest->form() == sample.form && fs::exists(newest->path());
+  if (goes_on && !series.place) {
+    series.place = newest->read_place(sample.placing_columns);
+  }
+  const bool moves = goes_on && (newest->moves() || series.place != sample.place);
+  if (goes_on && newest->has_room() && newest->moves() == moves) {
+    newest->append(sample);
+    series.is_indexed = false;
+  } else {
+    make_folder(folder);
+    series.begin(MapFile::create(RunFolder::probe_map(folder, sample.step), probe, sample, moves));
+    series.place = std::move(sample.place);
+  }
+  series.is_flushed = false;
 }
 
 void ProbeFiles::write(const World& world, const ProbeSpec& probe, ProbeMap map) {
   const Communicator& ranks = world.ranks();
+  const Clock& clock = world.ledger().clock;
   const fs::path folder = folder_.probes() / folder_name_of(probe);
-  Series& series = series_[folder];
-  if (!std::exchange(series.has_folder, true)) {
+  const auto on_root = [&](const auto& work) {
     ranks.together([&] {
       if (ranks.is_root()) {
-        fs::create_directories(folder);
+        work();
       }
     });
+  };
+  if (ranks.sum(map.rows.size()) <= most_values_in_a_small_map) {
+    gather_on_root(ranks, map.rows);
+    gather_on_root(ranks, map.corners);
+    on_root([&] { add_small(folder, probe, {probe, clock, map}); });
+    return;
   }
-  const fs::path file = RunFolder::probe_map(folder, world.ledger().clock.step);
-  const MapEntry entry = series.writer.write(file, world, probe, std::move(map));
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      series.add(entry);
-      unflushed_.push_back(file);
-      if (unflushed_.size() >= most_unflushed_maps) {
-        flush_to_disk();
-      }
+  const fs::path file = RunFolder::probe_map(folder, clock.step);
+  on_root([&] { make_folder(folder); });
+  write_large_map(file, world, probe, map);
+  on_root([&] {
+    try {
+      series_[folder].begin(MapFile(file));
+    } catch (const Hdf5Error& error) {
+      throw error.in(file);
     }
   });
 }
 
 void ProbeFiles::update_indices() {
   for (auto& [folder, series] : series_) {
-    if (std::exchange(series.indexed, series.maps.size()) < series.maps.size()) {
-      series.write_index(folder);
+    if (!series.is_indexed) {
+      write_index(folder, series.files);
+      series.is_indexed = true;
     }
   }
 }
 
 void ProbeFiles::flush_to_disk() {
-  std::set<fs::path> folders;
-  for (const fs::path& file : std::exchange(unflushed_, {})) {
-    flush_file(file);
-    folders.insert({file.parent_path(), folder_.probes(), folder_.path()});
+  for (auto& [folder, series] : series_) {
+    series.flush();
   }
-  std::ranges::for_each(folders, flush_folder);
+  std::ranges::for_each(std::exchange(unflushed_folders_, {}), flush_folder);
 }
 
 }  // namespace scree

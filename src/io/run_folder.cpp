@@ -137,7 +137,12 @@ void RunFolder::check_writable() const {
     }
   };
   std::ranges::for_each(std::array{path_, checkpoints(), frames(), probes(), series(), lock()}, check);
-  std::ranges::for_each(probe_folders(), check);
+  for (const fs::path& folder : probe_folders()) {
+    check(folder);
+    if (const std::vector<fs::path> maps = probe_maps(folder); !maps.empty()) {
+      check(maps.back());
+    }
+  }
 }
 
 void RunFolder::create() const {

@@ -48,8 +48,8 @@ class RunFolder {
 
   void remove_results() const;
 
-  /// Drops the summary, unfinished files, indices, and frames and maps after `step`. Later checkpoints, which
-  /// the run could not read, are set aside as NAME.damaged.
+  /// Drops the summary, unfinished files, indices, and frames and map files that begin after `step`. Later
+  /// checkpoints, which the run could not read, are set aside as NAME.damaged.
   void rewind_to(std::uint64_t step) const;
   void keep_newest_checkpoints(std::size_t count) const;
 

@@ -62,7 +62,7 @@ void SharedFile::guarded(const std::function<void()>& call) {
     try {
       call();
     } catch (const Hdf5Error& error) {
-      throw Error(fmt::format("{}: {}", path_.string(), error.what()));
+      throw error.in(path_);
     }
   });
 }
@@ -147,7 +147,7 @@ void SharedFile::close_rows() {
   }
 }
 
-void SharedFile::finish(const std::function<void(const Hdf5File&)>& add_on_root, Flush flush) {
+void SharedFile::finish(const std::function<void(const Hdf5File&)>& add_on_root) {
   guarded([&] { close_rows(); });
   guarded([&] {
     if (!ranks_.is_root()) {
@@ -160,7 +160,7 @@ void SharedFile::finish(const std::function<void(const Hdf5File&)>& add_on_root,
     }
     add_on_root(*file_);
     file_->close();
-    publish(path_, flush);
+    publish(path_);
   });
 }
 

@@ -55,11 +55,8 @@ class SharedFile {
   /// The same for rows that lie one after another in memory.
   std::uint64_t write(const TableLayout& layout, std::span<const std::byte> rows);
 
-  /// For the tables written so far.
-  void forgo_checksums() { written_.clear(); }
-
   /// Lets rank 0 alone add what is small, and gives the file its name.
-  void finish(const std::function<void(const Hdf5File&)>& add_on_root, Flush flush = Flush::now);
+  void finish(const std::function<void(const Hdf5File&)>& add_on_root);
 
  private:
   struct OpenTable {

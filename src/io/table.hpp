@@ -66,6 +66,14 @@ struct Table {
   TableLayout layout{sizeof(Row), {}};
 };
 
+/// A list of plain values, as one dataset.
+template <class Value>
+Table<Value> list_table(const std::string& group, const std::string& name) {
+  Table<Value> table(group);
+  table.add(name, table.sample);
+  return table;
+}
+
 /// Rows move in pieces of this many, which bounds both the extra memory and the size of a write.
 inline constexpr std::size_t rows_per_piece = 1U << 15U;
 

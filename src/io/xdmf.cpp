@@ -7,9 +7,12 @@
 namespace scree {
 
 std::string xdmf_data(const XdmfField& field, const std::string& place, std::uint64_t rows) {
-  return fmt::format(
-      R"(<DataItem Dimensions="{}{}" NumberType="{}" Precision="{}" Format="HDF">{}{}</DataItem>)", rows,
-      field.row_shape, field.number_type, field.precision, place, field.dataset);
+  // As plain bytes, because one of ParaView's two readers finds nothing in a hyperslab.
+  const std::string source = field.address ? fmt::format(R"(Format="Binary" Endian="Little" Seek="{}">{})",
+                                                         *field.address, place.substr(0, place.rfind(':')))
+                                           : fmt::format(R"(Format="HDF">{}{})", place, field.dataset);
+  return fmt::format(R"(<DataItem Dimensions="{}{}" NumberType="{}" Precision="{}" {}</DataItem>)", rows,
+                     field.row_shape, field.number_type, field.precision, source);
 }
 
 std::string xdmf_attribute(const XdmfField& field, std::string_view centre, const std::string& place,
@@ -43,7 +46,7 @@ std::string xdmf_grid(double time, const XdmfCells& cells, const std::vector<Xdm
 )",
                   time, type, cells.count, cells.corners,
                   xdmf_data({cells.topology, "", "Int", 8, row_shape}, cells.place, cells.count),
-                  xdmf_data({"vertices", "", "Float", 4, " 3"}, cells.place, cells.vertices));
+                  xdmf_data({cells.geometry, "", "Float", 4, " 3"}, cells.place, cells.vertices));
   for (const XdmfField& field : fields) {
     text += xdmf_attribute(field, "Cell", cells.place, cells.count);
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ struct XdmfField {
   std::string_view number_type = "Float";
   int precision = 8;
   std::string_view row_shape{};
+  /// Where in the file its values begin, if they are only a part of the dataset.
+  std::optional<std::uint64_t> address{};
 };
 
 /// `place` is a file and a group, as in "frames/a.h5:/shapes/".
@@ -26,13 +29,14 @@ std::string xdmf_data(const XdmfField& field, const std::string& place, std::uin
 std::string xdmf_attribute(const XdmfField& field, std::string_view centre, const std::string& place,
                            std::uint64_t rows);
 
-/// Lines, triangles or boxes, in the datasets `vertices` and `topology`.
+/// Lines, triangles or boxes, in two datasets.
 struct XdmfCells {
   std::string place;
   std::string_view topology;
   std::uint64_t count = 0;
   std::uint64_t corners = 0;  ///< Of each.
   std::uint64_t vertices = 0;
+  std::string_view geometry = "vertices";
 };
 
 /// One time of a series, with a value of each field for each cell. Empty if there are no cells.

@@ -73,14 +73,16 @@ void Recorder::take_stock(Console& console) {
           fmt::format("{}: {}; it is left out of frames.xdmf", folder_.frame(step).string(), error.what()));
     }
   }
-  probe_files_.take_stock([&](const std::string& warning) { console.warn(warning); });
+  probe_files_.take_stock(world_.ledger().clock.step,
+                          [&](const std::string& warning) { console.warn(warning); });
   update_indices();
 }
 
 void Recorder::update_indices() {
   const Stopwatch writing;
-  if (std::exchange(indexed_frames_, frames_.size()) < frames_.size()) {
+  if (indexed_frames_ < frames_.size()) {
     write_frame_index(folder_, frames_);
+    indexed_frames_ = frames_.size();
   }
   probe_files_.update_indices();
   last_index_seconds_ = writing.seconds();

@@ -9,7 +9,7 @@ from PIL import Image
 
 from scree.picture import caption, draw_cut, draw_view, stage
 from scree.results import Frame, read_frame
-from scree.run import Files
+from scree.run import Files, whole_files
 
 MOST_PICTURES = 24
 MOST_BYTES_READ = 2e9
@@ -19,7 +19,7 @@ def chosen_frames(frames: Files[Frame]) -> Files[Frame]:
     """Evenly spread, and fewer if they are large."""
     affordable = int(MOST_BYTES_READ / max(path.stat().st_size for path in frames.paths))
     places = np.linspace(0, len(frames) - 1, min(len(frames), MOST_PICTURES, max(affordable, 2)))
-    return Files([frames.paths[round(place)] for place in places], read_frame)
+    return whole_files([frames.paths[round(place)] for place in places], read_frame)
 
 
 def film_of(frames: Files[Frame]) -> bytes:
