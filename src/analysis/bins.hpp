@@ -51,9 +51,11 @@ class Bins {
       const Span y = span(1, middle.y, radius);
       const Span z = span(2, middle.z, radius);
       for (int k = z.first; k < z.end; ++k) {
+        const double of_layer = z.share(k);
         for (int j = y.first; j < y.end; ++j) {
+          const double of_row = y.share(j);
           for (int i = x.first; i < x.end; ++i) {
-            visit(number(i, j, k), x.share(i) * y.share(j) * z.share(k));
+            visit(number(i, j, k), x.share(i) * of_row * of_layer);
           }
         }
       }
@@ -150,6 +152,12 @@ class Bins {
 
   template <class Visit>
   void for_each_image(const Vec3& point, double reach, Visit visit) const {
+    if (period_ == Vec3{}) {
+      if (may_meet({point, point}, reach)) {
+        visit(point);
+      }
+      return;
+    }
     TileRange images{};
     for (int axis = 0; axis < 3; ++axis) {
       const double low = region_.min[axis] - reach - point[axis];

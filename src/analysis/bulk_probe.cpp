@@ -59,10 +59,10 @@ class TileSummer {
         add_body(body, centres_.back());
       }
     }
-    if (now_.has_contacts) {
-      find_loaded_contacts(now_.state, index, contacts_);
+    if (!now_.has_contacts) {
+      return rows_;
     }
-    for (const LoadedContact& contact : contacts_) {
+    for (const LoadedContact& contact : contacts_.of_tile(now_.state, index)) {
       const auto add = [&](const Body* body, const Vec3& arm, const Vec3& force) {
         if (body != nullptr && is_measured(*body, spec_)) {
           const Bins::Start& centre = centres_[body - tile.bodies.data()];
@@ -134,7 +134,7 @@ class TileSummer {
   std::vector<std::uint32_t> slots_;
   std::vector<BinSums> rows_;
   std::vector<Bins::Start> centres_;  ///< Of the tile's bodies.
-  std::vector<LoadedContact> contacts_;
+  ContactLister contacts_;
 };
 
 /// For each of the rank's tiles, the bins that it adds to.

@@ -50,60 +50,70 @@ void add_exact_points(const WorldState& state, std::size_t index, std::optional<
 
 }  // namespace
 
-void find_loaded_contacts(const WorldState& state, std::size_t tile, std::vector<LoadedContact>& contacts,
-                          std::optional<GroupId> only_wall) {
-  const Tile& owner = state.tiling.tiles[tile];
-  const double per_step = 1 / state.scene.time.step;
-  contacts.clear();
+const std::vector<LoadedContact>& ContactLister::of_tile(const WorldState& state, std::size_t tile,
+                                                         std::optional<GroupId> only_wall) {
+  contacts_.clear();
   if (state.scene.lcp) {
-    add_exact_points(state, tile, only_wall, contacts);
-    return;
+    add_exact_points(state, tile, only_wall, contacts_);
+    return contacts_;
   }
   if (!only_wall) {
-    add_sphere_pairs(owner, state.ledger.lattice, per_step, contacts);
+    add_sphere_pairs(state.tiling.tiles[tile], state.ledger.lattice, 1 / state.scene.time.step, contacts_);
   }
+  add_wall_contacts(state, tile, only_wall);
+  add_patch_points(state, tile, only_wall);
+  return contacts_;
+}
 
-  std::vector<bool> seen(owner.wall_pairs.size());
-  const auto is_new = [&](std::size_t pair) {
-    const bool fresh = !seen[pair];
-    seen[pair] = true;
-    return fresh;
-  };
+void ContactLister::add_wall_contacts(const WorldState& state, std::size_t tile,
+                                      std::optional<GroupId> only_wall) {
+  const Tile& owner = state.tiling.tiles[tile];
   const auto wall_is_wanted = [&](const WallPair& pair) {
     return is_wanted(&state.walls[pair.wall], only_wall);
   };
-  const auto add_wall_contact = [&](const WallContact& contact, const Vec3& impulse) {
+  if (std::ranges::none_of(owner.wall_pairs, wall_is_wanted)) {
+    return;
+  }
+  seen_.assign(owner.wall_pairs.size(), 0);
+  const double per_step = 1 / state.scene.time.step;
+  const auto add = [&](const WallContact& contact, const Vec3& impulse) {
     const WallPair& pair = owner.wall_pairs[contact.pair];
     if (wall_is_wanted(pair) && impulse != Vec3{}) {
       const Body& body = owner.bodies[pair.body];
       const Vec3& normal = contact.separation.normal;
-      contacts.push_back({&state.walls[pair.wall], nullptr, &body, normal, Vec3{}, -body.radius * normal,
-                          per_step * impulse, is_new(contact.pair)});
+      contacts_.push_back({&state.walls[pair.wall], nullptr, &body, normal, Vec3{}, -body.radius * normal,
+                           per_step * impulse, is_new(contact.pair)});
     }
   };
-  if (std::ranges::any_of(owner.wall_pairs, wall_is_wanted)) {
-    state.solver->for_each_wall_contact(tile, std::cref(add_wall_contact));
-  }
+  // By reference, or std::function would allocate.
+  state.solver->for_each_wall_contact(tile, std::cref(add));
+}
 
-  seen.assign(owner.shape_pairs.size(), false);
-  state.solver->for_each_patch_point(
-      tile, [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse) {
-        const ShapePair& pair = owner.shape_pairs[patch.pair];
-        const Wall* const wall = pair.wall_id != 0 ? &state.walls[pair.first] : nullptr;
-        if (impulse != Vec3{} && is_wanted(wall, only_wall)) {
-          contacts.push_back({wall, wall != nullptr ? nullptr : &owner.bodies[pair.first],
-                              &owner.bodies[pair.second], patch.normal, point.first_arm, point.second_arm,
-                              per_step * impulse, is_new(patch.pair)});
-        }
-      });
+void ContactLister::add_patch_points(const WorldState& state, std::size_t tile,
+                                     std::optional<GroupId> only_wall) {
+  const Tile& owner = state.tiling.tiles[tile];
+  if (owner.shape_pairs.empty()) {
+    return;
+  }
+  seen_.assign(owner.shape_pairs.size(), 0);
+  const double per_step = 1 / state.scene.time.step;
+  const auto add = [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse) {
+    const ShapePair& pair = owner.shape_pairs[patch.pair];
+    const Wall* const wall = pair.wall_id != 0 ? &state.walls[pair.first] : nullptr;
+    if (impulse != Vec3{} && is_wanted(wall, only_wall)) {
+      contacts_.push_back({wall, wall != nullptr ? nullptr : &owner.bodies[pair.first],
+                           &owner.bodies[pair.second], patch.normal, point.first_arm, point.second_arm,
+                           per_step * impulse, is_new(patch.pair)});
+    }
+  };
+  state.solver->for_each_patch_point(tile, std::cref(add));
 }
 
 std::vector<NetworkLink> contact_network(const WorldState& state) {
   std::vector<NetworkLink> links;
-  std::vector<LoadedContact> contacts;
+  ContactLister contacts;
   for (std::size_t tile = 0; tile < state.tiling.tiles.size(); ++tile) {
-    find_loaded_contacts(state, tile, contacts);
-    for (const LoadedContact& contact : contacts) {
+    for (const LoadedContact& contact : contacts.of_tile(state, tile)) {
       const bool on_wall = contact.wall != nullptr;
       const Vec3 centre = state.ledger.lattice.wrap(contact.second->position);
       const Vec3 point = centre + contact.second_arm;

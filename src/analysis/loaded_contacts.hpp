@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "dynamics/world_state.hpp"
@@ -19,10 +20,22 @@ struct LoadedContact {
   bool starts_pair = true;  ///< False for the further points between the same two.
 };
 
-/// Replaces `contacts` by those that one of the rank's tiles owns, in an order that no rank count changes.
-/// Only between a step's integration and its migration.
-void find_loaded_contacts(const WorldState& state, std::size_t tile, std::vector<LoadedContact>& contacts,
-                          std::optional<GroupId> only_wall = std::nullopt);
+/// Lists one tile's loaded contacts at a time, and keeps its memory for the next.
+class ContactLister {
+ public:
+  /// Those that one of the rank's tiles owns, in an order that no rank count changes. They last until the
+  /// next call. Only between a step's integration and its migration.
+  const std::vector<LoadedContact>& of_tile(const WorldState& state, std::size_t tile,
+                                            std::optional<GroupId> only_wall = std::nullopt);
+
+ private:
+  void add_wall_contacts(const WorldState& state, std::size_t tile, std::optional<GroupId> only_wall);
+  void add_patch_points(const WorldState& state, std::size_t tile, std::optional<GroupId> only_wall);
+  bool is_new(std::size_t pair) { return std::exchange(seen_[pair], 1) == 0; }
+
+  std::vector<LoadedContact> contacts_;
+  std::vector<std::uint8_t> seen_;  ///< By pair.
+};
 
 /// A contact as a frame stores it.
 struct NetworkLink {

@@ -5,6 +5,22 @@
 #include "core/random.hpp"
 
 namespace scree {
+namespace {
+
+/// Whether the plane of a triangle and one of its edges alone put a point farther off than that. Most that a
+/// search meets are, and this tells without a division or a branch.
+bool lies_beyond(const geometry::Corners& corners, const Vec3& point, double squared_distance) {
+  const Vec3 area = geometry::doubled_area(corners);
+  const double left = squared_distance * squared_norm(area) - geometry::square(dot(point - corners[0], area));
+  const auto excess = [&](const Vec3& start, const Vec3& end) {
+    const double inward = dot(cross(end - start, point - start), area);
+    return -inward * std::abs(inward) - left * squared_norm(end - start);
+  };
+  return std::max({-left, excess(corners[0], corners[1]), excess(corners[1], corners[2]),
+                   excess(corners[2], corners[0])}) > 0;
+}
+
+}  // namespace
 
 TriangleFinder::TriangleFinder(std::vector<geometry::Corners> triangles, double cube_edge)
     : triangles_(std::move(triangles)), cube_edge_(cube_edge), answers_(1U << 16U) {
@@ -43,6 +59,9 @@ std::uint32_t TriangleFinder::nearest(const Vec3& point) const {
     tree_.search(
         [&](const Region& box) { return squared_norm(point - max(box.min, min(box.max, point))) < least; },
         [&](std::uint32_t triangle) {
+          if (lies_beyond(triangles_[triangle], point, least)) {
+            return;
+          }
           const double found =
               squared_norm(point - geometry::nearest_on_triangle(triangles_[triangle], point));
           if (found < least) {

@@ -112,8 +112,7 @@ class WallProbe final : public Probe {
     latest_.clear();
     loads_.reset();
     for (std::size_t tile = 0; now.has_contacts && tile < state.tiling.tiles.size(); ++tile) {
-      find_loaded_contacts(state, tile, contacts_, group_);
-      for (const LoadedContact& contact : contacts_) {
+      for (const LoadedContact& contact : contacts_.of_tile(state, tile, group_)) {
         if (is_measured(*contact.second, spec_)) {
           add(contact, state);
         }
@@ -249,7 +248,7 @@ class WallProbe final : public Probe {
   std::vector<Touch> latest_;
   std::vector<Touch> pending_;  ///< Not yet in the totals.
   std::optional<Loads> loads_;
-  std::vector<LoadedContact> contacts_;
+  ContactLister contacts_;
 };
 
 }  // namespace
