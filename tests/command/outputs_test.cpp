@@ -2,6 +2,8 @@
 
 #include "command/command_test.hpp"
 #include "io/frame.hpp"
+#include "io/map_file.hpp"
+#include "io/run_folder.hpp"
 #include "io/table.hpp"
 
 namespace scree::testing {
@@ -16,14 +18,22 @@ std::vector<Value> dataset(const std::filesystem::path& file, const std::string&
   return read_table(Hdf5File::open_to_read(file), table);
 }
 
-/// A small map has no checksums to verify.
-template <class Value>
-std::vector<Value> of_map(const std::filesystem::path& file, const std::string& name) {
-  const Hdf5File opened = Hdf5File::open_to_read(file);
-  const Hdf5Dataset stored = opened.open_dataset(name, row_type_of<Value>());
-  std::vector<Value> values(stored.rows());
-  stored.read({0, values.size()}, reinterpret_cast<std::byte*>(values.data()));
-  return values;
+/// Each sample of a probe's column by its time. A small map has no checksums to verify.
+std::map<double, std::vector<double>> maps_of(const std::filesystem::path& folder,
+                                              const std::string& column) {
+  std::map<double, std::vector<double>> samples;
+  for (const std::filesystem::path& file : RunFolder::probe_maps(folder)) {
+    const MapFile map(file);
+    const Hdf5File opened = Hdf5File::open_to_read(file);
+    const Hdf5Dataset stored = opened.open_dataset(column, row_type_of<double>());
+    const std::uint64_t rows = map.form().rows;
+    for (std::size_t i = 0; i < map.times().size(); ++i) {
+      std::vector<double> values(rows);
+      stored.read({stored.rows() > rows ? i * rows : 0, rows}, reinterpret_cast<std::byte*>(values.data()));
+      EXPECT_TRUE(samples.emplace(map.times()[i], values).second) << "twice: " << map.times()[i];
+    }
+  }
+  return samples;
 }
 
 TEST_F(Outputs, ALogHasPlainLinesAndEndsWithThePhases) {
@@ -91,24 +101,40 @@ TEST_F(Outputs, ASceneWithNoBodiesYetHasEmptyFramesAndCheckpoints) {
   expect_same_results("whole", "parts");
 }
 
-// Only a run's first map is built by HDF5. The later ones are copies of it with new values.
-TEST_F(Outputs, ALaterMapOfAMovingWallIsWhatAFirstOneWouldBe) {
+TEST_F(Outputs, MapsOfAWallThatBeginsToMoveFillTheSameFilesAcrossRestarts) {
   write("all.toml", read("pour.toml") + read("probes.toml"));
-  const std::string scene = "all.toml --set 'body.baffle.velocity=[0, 0, 0.1]' ";
-  run(scene + "--out whole --set time.end=0.175", 2);
-  run(scene + "--out parts --set time.end=0.17");
-  run(scene + "--out parts --set time.end=0.175 --resume");
-  const std::string map = "/probes/skin/step-000000000035.h5";
-  for (const char* name : {"about/time", "z", "area", "pressure", "mean_pressure", "wear"}) {
-    EXPECT_EQ(of_map<double>(path("whole" + map), name), of_map<double>(path("parts" + map), name)) << name;
+  const std::string scene =
+      R"x(all.toml --set probe.skin.every=0.005 --set 'body.baffle.velocity=[0, 0, "t > 0.1 ? 0.1 : 0"]' )x";
+  run(scene + "--out whole --set time.end=0.8", 2);
+  run(scene + "--out parts --set time.end=0.05");
+  run(scene + "--out parts --set time.end=0.77 --resume --set checkpoint.every=0.7", 3);
+  std::filesystem::remove(path("parts/checkpoints/step-000000000154.h5"));  // Back into the file before.
+  run(scene + "--out parts --set time.end=0.8 --resume");
+  EXPECT_THAT(names_in("whole/probes/skin"),
+              ElementsAre("step-000000000000.h5", "step-000000000021.h5", "step-000000000149.h5"));
+  EXPECT_EQ(names_in("parts/probes/skin"), names_in("whole/probes/skin"));
+  EXPECT_TRUE(read("parts/probes/skin.xdmf") == read("whole/probes/skin.xdmf"));
+  for (const char* name : {"z", "area", "pressure", "mean_pressure", "wear"}) {
+    EXPECT_EQ(maps_of(path("whole/probes/skin"), name), maps_of(path("parts/probes/skin"), name)) << name;
   }
-  EXPECT_THAT(of_map<std::uint64_t>(path("whole" + map), "about/step"), ElementsAre(35));
-  EXPECT_GT(std::ranges::max(of_map<double>(path("whole" + map), "mean_pressure")), 0);
-  using Vertex = std::array<float, 3>;
-  const auto vertices = of_map<Vertex>(path("whole" + map), "vertices");
-  EXPECT_EQ(vertices, of_map<Vertex>(path("parts" + map), "vertices"));
-  const auto first = of_map<Vertex>(path("whole/probes/skin/step-000000000000.h5"), "vertices");
-  EXPECT_NEAR(vertices.back()[2] - first.back()[2], 0.0175, 1e-6);
+  EXPECT_GT(std::ranges::max(maps_of(path("whole/probes/skin"), "mean_pressure").rbegin()->second), 0);
+  const auto heights = maps_of(path("whole/probes/skin"), "z");
+  EXPECT_EQ(heights.size(), 161);
+  for (const auto& [time, z] : heights) {
+    EXPECT_NEAR(z.back() - heights.at(0).back(), 0.1 * std::max(time - 0.1, 0.0), 1e-9) << time;
+  }
+}
+
+TEST_F(Outputs, AChangedProbeOrADamagedMapFileBeginsANewFile) {
+  write("all.toml", read("pour.toml") + read("probes.toml"));
+  run("all.toml --set time.end=0.035");
+  run("all.toml --resume --set time.end=0.105 --set probe.skin.wear_coefficient=2");
+  write("all.out/probes/skin/step-000000000014.h5", "damaged");
+  const Outcome outcome = run("all.toml --resume --set time.end=0.14 --set probe.skin.wear_coefficient=2", 2);
+  EXPECT_THAT(outcome.err, HasSubstr("it is left out of its index"));
+  EXPECT_THAT(names_in("all.out/probes/skin"),
+              ElementsAre("step-000000000000.h5", "step-000000000014.h5", "step-000000000028.h5"));
+  EXPECT_EQ(occurrences(read("all.out/probes/skin.xdmf"), "<Time "), 2 + 1);
 }
 
 TEST_F(Outputs, ProbesAndContactsAreTheSameOnAnyRanksAndAcrossRestarts) {
@@ -127,13 +153,13 @@ TEST_F(Outputs, ProbesAndContactsAreTheSameOnAnyRanksAndAcrossRestarts) {
   const std::string odd = "%2E%2E%2Fa%3A%3Cb%3E%26";
   EXPECT_THAT(names_in("parts/probes"), ElementsAre(odd, odd + ".xdmf", "skin", "skin.xdmf", "stay"));
   EXPECT_EQ(occurrences(read("parts/probes/" + odd + ".xdmf"), "<Time "), 6 + 1) << "one for the first stop";
-  for (const auto& [file, name] :
-       {std::pair<std::string, const char*>{"probes/" + odd + "/step-000000000060.h5", "szz"},
-        {"probes/skin/step-000000000100.h5", "wear"},
-        {"probes/stay/step-000000000100.h5", "count"}}) {
-    const auto values = of_map<double>(path("whole/" + file), name);
-    EXPECT_GT(std::ranges::max(values), 0);
-    EXPECT_EQ(values, of_map<double>(path("parts/" + file), name));
+  for (const auto& [probe, name] :
+       {std::pair<std::string, const char*>{odd, "szz"}, {"skin", "wear"}, {"stay", "count"}}) {
+    const auto whole = maps_of(path("whole/probes/" + probe), name);
+    auto parts = maps_of(path("parts/probes/" + probe), name);
+    EXPECT_GT(std::ranges::max(whole.rbegin()->second), 0);
+    EXPECT_EQ(parts.erase(47 * 0.005), 1);
+    EXPECT_EQ(whole, parts);
   }
   const std::string frame = "/frames/step-000000000060.h5";
   EXPECT_GT(read_frame_entry(path("parts" + frame)).contacts, 200);

@@ -14,8 +14,10 @@ import unittest
 from pathlib import Path
 
 import h5py
+import numpy as np
 
 import jobs
+import scree
 
 BUILT = jobs.PROGRAM.parent / "tests"
 SAMPLES = int(os.environ.get("SCREE_FAULT_SAMPLES", 1))
@@ -23,6 +25,7 @@ SAMPLES = int(os.environ.get("SCREE_FAULT_SAMPLES", 1))
 # Between these steps a run writes a frame, two probe maps and two checkpoints, and removes two checkpoints.
 FIRST, LAST = 39, 43
 RESUME = ["--resume", *jobs.until_step(LAST)]
+BED = f"probes/bed/step-{0:012}.h5"
 
 # Root obeys permissions only without this capability.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] * (os.geteuid() == 0)
@@ -34,6 +37,11 @@ def preloading(library):
 
 def is_write(call):
     return call.startswith("write")
+
+
+def samples_in(folder, probe):
+    return [(sample.time, np.array(list(sample.columns.values())).tobytes())
+            for sample in scree.load(folder).maps[probe]]
 
 
 def files_in(folder):
@@ -126,15 +134,44 @@ class AtChosenCalls(FaultTest):
                 seen.add(file.parent.name)
         self.assertEqual(seen, {"results", "frames", "bed", "stay"})
 
-    def test_few_maps_wait_for_the_disk_when_checkpoints_are_rare(self):
-        options = ["--resume", *jobs.until_step(FIRST + 150), "--set", "checkpoint.every=1e6",
+    def test_one_map_file_waits_for_the_disk_when_checkpoints_are_rare(self):
+        options = ["--resume", *jobs.until_step(FIRST + 300), "--set", "checkpoint.every=1e6",
                    "--set", f"probe.bed.every={jobs.STEP}"]
-        waiting = [0]
+        waiting, seen = set(), set()
         for line in self.run_with("list", 1, 0, options=options)[1].splitlines():
-            if "/probes/bed/step-" in line:
-                waiting.append(waiting[-1] + line.startswith("call rename") - line.startswith("call sync"))
-        self.assertEqual(waiting[-1], 0)
-        self.assertIn(max(waiting), range(1, 65))
+            call, _, path = line.removeprefix("call ").partition(" ")
+            if "/probes/bed/step-" in path and path.endswith(".h5"):
+                seen.add(path)
+                (waiting.discard if call == "sync" else waiting.add)(path)
+                self.assertLessEqual(len(waiting), 1, line)
+        self.assertEqual((len(waiting), len(seen)), (0, 3))
+
+    def test_a_fault_inside_a_sample_leaves_only_whole_ones(self):
+        call = f"write {self.folder / BED}"
+        # The first drops what followed the checkpoint. Two samples follow, each with its step last.
+        each = self.calls(1, 0)[call] // 2
+        whole = samples_in(self.whole, "bed")
+        for fault, ranks, after, added in [("kill", 1, 0, 0), ("kill", 2, each // 2, 0), ("kill", 1, each, 1),
+                                           ("kill", 1, 2 * each - 1, 1), ("full", 2, 1, 0),
+                                           ("hiccup", 1, each - 1, 0), ("hiccup", 3, 2 * each, 1)]:
+            with self.subTest(fault=fault, after=after):
+                status, output = self.run_with(fault, ranks, 0, call, after)
+                (self.assert_killed if fault == "kill" else self.assert_write_failed)(status, output)
+                self.assertEqual(output.count(f"{BED}: cannot write"), fault != "kill", output)
+                self.assertEqual(samples_in(self.folder, "bed"), whole[:len(whole) - 2 + added])
+                self.assert_resumes()
+
+    def test_a_fault_while_a_map_file_is_made(self):
+        overwrite = ["--overwrite", *jobs.until_step(1)]
+        call = f"write {self.folder / BED}.partial"
+        count = self.calls(1, 0, overwrite)[call]
+        for fault, after in ("kill", count // 2), ("full", 0), ("hiccup", count // 2), ("hiccup", count - 1):
+            with self.subTest(fault=fault, after=after):
+                check = self.assert_killed if fault == "kill" else self.assert_write_failed
+                check(*self.run_with(fault, 2, 0, call, after, overwrite))
+                self.assertFalse((self.folder / BED).exists())
+                jobs.run_cleanly(self.folder, 1, RESUME)
+                jobs.require_same_results(self.folder, self.whole)
 
     def test_a_kill(self):
         self.strike("kill", [(1, 0), (2, 1)], self.assert_killed)
@@ -235,10 +272,47 @@ class InTheFolder(FaultTest):
 
         def lists_step_70(name):
             with contextlib.suppress(FileNotFoundError):
-                return f"step-{70:012}" in (self.folder / name).read_text()
+                return f'<Time Value="{70 * jobs.STEP}"' in (self.folder / name).read_text()
 
         indices = ["frames.xdmf", "probes/bed.xdmf"]
         jobs.wait_until(lambda: job.has_ended() or all(map(lists_step_70, indices)), "the indices")
+        self.assertFalse(job.has_ended(), job.output())
+
+    def test_a_live_reader_sees_only_whole_samples(self):
+        job = self.enterContext(jobs.Job(self.folder, 2, ["--overwrite", "--set", "checkpoint.every=1e6",
+                                                          "--set", f"probe.bed.every={jobs.STEP}"]))
+        jobs.wait_until(lambda: job.has_ended() or (self.folder / "frames" / f"step-{45:012}.h5").exists(),
+                        "the old results to go")
+        seen = set()
+
+        def has_seen_three_files():
+            maps = scree.load(self.folder).maps["bed"]
+            newest = maps[-1]
+            seen.add((newest.time, np.array(list(newest.columns.values())).tobytes()))
+            return len(set(maps.paths)) >= 3 and len(seen) >= 10
+
+        jobs.wait_until(lambda: job.has_ended() or has_seen_three_files(), "the maps")
+        self.assertFalse(job.has_ended(), job.output())
+        jobs.kill(job.ranks())
+        job.finish()
+        self.assertLessEqual(seen, set(samples_in(self.folder, "bed")))
+
+    def test_a_reader_is_told_of_a_sample_that_a_resumed_run_has_dropped(self):
+        maps = scree.load(self.folder).maps["bed"]
+        self.assertEqual(maps[-1].time, (FIRST + 2) * jobs.STEP)
+        self.assert_resumes()
+        self.assertEqual(maps[-2].time, 35 * jobs.STEP)
+        with self.assertRaisesRegex(scree.InputError, f"no longer holds step {FIRST + 2}"):
+            maps[-1]
+
+    def test_maps_that_are_removed_during_the_run(self):
+        job = self.enterContext(jobs.Job(self.folder, 2, ["--resume", "--set", "checkpoint.every=1e6",
+                                                          "--set", "probe.bed.every=1"]))
+        jobs.wait_until(lambda: job.has_ended() or any(self.folder.glob(f"frames/step-{50:012}.h5")), "a frame")
+        jobs.kill(job.ranks(), signal.SIGSTOP)
+        shutil.rmtree(self.folder / "probes" / "bed")
+        jobs.kill(job.ranks(), signal.SIGCONT)
+        jobs.wait_until(lambda: job.has_ended() or any(self.folder.glob("probes/bed/*.h5")), "a new file")
         self.assertFalse(job.has_ended(), job.output())
 
     def test_a_series_that_lost_rows(self):
@@ -247,7 +321,7 @@ class InTheFolder(FaultTest):
         self.assertIn("series.csv: has lost its rows after step 10", jobs.run(self.folder, 1, RESUME)[1])
 
     def test_an_unwritable_folder(self):
-        for name in (".", "checkpoints", "series.csv"):
+        for name in (".", "checkpoints", "series.csv", BED):
             with self.subTest(name):
                 path = self.folder / name
                 mode = path.stat().st_mode
@@ -277,7 +351,7 @@ class InTheFolder(FaultTest):
             self.assertFalse(self.checkpoint(FIRST).exists())
             jobs.require_same_results(self.folder, self.whole)
             for file, reader in held.items():
-                grows = file.name == "series.csv"
+                grows = file.name == "series.csv" or file.parent.parent.name == "probes"
                 self.assertEqual(reader.read(), file.read_bytes() if grows else before[file], file)
 
     def test_a_second_run_is_refused(self):

@@ -36,6 +36,22 @@ for kind, key in (simple.XDMFReader, "FileNames"), (simple.Xdmf3ReaderS, "FileNa
 print(json.dumps(found))
 """
 
+MAPS_IN_PARAVIEW = """
+import json, sys
+from paraview import servermanager, simple
+from vtkmodules.util.numpy_support import vtk_to_numpy
+found = []
+for kind, key in (simple.XDMFReader, "FileNames"), (simple.Xdmf3ReaderS, "FileName"):
+    reader = kind(**{key: [sys.argv[1]]})
+    reader.UpdatePipelineInformation()
+    for time in list(reader.TimestepValues):
+        reader.UpdatePipeline(time)
+        data = servermanager.Fetch(reader)
+        columns = {name: vtk_to_numpy(data.GetCellData().GetArray(name)).tolist() for name in sys.argv[2:]}
+        found.append([time, vtk_to_numpy(data.GetPoints().GetData()).tolist(), columns])
+print(json.dumps(found))
+"""
+
 IN_LAMMPS = """
 units si
 atom_style sphere
@@ -122,6 +138,32 @@ class RealRunTest(unittest.TestCase):
         self.assertEqual(len(walls), len(frames))
         np.testing.assert_allclose(skin[-1, 2:], [0.25, 0.55, 0.2, 0.4, 0.07, 0.13], atol=1e-6)
         np.testing.assert_allclose(field[-1, 1:], [24, 0, 0.8, 0, 0.6, 0, 0.4], atol=1e-6)
+
+    @unittest.skipUnless(importlib.util.find_spec("paraview"), "python3-paraview is not installed")
+    def test_paraview_finds_the_values_and_corners_of_every_map(self):
+        rising = "all.toml", "--out=rising.out", "--set=body.baffle.velocity=[0, 0, 0.1]"
+        self.call(PROGRAM, "run", *rising, "--set=time.end=0.1")
+        self.call(PROGRAM, "run", *rising, "--set=time.end=0.3", "--resume")
+        moved = scree.load(self.folder / "rising.out").maps["skin"]
+        np.testing.assert_allclose([sample.corners[..., 2].max() - 0.1 * sample.time for sample in moved],
+                                   0.13, atol=1e-6)
+        for maps in self.results.maps[ODD_NAME], self.results.maps["skin"], moved:
+            done = self.call(sys.executable, "-c", MAPS_IN_PARAVIEW, f"{maps.paths[0].parent}.xdmf",
+                             *maps[0].columns)
+            self.assertNotIn("ERR", done.stderr)
+            for (time, points, columns), sample in zip(json.loads(done.stdout), 2 * list(maps), strict=True):
+                self.assertAlmostEqual(time, sample.time)
+                np.testing.assert_array_equal(points, sample.corners.reshape(-1, 3))
+                for name, values in sample.columns.items():
+                    np.testing.assert_array_equal(columns[name], values.ravel(order="F"), name)
+
+    def test_a_damaged_map_file_is_named_when_it_is_read(self):
+        folder = shutil.copytree(self.results.folder, self.folder / "damaged.out")
+        (folder / "probes" / "skin" / "step-000000000000.h5").write_text("damaged")
+        maps = scree.load(folder).maps
+        self.assertEqual(maps["stay"][-1].time, 0.3)
+        with self.assertRaisesRegex(scree.InputError, "skin/step-000000000000.h5: not a scree probe's map"):
+            maps["skin"][0]
 
     def round_trip(self, program, script):
         self.call(PROGRAM, "export", "all.out", "end.data")
