@@ -11,7 +11,9 @@ namespace {
 /// search meets are, and this tells without a division or a branch.
 bool lies_beyond(const geometry::Corners& corners, const Vec3& point, double squared_distance) {
   const Vec3 area = geometry::doubled_area(corners);
-  const double left = squared_distance * squared_norm(area) - geometry::square(dot(point - corners[0], area));
+  constexpr double margin = 1.001;  // Leaves near ties to the exact distance.
+  const double left =
+      margin * squared_distance * squared_norm(area) - geometry::square(dot(point - corners[0], area));
   const auto excess = [&](const Vec3& start, const Vec3& end) {
     const double inward = dot(cross(end - start, point - start), area);
     return -inward * std::abs(inward) - left * squared_norm(end - start);

@@ -36,6 +36,7 @@ void gather_on_root(const Communicator& ranks, std::vector<Item>& items) {
 std::string grid_of(const MapFile& file, std::size_t sample) {
   const MapForm& form = file.form();
   std::vector<XdmfField> fields;
+  fields.reserve(form.columns.size());
   for (const std::string& column : form.columns) {
     fields.push_back({.dataset = column, .address = file.address_of(fields.size(), sample)});
   }

@@ -308,7 +308,8 @@ class InTheFolder(FaultTest):
     def test_maps_that_are_removed_during_the_run(self):
         job = self.enterContext(jobs.Job(self.folder, 2, ["--resume", "--set", "checkpoint.every=1e6",
                                                           "--set", "probe.bed.every=1"]))
-        jobs.wait_until(lambda: job.has_ended() or any(self.folder.glob(f"frames/step-{50:012}.h5")), "a frame")
+        frame = self.folder / "frames" / f"step-{50:012}.h5"
+        jobs.wait_until(lambda: job.has_ended() or frame.exists(), "a frame")
         jobs.kill(job.ranks(), signal.SIGSTOP)
         shutil.rmtree(self.folder / "probes" / "bed")
         jobs.kill(job.ranks(), signal.SIGCONT)
