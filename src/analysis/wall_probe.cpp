@@ -112,8 +112,7 @@ class WallProbe final : public Probe {
     latest_.clear();
     loads_.reset();
     for (std::size_t tile = 0; now.has_contacts && tile < state.tiling.tiles.size(); ++tile) {
-      find_loaded_contacts(state, tile, contacts_, group_);
-      for (const LoadedContact& contact : contacts_) {
+      for (const LoadedContact& contact : contacts_.of_tile(state, tile, group_)) {
         if (is_measured(*contact.second, spec_)) {
           add(contact, state);
         }
@@ -143,7 +142,12 @@ class WallProbe final : public Probe {
     const double duration = std::max(clock.time() - since_, clock.step_length);
     const Pose& pose = now.state.ledger.named_bodies[spec_.body].pose;
     ProbeMap map{.columns = {"x", "y", "z", "area", "pressure", "mean_pressure", "wear"},
+                 .placing_columns = 4,
                  .corners_per_row = 3};
+    if (ranks_.is_root()) {
+      map.rows.reserve(totals.size() * map.columns.size());
+      map.corners.reserve(totals.size() * map.corners_per_row);
+    }
     for (std::size_t i = 0; ranks_.is_root() && i < totals.size(); ++i) {
       Vec3 middle;
       for (const Vec3& corner : finder_.triangles()[i]) {
@@ -244,7 +248,7 @@ class WallProbe final : public Probe {
   std::vector<Touch> latest_;
   std::vector<Touch> pending_;  ///< Not yet in the totals.
   std::optional<Loads> loads_;
-  std::vector<LoadedContact> contacts_;
+  ContactLister contacts_;
 };
 
 }  // namespace
