@@ -51,10 +51,14 @@ Census integrate(WorldState& state, const StepContext& context) {
   return state.ranks.merged(census);
 }
 
+void count_in(Census& census, const Tile& tile, const WorldState& state) {
+  add(tally_tile(tile, state.scene, state.ledger.typical_diameter), census);
+}
+
 Census take_census(const WorldState& state) {
   Census census;
   for (const Tile& tile : state.tiling.tiles) {
-    add(tally_tile(tile, state.scene, state.ledger.typical_diameter), census);
+    count_in(census, tile, state);
   }
   return state.ranks.merged(census);
 }

@@ -21,6 +21,9 @@ struct Census {
 /// Collective.
 Census integrate(WorldState& state, const StepContext& context);
 
+/// Adds a tile's bodies as they stand to this rank's part of a census.
+void count_in(Census& census, const Tile& tile, const WorldState& state);
+
 /// The totals of the bodies as they stand. Collective.
 Census take_census(const WorldState& state);
 

@@ -78,11 +78,13 @@ void bound_newcomers(const WorldState& state, std::vector<Body>& newcomers) {
   bounder.raise();
 }
 
-void renew_tiles(WorldState& state, std::vector<Body> newcomers, double foresight) {
+void renew_tiles(WorldState& state, std::vector<Body> newcomers, double foresight,
+                 const std::function<void(const Tile&)>& inspect) {
   const auto phase = state.clock.enter(Phase::detect);
   Bounder bounder(state);
-  sort_into_tiles(state.tiling, state.ranks, std::move(newcomers), {},
-                  [&](Tile& tile) { bounder.renew(tile, foresight); });
+  sort_into_tiles(
+      state.tiling, state.ranks, std::move(newcomers), {},
+      [&](Tile& tile) { bounder.renew(tile, foresight); }, inspect);
   bounder.raise();
 }
 

@@ -7,8 +7,9 @@
 namespace scree {
 
 /// Gives every body new bounds about its next free path and its drift in a further `foresight` seconds, and
-/// sorts all into tiles. Collective.
-void renew_tiles(WorldState& state, std::vector<Body> newcomers = {}, double foresight = 0);
+/// sorts all into tiles, each of which `inspect` then sees. Collective.
+void renew_tiles(WorldState& state, std::vector<Body> newcomers = {}, double foresight = 0,
+                 const std::function<void(const Tile&)>& inspect = {});
 
 /// Sets the bounds of bodies that are about to enter. Collective.
 void bound_newcomers(const WorldState& state, std::vector<Body>& newcomers);

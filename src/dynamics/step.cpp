@@ -49,7 +49,10 @@ void migrate(WorldState& state, Census& census) {
     send_home(state, newcomers);
   }
   if (changed) {
-    renew_tiles(state, std::move(newcomers));
+    Census own;
+    renew_tiles(state, std::move(newcomers), 0, [&](const Tile& tile) { count_in(own, tile, state); });
+    const auto phase = state.clock.enter(Phase::exchange);
+    census = state.ranks.merged(own);
   } else if (census.bounds.stale) {
     renew_tiles(state, {}, census.bounds.foresight(state.scene.time.step));
   } else if (rebalanced) {
@@ -59,8 +62,6 @@ void migrate(WorldState& state, Census& census) {
   }
   if (change.appeared) {
     relax_overlaps(state);
-  }
-  if (changed) {
     const auto phase = state.clock.enter(Phase::integrate);
     census = take_census(state);
   }

@@ -23,7 +23,7 @@ bool has_one_friction(const Scene& scene) {
 
 template <class Real>
 void Assembler<Real>::append(const Tile& tile, const StepContext& context, const NewContacts& contacts,
-                             const Row<Real>* motions, bool warm, Block<Real>& block) {
+                             const Row<Real>* motions, bool warm, Block<Real>& block, Upcoming upcoming) {
   if (contacts.size() == 0) {
     return;
   }
@@ -44,7 +44,7 @@ void Assembler<Real>::append(const Tile& tile, const StepContext& context, const
   const std::size_t first_batch = block.batches.size();
   const Real impulse_scale = warm ? static_cast<Real>(1 / context.mass_unit) : 0;
   open_batches(idle_row, block);
-  place_pairs(tile, contacts, impulse_scale, block);
+  place_pairs(tile, contacts, impulse_scale, block, upcoming);
   kernels_.set_geometry(block, first_batch, motions, context);
   place_walls(tile, context, contacts, impulse_scale, block);
   set_friction(tile, context, contacts, block);
@@ -91,7 +91,7 @@ void Assembler<Real>::open_batches(std::uint32_t idle_row, Block<Real>& block) {
 
 template <class Real>
 void Assembler<Real>::place_pairs(const Tile& tile, const NewContacts& contacts, Real impulse_scale,
-                                  Block<Real>& block) {
+                                  Block<Real>& block, Upcoming upcoming) {
   std::array<std::uint32_t, Colouring::most_colours> next_slots = next_slots_;
   const std::uint8_t* colours = colouring_.colours().data();
   const Colouring::Contact* rows = rows_.data();
@@ -100,6 +100,7 @@ void Assembler<Real>::place_pairs(const Tile& tile, const NewContacts& contacts,
   VectorLanes<Real>* impulses = block.impulses[1].data();
   std::uint32_t* slot_of_pair = block.slot_of_pair.data();
   for (const std::uint32_t pair : contacts.pairs) {
+    upcoming.fetch(1);
     const std::uint32_t slot = next_slots[*colours++]++;
     const std::uint32_t batch = slot / batch_size;
     const std::uint32_t lane = slot % batch_size;

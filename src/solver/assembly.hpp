@@ -13,14 +13,15 @@ class Assembler {
   /// Adds the contacts as further colours. With `warm`, side 1 gets the tile's last impulses; all else is
   /// zero. New rows are added to the velocities of side 0 only.
   void append(const Tile& tile, const StepContext& context, const NewContacts& contacts,
-              const Row<Real>* motions, bool warm, Block<Real>& block);
+              const Row<Real>* motions, bool warm, Block<Real>& block, Upcoming upcoming = {});
 
   /// Keeps the impulses of `side` in the tile's pairs, for the next warm start.
   void store_impulses(const Block<Real>& block, int side, const StepContext& context, Tile& tile);
 
  private:
   void open_batches(std::uint32_t idle_row, Block<Real>& block);
-  void place_pairs(const Tile& tile, const NewContacts& contacts, Real impulse_scale, Block<Real>& block);
+  void place_pairs(const Tile& tile, const NewContacts& contacts, Real impulse_scale, Block<Real>& block,
+                   Upcoming upcoming);
   void set_friction(const Tile& tile, const StepContext& context, const NewContacts& contacts,
                     Block<Real>& block) const;
   void place_walls(const Tile& tile, const StepContext& context, const NewContacts& contacts,

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "core/upcoming.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solver/block_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -70,9 +72,12 @@ void sum_impulses(Block<Real>& block, int side, double mass_unit) {
   resize_tightly(block.net_impulses, block.velocities[side].size());
   Row<double>* totals = block.net_impulses.data();
   std::memset(totals, 0, block.net_impulses.size() * sizeof(Row<double>));
+  Upcoming next_totals =
+      block.swept_next != nullptr ? Upcoming(std::span(block.swept_next->net_impulses)) : Upcoming();
   ImpulseLanes<Real> impulses;
   for (std::size_t i = 1; i < block.batches.size(); ++i) {
     fetch_batch_early(block, side, i);
+    next_totals.fetch(7);
     with_moments(block.batches[i], block.impulses[side][i], static_cast<Real>(mass_unit), impulses);
     accumulate(impulses, block.batches[i], totals);
   }

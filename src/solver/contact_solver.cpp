@@ -25,6 +25,10 @@ struct Review {
   }
 };
 
+Upcoming bodies_after(std::size_t tile, const Tiling& tiling) {
+  return tile + 1 < tiling.tiles.size() ? Upcoming(std::span(tiling.tiles[tile + 1].bodies)) : Upcoming();
+}
+
 /// In contact updates, by the measured times of the parts of a step.
 template <class Real>
 std::uint64_t cost_of(const Block<Real>& block, int sweeps) {
@@ -173,7 +177,8 @@ class TiledSolver final : public ContactSolver {
         detector_.detect(tile, context, block);
         shapes_.detect(tile, context, block);
       }
-      assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block);
+      assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block,
+                        bodies_after(index, tiling));
       shapes_.append(tile, context, block);
       if (context.mechanisms != nullptr) {
         context.mechanisms->impose(index, block.velocities[0].data());
@@ -197,7 +202,7 @@ class TiledSolver final : public ContactSolver {
       const auto inner = clock_.enter(Phase::detect);
       const Tile& tile = tiling.tiles[index];
       Block<Real>& block = problem_.block(index);
-      const auto verdict = detector_.check(tile, context, block);
+      const auto verdict = detector_.check(tile, context, block, bodies_after(index, tiling));
       found.merge({verdict.overlap, detector_.found().size(), verdict.within_bounds});
       found.missed += shapes_.check(tile, context, block, found.overlap);
       if (add_missed) {

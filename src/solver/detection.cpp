@@ -83,7 +83,7 @@ void Detector<Real>::select_walls(const Tile& tile, const StepContext& context) 
 
 template <class Real>
 typename Detector<Real>::Verdict Detector<Real>::check(const Tile& tile, const StepContext& context,
-                                                       const Block<Real>& block) {
+                                                       const Block<Real>& block, Upcoming upcoming) {
   motions_.resize(tile.bodies.size() + 1);
   found_.pairs.clear();
   found_.walls.clear();
@@ -91,7 +91,7 @@ typename Detector<Real>::Verdict Detector<Real>::check(const Tile& tile, const S
   verdict.within_bounds =
       kernels_.load_rows(tile, context, block.net_impulses.data(), motions_.data(), nullptr);
   verdict.overlap =
-      kernels_.check_paths(tile.pairs, motions_.data(), block.slot_of_pair.data(), found_.pairs);
+      kernels_.check_paths(tile.pairs, motions_.data(), block.slot_of_pair.data(), found_.pairs, upcoming);
   check_walls(tile, context, block, verdict.overlap);
   return verdict;
 }
@@ -130,7 +130,7 @@ template <class Real>
 Overlap Detector<Real>::measure(const Tile& tile, const StepContext& context) {
   motions_.resize(tile.bodies.size() + 1);
   kernels_.load_rows(tile, context, nullptr, motions_.data(), nullptr);
-  Overlap overlap = kernels_.check_paths(tile.pairs, motions_.data(), nullptr, found_.pairs);
+  Overlap overlap = kernels_.check_paths(tile.pairs, motions_.data(), nullptr, found_.pairs, {});
   for (const WallPair& pair : tile.wall_pairs) {
     const Body& body = tile.bodies[pair.body];
     const double sunk = -gap_at_start(context.walls[pair.wall], body.position, body.radius);

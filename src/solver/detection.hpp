@@ -26,7 +26,7 @@ class Detector {
   };
 
   /// Follows the paths that the block's net impulses give, and keeps the pairs that were wrongly left out.
-  Verdict check(const Tile& tile, const StepContext& context, const Block<Real>& block);
+  Verdict check(const Tile& tile, const StepContext& context, const Block<Real>& block, Upcoming upcoming);
 
   /// The overlap of the bodies as they stand. The context must be a relaxing one.
   Overlap measure(const Tile& tile, const StepContext& context);

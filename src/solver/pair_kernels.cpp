@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "core/upcoming.hpp"
 #include "tiles/bounds.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -234,13 +233,16 @@ void set_geometry(Block<Real>& block, std::size_t first_batch, const Row<Real>* 
 
 template <class Real>
 Overlap check_paths(const PairList& pairs, const Row<Real>* motions, const std::uint32_t* slot_of_pair,
-                    Buffer<std::uint32_t>& missed) {
+                    Buffer<std::uint32_t>& missed, Upcoming upcoming) {
   const hn::ScalableTag<Real> tag;
   const std::size_t count = pairs.size();
   RowLanes<Real> pair;
   Lanes<Real> lengths{};
   Lanes<Real> relative{};
   for (std::size_t start = 0; start < count; start += batch_size) {
+    upcoming.fetch(5);
+    __builtin_prefetch(pairs.first.data() + start + batches_ahead * batch_size);
+    __builtin_prefetch(pairs.second.data() + start + batches_ahead * batch_size);
     gather(motions, pairs.first.data() + start, pairs.second.data() + start, motion_signs<Real>, pair);
     for (std::size_t lane = count - start; lane < batch_size; ++lane) {
       pair[3][lane] = 0;

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/upcoming.hpp"
 #include "solver/step_context.hpp"
 #include "tiles/tile.hpp"
 
@@ -42,7 +43,7 @@ struct PairKernels {
   /// Measures overlap at the end of the paths, and lists the pairs that sink in on the way but are not
   /// contacts.
   Overlap (*check_paths)(const PairList& pairs, const Row<Real>* motions, const std::uint32_t* slot_of_pair,
-                         Buffer<std::uint32_t>& missed);
+                         Buffer<std::uint32_t>& missed, Upcoming upcoming);
 };
 
 /// For the vector target in use.

@@ -34,7 +34,7 @@ template <class Item>
 HWY_INLINE void fetch_run_ahead(std::span<Item> run) {
   constexpr std::size_t bytes = run_length * sizeof(Item);
   for (std::size_t offset = 0; offset < bytes; offset += 64) {
-    __builtin_prefetch(std::as_bytes(run).data() + 3 * bytes + offset, 0, 2);
+    __builtin_prefetch(std::as_bytes(run).data() + 3 * bytes + offset);
   }
 }
 

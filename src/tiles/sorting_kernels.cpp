@@ -1,6 +1,7 @@
 #include "tiles/sorting_kernels.hpp"
 
 #include "core/upcoming.hpp"
+#include "geometry/funnel_cut.hpp"
 #include "tiles/bounds.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -152,10 +153,31 @@ HWY_FLATTEN void inherit_impulses(const PairList& old_pairs, const std::uint32_t
   }
 }
 
+std::uint32_t near_funnel(std::span<const Body> bodies, const Funnel& shared_funnel, const Pose& shared_pose,
+                          double gap) {
+  const Funnel funnel = shared_funnel;
+  const Pose pose = shared_pose;
+  Quads bounds;
+  read_quads(bodies, quad::anchor_and_reach, bounds);
+  RunOf<std::int32_t> near;
+#pragma GCC unroll 1
+  for (std::size_t lane = 0; lane < run_length; ++lane) {
+    const double limit = 1.001 * (bounds.scalar(lane) + gap);
+    near[lane] =
+        squared_norm(cut_through(funnel, to_local(pose, bounds.vector(lane))).away) < limit * limit ? 1 : 0;
+  }
+  const IndexTag tag;
+  std::uint32_t bits = 0;
+  for (std::size_t lane = 0; lane < run_length; lane += hn::Lanes(tag)) {
+    bits |= bits_of(tag, hn::Load(tag, &near[lane]) > hn::Zero(tag)) << lane;
+  }
+  return bits;
+}
+
 }  // namespace
 
 SortingKernels sorting_table() {
-  return {&renew_tile_bounds, &locate_bounds, &list_loaded, &copy_bodies, &inherit_impulses};
+  return {&renew_tile_bounds, &locate_bounds, &list_loaded, &copy_bodies, &inherit_impulses, &near_funnel};
 }
 
 }  // namespace scree::HWY_NAMESPACE

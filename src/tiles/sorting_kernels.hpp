@@ -1,5 +1,6 @@
 #pragma once
 
+#include "geometry/shape.hpp"
 #include "tiles/pair_search.hpp"
 
 namespace scree {
@@ -44,6 +45,10 @@ struct SortingKernels {
   /// Gives each old pair's impulse to the new pair of the same two bodies.
   void (*inherit_impulses)(const PairList& old_pairs, const std::uint32_t* new_places,
                            const PairSearch::Found& found, PairList& pairs);
+
+  /// A bit for each of up to 16 bodies, which is set if its bounds may come within `gap` of the funnel.
+  std::uint32_t (*near_funnel)(std::span<const Body> bodies, const Funnel& funnel, const Pose& pose,
+                               double gap);
 };
 
 /// For the vector target in use.

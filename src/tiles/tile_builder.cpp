@@ -142,6 +142,7 @@ void TileBuilder::accept_feature_impulse(const StoredImpulse& stored, std::uint3
 }
 
 void TileBuilder::accept_impulses(const Destination& destination, Tile& tile) const {
+  tile.wall_pairs.reserve(spare_.wall_pairs.size());
   for (const StoredImpulse* stored : destination.impulses) {
     const std::uint32_t second = place_of(tile, stored->second, stored->second_image);
     if (stored->feature != 0) {

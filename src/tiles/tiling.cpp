@@ -15,8 +15,9 @@ class Sorting {
       : tiling_(tiling), lattice_(tiling.lattice), ranks_(ranks), directory_(tiling.partition) {}
 
   void run(std::vector<Body> newcomers, std::vector<StoredImpulse> impulses,
-           const std::function<void(Tile&)>& set_bounds) {
+           const std::function<void(Tile&)>& set_bounds, const std::function<void(const Tile&)>& inspect) {
     own_mail_.reserve(newcomers.size() + tiling_.halo.slots / 2);
+    impulse_mail_[ranks_.rank()].reserve(tiling_.halo.slots / 2);
     for (const Body& body : newcomers) {
       post(body);
     }
@@ -48,7 +49,7 @@ class Sorting {
         directory_[impulse.tile].impulses.push_back(&impulse);
       }
     }
-    build_tiles();
+    build_tiles(inspect);
   }
 
  private:
@@ -78,6 +79,7 @@ class Sorting {
     if (stays_here) {
       same.old_tile = &tile;
       same.shared.reserve(tile.shared.size() + tile.shared.size() / 8 + 1);
+      same.impulses.reserve(tile.wall_pairs.size() + tile.shared.size() / 4);
       same.arrivals.reserve(tile.bodies.size() + tile.bodies.size() / 16);
     }
     kernels_.locate_bounds(tile, lattice_, stays_here, located_);
@@ -220,7 +222,7 @@ class Sorting {
     }
   }
 
-  void build_tiles() {
+  void build_tiles(const std::function<void(const Tile&)>& inspect) {
     std::vector<Destination*> occupied;
     for (auto& [index, destination] : directory_.all()) {
       if (!destination.arrivals.empty()) {
@@ -234,6 +236,9 @@ class Sorting {
     for (std::size_t i = occupied.size(); i > 0; --i) {
       const auto upcoming = i > 1 ? occupied[i - 2]->arrivals : std::span<const Arrival>();
       tiles[i - 1] = builder.build(std::move(*occupied[i - 1]), upcoming);
+      if (inspect) {
+        inspect(tiles[i - 1]);
+      }
     }
     tiling_.tiles = std::move(tiles);
     tiling_.wall_pairs_are_current = false;
@@ -260,8 +265,9 @@ class Sorting {
 }  // namespace
 
 void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers,
-                     std::vector<StoredImpulse> impulses, const std::function<void(Tile&)>& set_bounds) {
-  Sorting(tiling, ranks).run(std::move(newcomers), std::move(impulses), set_bounds);
+                     std::vector<StoredImpulse> impulses, const std::function<void(Tile&)>& set_bounds,
+                     const std::function<void(const Tile&)>& inspect) {
+  Sorting(tiling, ranks).run(std::move(newcomers), std::move(impulses), set_bounds, inspect);
 }
 
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair) {

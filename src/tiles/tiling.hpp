@@ -20,11 +20,12 @@ struct Tiling {
 
 /// Sends every home body, and each newcomer, to all the tiles that its bounds reach, and each impulse to the
 /// tile that now owns its contact. Then finds every tile's pairs of bodies. Wall pairs hold only the impulses
-/// until find_wall_pairs() has run. `set_bounds` may change each old tile's bounds just before it is sent.
-/// Collective.
+/// until find_wall_pairs() has run. `set_bounds` may change each old tile's bounds just before it is sent,
+/// and `inspect` sees each new one while it is still in the cache. Collective.
 void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers = {},
                      std::vector<StoredImpulse> impulses = {},
-                     const std::function<void(Tile&)>& set_bounds = {});
+                     const std::function<void(Tile&)>& set_bounds = {},
+                     const std::function<void(const Tile&)>& inspect = {});
 
 /// The impulse of one of the tile's pairs, in a form that does not depend on the order of the bodies.
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair);

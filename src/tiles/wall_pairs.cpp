@@ -1,6 +1,9 @@
 #include "tiles/wall_pairs.hpp"
 
+#include <bit>
 #include <utility>
+
+#include "tiles/sorting_kernels.hpp"
 
 namespace scree {
 namespace {
@@ -54,7 +57,7 @@ std::vector<Cluster> clusters_of(const Tile& tile) {
     double reach = 0;
     std::uint32_t end = begin;
     for (; end < std::min(count, begin + most_bodies); ++end) {
-      __builtin_prefetch(&tile.bodies[std::min(end + 4 * most_bodies, count - 1)].reach);
+      prefetch(&tile.bodies[std::min(end + 3 * most_bodies, count - 1)]);
       low = min(low, tile.bodies[end].anchor);
       high = max(high, tile.bodies[end].anchor);
       reach = std::max(reach, tile.bodies[end].reach);
@@ -63,6 +66,21 @@ std::vector<Cluster> clusters_of(const Tile& tile) {
     begin = end;
   }
   return clusters;
+}
+
+/// A bit for each of the cluster's bodies that may meet the wall.
+std::uint32_t candidates_in(const Cluster& cluster, const Tile& tile, const Wall& wall, double step) {
+  if (!can_meet(wall, cluster.centre, cluster.reach, step)) {
+    return 0;
+  }
+  const auto bodies = std::span(tile.bodies).subspan(cluster.begin, cluster.end - cluster.begin);
+  const std::uint32_t all = (1U << bodies.size()) - 1;
+  const auto* funnel = std::get_if<Funnel>(&wall.shape);
+  if (funnel == nullptr || wall.period != Vec3{}) {
+    return all;
+  }
+  const double travel = travel_near(wall, cluster.centre, cluster.reach, step);
+  return all & sorting_kernels().near_funnel(bodies, *funnel, wall.start, travel);
 }
 
 void keep_impulses(const std::vector<WallPair>& old_pairs, std::vector<WallPair>& pairs) {
@@ -94,10 +112,8 @@ void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> w
       clusters = clusters_of(tile);
     }
     for (const Cluster& cluster : clusters) {
-      if (!can_meet(wall, cluster.centre, cluster.reach, step)) {
-        continue;
-      }
-      for (std::uint32_t i = cluster.begin; i < cluster.end; ++i) {
+      for (std::uint32_t left = candidates_in(cluster, tile, wall, step); left != 0; left &= left - 1) {
+        const std::uint32_t i = cluster.begin + std::countr_zero(left);
         const Body& body = tile.bodies[i];
         if (!tile.holdings[i].home || (tile.holdings[i].claims & Holding::movable) == 0 ||
             !is_within(wall, body.anchor, body.reach, travel_near(wall, body.anchor, body.reach, step))) {
