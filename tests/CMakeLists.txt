@@ -46,6 +46,10 @@ add_dependencies(command_tests no_locks)
 set_source_files_properties(command/faults_test.cpp PROPERTIES COMPILE_DEFINITIONS SCREE_NO_LOCKS="$<TARGET_FILE:no_locks>")
 add_subdirectory(faults)
 
+if(CMAKE_OBJDUMP AND NOT SCREE_SANITIZE)
+  add_test(NAME NoUnaskedFusing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no_unasked_fusing.sh ${CMAKE_OBJDUMP} $<TARGET_FILE:scree>)
+endif()
+
 # This one runs whole, on five ranks.
 add_executable(parallel_tests parallel/many_ranks_test.cpp)
 target_compile_options(parallel_tests PRIVATE $<$<CONFIG:Release>:-O1>)

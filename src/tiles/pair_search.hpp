@@ -29,6 +29,9 @@ class PairSearch {
   std::span<const std::uint32_t> sort(std::span<const Arrival> arrivals, const Vec3& centre,
                                       const Lattice& lattice);
 
+  /// Of the arrivals, in their own order.
+  [[nodiscard]] std::span<const BodyId> ids() const { return ids_; }
+
   [[nodiscard]] double largest_reach() const { return grid_.levels.front().largest_reach; }
 
   /// The pairs of the sorted bodies, with no impulses. Fetches the `upcoming` bodies meanwhile.

@@ -148,6 +148,8 @@ bool copy_bodies(const Arrival* arrivals, std::span<const std::uint32_t> order, 
 HWY_FLATTEN void inherit_impulses(const PairList& old_pairs, const std::uint32_t* new_places,
                                   const PairSearch::Found& found, PairList& pairs) {
   for (std::size_t pair = 0; pair < old_pairs.size(); ++pair) {
+    __builtin_prefetch(old_pairs.first.data() + pair + 128);
+    __builtin_prefetch(old_pairs.second.data() + pair + 128);
     found.set_impulse(new_places[old_pairs.first[pair]], new_places[old_pairs.second[pair]],
                       old_pairs.impulses[pair], pairs);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/upcoming.hpp"
+
 namespace scree {
 namespace {
 
@@ -32,7 +34,7 @@ Tile TileBuilder::build(Destination destination, std::span<const Arrival> upcomi
   reuse(spare_.bodies, tile.bodies, destination.arrivals.size());
   place_bodies(destination, tile);
   tile.largest_reach = 1.001 * search_.largest_reach();
-  index_ids(tile);
+  index_ids();
   search_.find_pairs(tile.pairs, upcoming);
   if (destination.old_tile != nullptr) {
     inherit_impulses(destination, tile);
@@ -65,17 +67,24 @@ Vec3 TileBuilder::centre_of(const Destination& destination) const {
 }
 
 void TileBuilder::place_bodies(Destination& destination, Tile& tile) {
+  Upcoming(std::span(destination.shared)).fetch(destination.shared.size() / 4);
   const std::span<const std::uint32_t> order = search_.sort(destination.arrivals, tile.centre, lattice_);
   resize_tightly(tile.bodies, order.size());
   resize_tightly(tile.holdings, order.size());
+  ids_.resize(order.size());
   // The last entry of each of these takes the writes that have no place, which saves two branches.
   const std::size_t old_count = destination.old_tile != nullptr ? destination.old_tile->bodies.size() : 0;
   new_places_.assign(old_count + 1, none);
   const std::size_t shared_count = destination.shared.size();
   destination.shared.emplace_back();
+  Upcoming handed_on = destination.old_tile != nullptr
+                           ? Upcoming(std::span(destination.old_tile->pairs.impulses))
+                           : Upcoming();
   bool has_images = false;
   for (std::uint32_t place = 0; place < order.size(); ++place) {
     const Arrival& arrival = destination.arrivals[order[place]];
+    handed_on.fetch(place % 2);
+    ids_[place] = search_.ids()[order[place]];
     tile.holdings[place] = arrival.holding;
     has_images |= (arrival.holding.image[0] | arrival.holding.image[1] | arrival.holding.image[2]) != 0;
     new_places_[std::min<std::size_t>(arrival.old_place, old_count)] = place;
@@ -96,12 +105,12 @@ void TileBuilder::place_bodies(Destination& destination, Tile& tile) {
   }
 }
 
-void TileBuilder::index_ids(const Tile& tile) {
-  const std::size_t buckets = std::bit_ceil(4 * tile.bodies.size());
+void TileBuilder::index_ids() {
+  const std::size_t buckets = std::bit_ceil(4 * ids_.size());
   id_shift_ = 64 - std::countr_zero(buckets);
   places_by_id_.assign(buckets, none);
-  for (std::uint32_t place = 0; place < tile.bodies.size(); ++place) {
-    std::size_t bucket = bucket_of(tile.bodies[place].id, id_shift_);
+  for (std::uint32_t place = 0; place < ids_.size(); ++place) {
+    std::size_t bucket = bucket_of(ids_[place], id_shift_);
     while (places_by_id_[bucket] != none) {
       bucket = (bucket + 1) & (buckets - 1);
     }
@@ -112,7 +121,7 @@ void TileBuilder::index_ids(const Tile& tile) {
 std::uint32_t TileBuilder::place_of(const Tile& tile, BodyId id, const Image& image) const {
   for (std::size_t bucket = bucket_of(id, id_shift_);; bucket = (bucket + 1) & (places_by_id_.size() - 1)) {
     const std::uint32_t place = places_by_id_[bucket];
-    if (place == none || (tile.bodies[place].id == id && same(tile.holdings[place].image, image))) {
+    if (place == none || (ids_[place] == id && same(tile.holdings[place].image, image))) {
       return place;
     }
   }

@@ -16,7 +16,7 @@ class TileBuilder {
  private:
   [[nodiscard]] Vec3 centre_of(const Destination& destination) const;
   void place_bodies(Destination& destination, Tile& tile);
-  void index_ids(const Tile& tile);
+  void index_ids();
   [[nodiscard]] std::uint32_t place_of(const Tile& tile, BodyId id, const Image& image) const;
   void inherit_impulses(const Destination& destination, Tile& tile);
   void accept_feature_impulse(const StoredImpulse& stored, std::uint32_t second, Tile& tile) const;
@@ -27,6 +27,7 @@ class TileBuilder {
   PairSearch search_;
   Tile spare_;  ///< The last old tile, for its memory.
   Buffer<std::uint32_t> new_places_;
+  Buffer<BodyId> ids_;                  ///< Of the tile's bodies, which are too large to search.
   Buffer<std::uint32_t> places_by_id_;  ///< A hash table with open addressing.
   int id_shift_ = 0;
 };

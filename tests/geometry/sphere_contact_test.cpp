@@ -61,6 +61,7 @@ TEST(Separation, HasTheGapsGradientAsItsNormal) {
       const Vec3 nudge = 1e-7 * random_direction(random);
       const Separation found = separation(shape, centre, 0.3);
       ASSERT_NEAR(separation(shape, centre + nudge, 0.3).gap - found.gap, dot(found.normal, nudge), 1e-11);
+      ASSERT_EQ(gap_between(shape, centre, 0.3), found.gap);
     }
   }
 }

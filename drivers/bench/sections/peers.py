@@ -10,6 +10,7 @@ from bench.spheres import Spheres, rms_speed
 from bench.workbench import Workbench
 
 SPEED_UP_TARGETS = {"Chrono": 60, "Bullet": 25, "LIGGGHTS": 25}
+TIMED_WHOLE_AT_BOTH_SIZES = ("Chrono",)  # The headline figure should not rest on a sample.
 
 
 def pile_section(bench: Workbench) -> Findings:
@@ -25,11 +26,11 @@ def pile_section(bench: Workbench) -> Findings:
         for peer in PILE_PEERS:
             cost = sampled = _sampled_cost(bench, peer, pile)
             timed, accuracy = "sample", ["-", "-"]
-            if pile == small:
+            if pile == small or peer in TIMED_WHOLE_AT_BOTH_SIZES:
                 whole = run_pile_peer(bench, peer, pile, "whole", pile.start, 0, round(duration / STEP))
                 cost, timed = whole.cost, "whole"
                 accuracy = [number(value) for value in _accuracy(bench, peer, pile, whole.final)]
-                sample_errors.append(f"{sampled / cost:.0%} for {peer}")
+                sample_errors.append(f"{sampled / cost:.0%} for {peer} at {pile.count:,}")
             rows.append([f"{pile.count:,}", peer, timed, number(cost), number(cost / our_cost), *accuracy])
             goals.append(at_least(f"Pile of {pile.count:,}: times faster than {peer}", cost / our_cost,
                                   SPEED_UP_TARGETS[peer]))
@@ -43,8 +44,8 @@ def pile_section(bench: Workbench) -> Findings:
         f"precision) run {ITERATIONS} iterations a step. LIGGGHTS has Hertz contact at a fifth of the "
         f"Rayleigh step. Penetration and speed are worked out alike from each program's final state.\n\n"
         f"A sample starts the peer from scree's state at {times} s, takes one untimed step, times the next "
-        f"{SAMPLE_STEPS * STEP * 1000:g} ms, and joins these by the trapezoidal rule. On the smaller pile "
-        f"that gives this share of the whole run's time: {', '.join(sample_errors)}."
+        f"{SAMPLE_STEPS * STEP * 1000:g} ms, and joins these by the trapezoidal rule. Where both are "
+        f"timed, that gives this share of the whole run's time: {', '.join(sample_errors)}."
     )
     header = ["Spheres", "Program", "Timed", "CPU s per simulated s", "Time / scree's", "Penetration / d",
               "RMS speed, m/s"]
