@@ -80,9 +80,11 @@ template <class Real, class Visit>
 void for_each_shared(const Tile& tile, const Buffer<Row<double>>& slots, const Block<Real>& block,
                      Visit visit) {
   for (std::size_t i = 0; i < tile.shared.size(); ++i) {
-    const SharedBody& ahead = tile.shared[std::min(i + lookahead, tile.shared.size() - 1)];
+    const SharedBody& ahead = tile.shared[std::min(i + 3 * lookahead, tile.shared.size() - 1)];
     __builtin_prefetch(&slots[ahead.first_slot]);
     __builtin_prefetch(&slots[ahead.first_slot + 1]);
+    __builtin_prefetch(&slots[ahead.first_slot + ahead.holders / 2]);
+    __builtin_prefetch(&slots[ahead.first_slot + ahead.holders - 1]);
     __builtin_prefetch(&block.net_impulses[ahead.body]);
     visit(tile.shared[i]);
   }

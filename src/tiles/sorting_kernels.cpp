@@ -136,7 +136,7 @@ void list_loaded(const PairList& pairs, Buffer<std::uint32_t>& loaded) {
 bool copy_bodies(const Arrival* arrivals, std::span<const std::uint32_t> order, Body* bodies) {
   bool any_shaped = false;
   for (std::size_t place = 0; place < order.size(); ++place) {
-    prefetch(arrivals[order[std::min(place + lookahead, order.size() - 1)]].body);
+    prefetch(arrivals[order[std::min(place + 2 * lookahead, order.size() - 1)]].body);
     prefetch(bodies + std::min(place + 2 * lookahead, order.size()));
     const Body& body = *arrivals[order[place]].body;
     std::memcpy(bodies + place, &body, sizeof(Body));

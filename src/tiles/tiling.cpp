@@ -38,10 +38,11 @@ class Sorting {
     const Mail<StoredImpulse> moved_impulses = ranks_.deliver(std::move(impulse_mail_));
     // Two ranks see the bodies that they share in the same order: by sender, and then as sent.
     tiling_.halo = {};
+    const bool periodic = lattice_.is_periodic();
     for (const auto& [sender, letters] : bodies) {
       for (const Body& body : letters) {
         prefetch(letters.data() + std::min<std::size_t>(&body - letters.data() + lookahead, letters.size()));
-        receive(body);
+        periodic ? receive<true>(body) : receive<false>(body);
       }
     }
     for (const auto& [sender, letters] : moved_impulses) {
@@ -55,6 +56,7 @@ class Sorting {
  private:
   void post(const Body& body) {
     if (ranks_.size() == 1) {
+      prefetch(own_mail_.data() + std::min(own_mail_.size() + lookahead, own_mail_.capacity()));
       own_mail_.push_back(body);
       return;
     }
@@ -168,6 +170,7 @@ class Sorting {
   }
 
   // A closure that is passed through memory would stall every body.
+  template <bool Periodic>
   [[gnu::flatten]] void receive(const Body& body) {
     const TileRange range = lattice_.range_of(body.anchor, body.reach);
     const TileIndex home = lattice_.index_of(body.anchor);
@@ -178,9 +181,11 @@ class Sorting {
     holder_ranks_.clear();
 
     range.for_each([&](const TileIndex& index) {
-      const TileImage seen = lattice_.wrap(index);
+      const TileImage seen = Periodic ? lattice_.wrap(index) : TileImage{index, {}};
       Destination& destination = directory_[seen.tile];
       if (destination.rank == ranks_.rank()) {
+        __builtin_prefetch(destination.arrivals.data() + destination.arrivals.size() + 8);
+        __builtin_prefetch(destination.shared.data() + destination.shared.size() + 8);
         Arrival& arrival = destination.arrivals.emplace_back();
         std::uint32_t claims = 0;
         bool at_home = true;

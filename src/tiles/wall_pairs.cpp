@@ -51,6 +51,7 @@ std::vector<Cluster> clusters_of(const Tile& tile) {
   constexpr std::uint32_t most_bodies = 16;
   std::vector<Cluster> clusters;
   const auto count = static_cast<std::uint32_t>(tile.bodies.size());
+  clusters.reserve(count / most_bodies + 1);
   for (std::uint32_t begin = 0; begin < count;) {
     Vec3 low = tile.bodies[begin].anchor;
     Vec3 high = low;
@@ -101,7 +102,7 @@ void keep_impulses(const std::vector<WallPair>& old_pairs, std::vector<WallPair>
 void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> walls, double step) {
   std::vector<WallPair> pairs;
   std::erase_if(tile.shape_pairs, [](const ShapePair& pair) { return pair.wall_id != 0; });
-  pairs.reserve(tile.wall_pairs.size());
+  pairs.reserve(tile.wall_pairs.size() + tile.wall_pairs.size() / 2);
   std::vector<Cluster> clusters;
   for (std::uint32_t index = 0; index < walls.size(); ++index) {
     const Wall& wall = walls[index];

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "analysis/state_hash.hpp"
+#include "dynamics/world_state.hpp"
 #include "support/simd_targets.hpp"
 #include "support/worlds.hpp"
 
