@@ -15,6 +15,7 @@
 namespace scree {
 
 inline constexpr std::string_view partial_suffix = ".partial";
+inline constexpr std::string_view damaged_suffix = ".damaged";
 
 /// Throws Error, with the reason that errno gives.
 [[noreturn]] void fail_to_write(const std::filesystem::path& file);

@@ -18,6 +18,9 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t most_bytes_of_samples = 4U << 20U;
 constexpr std::uint64_t most_samples = 128;
 
+/// More than HDF5 needs to describe the datasets.
+constexpr std::uint64_t bytes_of_structure = 128U << 10U;
+
 std::string vertex_dataset(std::size_t sample) { return fmt::format("vertices/{}", sample); }
 
 template <class Value>
@@ -182,7 +185,9 @@ MapFile MapFile::create(const fs::path& file, const ProbeSpec& probe, const MapS
   const MapForm& form = first.form;
   const std::uint64_t fitting = most_bytes_of_samples / bytes_of_each(first, moves);
   const Plan plan{first.step, first.time, std::clamp<std::uint64_t>(fitting, 1, most_samples), moves};
-  check_size_limit(file, plan.capacity * bytes_of_each(first, moves));
+  const std::uint64_t cells = first.place.vertices.size() * sizeof(std::uint64_t);
+  check_size_limit(file, bytes_of_each(first, true) + (plan.capacity - 1) * bytes_of_each(first, moves) +
+                             cells + bytes_of_structure);
   try {
     // A step that lies within one sector of the disk is never written in part.
     Hdf5File map = Hdf5File::create(partial_path(file), sizeof(first.step));

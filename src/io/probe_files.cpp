@@ -80,11 +80,18 @@ void ProbeFiles::Series::begin(MapFile file) {
 void ProbeFiles::take_stock(std::uint64_t step, const std::function<void(const std::string&)>& warn) {
   for (const fs::path& folder : folder_.probe_folders()) {
     Series& series = series_[folder];
-    for (const fs::path& path : RunFolder::probe_maps(folder)) {
+    const std::vector<fs::path> paths = RunFolder::probe_maps(folder);
+    for (const fs::path& path : paths) {
       try {
         series.files.emplace_back(path);
       } catch (const Hdf5Error& error) {
-        warn(fmt::format("{}: {}; it is left out of its index", path.string(), error.what()));
+        // The newest may hold samples after `step`, which would repeat if it could be read again.
+        const bool is_newest = path == paths.back();
+        if (is_newest) {
+          fs::rename(path, path.string().append(damaged_suffix));
+        }
+        warn(fmt::format("{}: {}; it is {}left out of its index", path.string(), error.what(),
+                         is_newest ? "renamed NAME.damaged and " : ""));
       }
     }
     if (!series.files.empty()) {

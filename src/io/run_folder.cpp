@@ -19,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view step_prefix = "step-";
-constexpr std::string_view damaged_suffix = ".damaged";
 
 std::string step_name(std::uint64_t step, std::string_view suffix = "") {
   return fmt::format("{}{:012}.h5{}", step_prefix, step, suffix);
@@ -108,9 +107,11 @@ std::vector<fs::path> RunFolder::probe_folders() const {
 void RunFolder::remove_probe_maps_from(std::uint64_t step) const {
   for (const fs::path& folder : probe_folders()) {
     remove_unfinished_steps(folder);
-    for (const std::uint64_t later : steps_in(folder)) {
-      if (later >= step) {
-        fs::remove(probe_map(folder, later));
+    for (const std::string_view suffix : {std::string_view(), damaged_suffix}) {
+      for (const std::uint64_t later : steps_in(folder, suffix)) {
+        if (later >= step) {
+          fs::remove(folder / step_name(later, suffix));
+        }
       }
     }
     fs::remove(probe_index(folder));
@@ -139,8 +140,12 @@ void RunFolder::check_writable() const {
   std::ranges::for_each(std::array{path_, checkpoints(), frames(), probes(), series(), lock()}, check);
   for (const fs::path& folder : probe_folders()) {
     check(folder);
-    if (const std::vector<fs::path> maps = probe_maps(folder); !maps.empty()) {
-      check(maps.back());
+    // A resumed run writes on in the map file that its checkpoint falls in.
+    const std::vector<std::uint64_t> starts = steps_in(folder);
+    for (const std::uint64_t step : checkpoint_steps()) {
+      if (const auto later = std::ranges::upper_bound(starts, step); later != starts.begin()) {
+        check(probe_map(folder, *std::prev(later)));
+      }
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "parallel/communicator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdlib>
 #include <new>
@@ -54,6 +55,12 @@ void start_mpi() {
   }
   // Without mpirun, OpenMPI would start a daemon that serves only MPI_Comm_spawn.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Lone processes on a node would all use one folder in /tmp, and each removes it as it ends, which fails
+  // another that is just starting. They have no use for it.
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (std::ranges::none_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}, is_set)) {
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+  }
   // This keeper of shared file pointers, which scree never uses, crashes if /tmp is full. It also takes a
   // semaphore named after the file, and a kill at that moment would hang every later write of that name.
   setenv("OMPI_MCA_sharedfp", "^sm", 0);

@@ -80,13 +80,6 @@ struct Tile {
   std::vector<FeatureImpulse> memories;  ///< Of any kind of pair: see solver/contact_memory.hpp. Sorted.
 };
 
-/// The tile's body, for a loop that goes through them in order.
-template <class AnyTile>
-auto& body_in_turn(AnyTile& tile, std::size_t body) {
-  prefetch(tile.bodies.data() + std::min(body + lookahead, tile.bodies.size()));
-  return tile.bodies[body];
-}
-
 /// What to add to a body's position to get this tile's image of it.
 inline Vec3 image_shift(const Tile& tile, std::size_t body, const Lattice& lattice) {
   return tile.has_images ? lattice.shift_of(tile.holdings[body].image) : Vec3{};

@@ -139,6 +139,24 @@ region = { min = [0, 0, 0], max = [2, 2, 2] }
   EXPECT_TRUE(names_in("many.out/checkpoints").empty());
 }
 
+TEST_F(Faults, AMapFileOverTheSizeLimitIsAnError) {
+  write("fine.toml", read("drop.toml") + R"(
+[[probe]]
+name = "fine"
+region = { min = [0, 0, 0], max = [1, 1, 1] }
+bins = [10, 10, 20]
+)");
+  // Just over what its samples take, without their bins' corners.
+  const Outcome outcome = shell(R"(sh -c 'ulimit -f 8192; exec "$@"' sh )" + program() + " run fine.toml");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("step-000000000000.h5: needs"));
+}
+
+TEST_F(Faults, ALoneRunNeedsNoTemporaryFolderThatAnotherCouldRemove) {
+  const Outcome outcome = shell("env TMPDIR=drop.toml/none " + program() + " run drop.toml");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
 TEST_F(Faults, UnconvergedStepsAreReportedEvenWhenQuiet) {
   const Outcome outcome = run("drop.toml --quiet --set solver.max_sweeps=2 --set solver.tolerance=1e-9", 2);
   EXPECT_EQ(outcome.out, "");

@@ -131,10 +131,12 @@ TEST_F(Outputs, AChangedProbeOrADamagedMapFileBeginsANewFile) {
   run("all.toml --resume --set time.end=0.105 --set probe.skin.wear_coefficient=2");
   write("all.out/probes/skin/step-000000000014.h5", "damaged");
   const Outcome outcome = run("all.toml --resume --set time.end=0.14 --set probe.skin.wear_coefficient=2", 2);
-  EXPECT_THAT(outcome.err, HasSubstr("it is left out of its index"));
+  EXPECT_THAT(outcome.err, HasSubstr("it is renamed NAME.damaged and left out of its index"));
   EXPECT_THAT(names_in("all.out/probes/skin"),
-              ElementsAre("step-000000000000.h5", "step-000000000014.h5", "step-000000000028.h5"));
+              ElementsAre("step-000000000000.h5", "step-000000000014.h5.damaged", "step-000000000028.h5"));
   EXPECT_EQ(occurrences(read("all.out/probes/skin.xdmf"), "<Time "), 2 + 1);
+  run("all.toml --overwrite --set time.end=0.035");
+  EXPECT_THAT(names_in("all.out/probes/skin"), ElementsAre("step-000000000000.h5"));
 }
 
 TEST_F(Outputs, ProbesAndContactsAreTheSameOnAnyRanksAndAcrossRestarts) {

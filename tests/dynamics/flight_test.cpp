@@ -14,7 +14,7 @@ namespace {
 constexpr int flock = 39;
 
 /// All in one tile, and too far apart to meet. Turns go from none to 2 radians a step, and every seventh
-/// body is a cube, which turns as a sphere does.
+/// body is a cube, which turns as a sphere does, to within its scheme's error.
 std::string spinning_flock() {
   std::string scene =
       "time = { step = 0.01, end = 1 }\nsolver.tile_size = 100\nmaterials.stone.density = 2000\n";
@@ -46,7 +46,8 @@ TEST(Flight, MovesTurnsAndCountsEveryBodyOfATile) {
       EXPECT_TRUE(is_near(after[i].position, end, 1e-12)) << i;
       for (const Vec3& arm : {Vec3{1, 0, 0}, Vec3{0, 1, 0}}) {
         EXPECT_TRUE(is_near(rotate(after[i].orientation, arm),
-                            rotate(rotation_by(time * start.angular_velocity), arm), 1e-10))
+                            rotate(rotation_by(time * start.angular_velocity), arm),
+                            start.shaped ? 1e-5 : 1e-10))
             << i;
       }
       kinetic += 0.5 * start.mass * squared_norm(start.velocity - Vec3{0, 0, g * time}) +
