@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace scree {
@@ -27,13 +29,17 @@ std::unique_ptr<Probe> make_probe(const ProbeSpec& spec, const World& world) {
   return make_bulk_probe(spec);
 }
 
-std::vector<std::string> cells_of(const std::vector<double>& values) {
-  std::vector<std::string> cells;
-  cells.reserve(values.size());
-  for (const double value : values) {
-    cells.push_back(std::isnan(value) ? "" : fmt::to_string(value));
+std::string cell_of(double value) { return std::isnan(value) ? "" : fmt::to_string(value); }
+
+/// Formats only what has changed: some probes sample in every step, and seldom find news.
+void update_cells(const std::vector<double>& fresh, std::vector<double>& values,
+                  std::vector<std::string>& cells) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::bit_cast<std::uint64_t>(fresh[i]) != std::bit_cast<std::uint64_t>(values[i])) {
+      values[i] = fresh[i];
+      cells[i] = cell_of(fresh[i]);
+    }
   }
-  return cells;
 }
 
 std::string key_of(const ProbeSpec& spec) { return spec.name + '\n' + spec.definition; }
@@ -51,7 +57,7 @@ Probes::Probes(const World& world, const ProbeMemory& memory) {
       std::copy_n(stored->second.begin(), entry.values.size(), entry.values.begin());
       entry.probe->restore(std::span(stored->second).subspan(entry.values.size()));
     }
-    entry.cells = cells_of(entry.values);
+    std::ranges::transform(entry.values, std::back_inserter(entry.cells), cell_of);
     entries_.push_back(std::move(entry));
   }
 }
@@ -70,8 +76,7 @@ void Probes::measure(const World& world) {
     // Step 1 is the first that has forces.
     if (is_new || clock.step == 1 || probe->needs_every_step() ||
         falls_due(spec->every ? spec->every : scene.output.series_every, steps_between_samples)) {
-      values = probe->sample(now);
-      cells = cells_of(values);
+      update_cells(probe->sample(now), values, cells);
       is_new = false;
     }
     if (probe->has_map() && (clock.has_reached(scene.time.end) ||

@@ -14,7 +14,7 @@ template <class Copy>
 void for_each_slot(std::span<const std::uint32_t> list, std::byte* slots, std::byte* message,
                    std::size_t size, Copy copy) {
   const auto all = [&](auto bytes) {
-    constexpr std::size_t ahead = 16;
+    constexpr std::size_t ahead = 48;
     for (std::size_t i = 0; i < list.size(); ++i) {
       __builtin_prefetch(slots + list[std::min(i + ahead, list.size() - 1)] * bytes);
       copy(slots + list[i] * bytes, message + i * bytes, bytes);
