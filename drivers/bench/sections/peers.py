@@ -23,8 +23,10 @@ def pile_section(bench: Workbench) -> Findings:
         penetration, speed = _accuracy(bench, "scree", pile, final_spheres(bench, ours))
         rows.append([f"{pile.count:,}", "scree", "whole", number(our_cost), "1", number(penetration),
                      number(speed)])
-        for peer in PILE_PEERS:
-            cost = sampled = _sampled_cost(bench, peer, pile)
+        # All samples come first, before the machine's speed can drift far from what scree had.
+        samples = {peer: _sampled_cost(bench, peer, pile) for peer in PILE_PEERS}
+        for peer, sampled in samples.items():
+            cost = sampled
             timed, accuracy = "sample", ["-", "-"]
             if pile == small or peer in TIMED_WHOLE_AT_BOTH_SIZES:
                 whole = run_pile_peer(bench, peer, pile, "whole", pile.start, 0, round(duration / STEP))
