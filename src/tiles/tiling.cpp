@@ -8,6 +8,12 @@
 namespace scree {
 namespace {
 
+/// Where a growing list will soon be written.
+template <class List>
+const auto* room_ahead(const List& list) {
+  return list.data() + std::min(list.size() + lookahead, list.capacity());
+}
+
 /// Carries out one sorting: first what leaves, then what arrives.
 class Sorting {
  public:
@@ -56,7 +62,7 @@ class Sorting {
  private:
   void post(const Body& body) {
     if (ranks_.size() == 1) {
-      prefetch(own_mail_.data() + std::min(own_mail_.size() + lookahead, own_mail_.capacity()));
+      prefetch(room_ahead(own_mail_));
       own_mail_.push_back(body);
       return;
     }
@@ -184,8 +190,8 @@ class Sorting {
       const TileImage seen = Periodic ? lattice_.wrap(index) : TileImage{index, {}};
       Destination& destination = directory_[seen.tile];
       if (destination.rank == ranks_.rank()) {
-        __builtin_prefetch(destination.arrivals.data() + destination.arrivals.size() + 8);
-        __builtin_prefetch(destination.shared.data() + destination.shared.size() + 8);
+        __builtin_prefetch(room_ahead(destination.arrivals));
+        __builtin_prefetch(room_ahead(destination.shared));
         Arrival& arrival = destination.arrivals.emplace_back();
         std::uint32_t claims = 0;
         bool at_home = true;
