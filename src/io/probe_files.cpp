@@ -131,23 +131,16 @@ void ProbeFiles::write(const World& world, const ProbeSpec& probe, ProbeMap map)
   const Communicator& ranks = world.ranks();
   const Clock& clock = world.ledger().clock;
   const fs::path folder = folder_.probes() / folder_name_of(probe);
-  const auto on_root = [&](const auto& work) {
-    ranks.together([&] {
-      if (ranks.is_root()) {
-        work();
-      }
-    });
-  };
   if (ranks.sum(map.rows.size()) <= most_values_in_a_small_map) {
     gather_on_root(ranks, map.rows);
     gather_on_root(ranks, map.corners);
-    on_root([&] { add_small(folder, probe, {probe, clock, map}); });
+    ranks.on_root([&] { add_small(folder, probe, {probe, clock, map}); });
     return;
   }
   const fs::path file = RunFolder::probe_map(folder, clock.step);
-  on_root([&] { make_folder(folder); });
+  ranks.on_root([&] { make_folder(folder); });
   write_large_map(file, world, probe, map);
-  on_root([&] {
+  ranks.on_root([&] {
     try {
       series_[folder].begin(MapFile(file));
     } catch (const Hdf5Error& error) {

@@ -138,11 +138,12 @@ void RunFolder::check_writable() const {
     }
   };
   std::ranges::for_each(std::array{path_, checkpoints(), frames(), probes(), series(), lock()}, check);
+  const std::vector<std::uint64_t> resumable = checkpoint_steps();
   for (const fs::path& folder : probe_folders()) {
     check(folder);
     // A resumed run writes on in the map file that its checkpoint falls in.
     const std::vector<std::uint64_t> starts = steps_in(folder);
-    for (const std::uint64_t step : checkpoint_steps()) {
+    for (const std::uint64_t step : resumable) {
       if (const auto later = std::ranges::upper_bound(starts, step); later != starts.begin()) {
         check(probe_map(folder, *std::prev(later)));
       }

@@ -36,25 +36,19 @@ void write_sections(SharedBytes& output, const Communicator& ranks, const std::v
 void write_shared_text(const std::filesystem::path& file, const Communicator& ranks,
                        const std::map<std::string, std::string>& io_hints,
                        const std::vector<TextSource>& sections) {
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      OutputFile output(partial_path(file), OutputFile::Mode::replace);
-      for (std::size_t i = 0; ranks.size() == 1 && i < sections.size(); ++i) {
-        sections[i]([&](std::string_view text) { output.write(text); });
-      }
-      output.flush();
+  ranks.on_root([&] {
+    OutputFile output(partial_path(file), OutputFile::Mode::replace);
+    for (std::size_t i = 0; ranks.size() == 1 && i < sections.size(); ++i) {
+      sections[i]([&](std::string_view text) { output.write(text); });
     }
+    output.flush();
   });
   if (ranks.size() > 1) {
     SharedBytes output(partial_path(file).string(), ranks, IoHints(io_hints));
     write_sections(output, ranks, sections);
     output.close();
   }
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      publish(file);
-    }
-  });
+  ranks.on_root([&] { publish(file); });
 }
 
 }  // namespace scree

@@ -219,6 +219,14 @@ void Communicator::together(const std::function<void()>& work) const {
   raise(complaint);
 }
 
+void Communicator::on_root(const std::function<void()>& work) const {
+  together([&] {
+    if (is_root()) {
+      work();
+    }
+  });
+}
+
 void Communicator::raise(const std::optional<Complaint>& complaint) const {
   const FirstComplaint first =
       merged(complaint ? FirstComplaint{complaint->order, rank_, complaint->bad_input} : FirstComplaint{});

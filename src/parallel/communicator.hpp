@@ -112,6 +112,8 @@ class Communicator {
   /// Runs `work`, which must make no collective call. If it throws on any rank, throws on all: an InputError
   /// if it was one, and otherwise an Error.
   void together(const std::function<void()>& work) const;
+  /// The same for work that only rank 0 does.
+  void on_root(const std::function<void()>& work) const;
 
   /// A failure that one rank found. Of several, the lowest `order` is reported, whatever the rank count.
   struct Complaint {

@@ -81,11 +81,7 @@ Scene scene_from_text(const std::string& text, const std::string& file,
                       const std::vector<std::string>& overrides, const Communicator& ranks) {
   // Only parsing shows which files a scene names.
   MeshFiles meshes;
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      meshes = parse_scene(text, file, overrides, {{}, read_mesh_file}).meshes;
-    }
-  });
+  ranks.on_root([&] { meshes = parse_scene(text, file, overrides, {{}, read_mesh_file}).meshes; });
   return parse_together(text, file, overrides, share_meshes(meshes, ranks), ranks);
 }
 
@@ -136,11 +132,7 @@ World new_world(const Scene& scene, const Communicator& ranks) {
 bool read_newest_checkpoint(const RunFolder& folder, const Communicator& ranks, Console& console,
                             const std::function<void(const std::filesystem::path&)>& read) {
   std::vector<std::uint64_t> steps;
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      steps = folder.checkpoint_steps();
-    }
-  });
+  ranks.on_root([&] { steps = folder.checkpoint_steps(); });
   for (steps = ranks.gather_all(steps); !steps.empty(); steps.pop_back()) {
     try {
       read(folder.checkpoint(steps.back()));

@@ -28,7 +28,7 @@ Recorder::Recorder(Start& start, RunFolder folder, FolderLock& lock, Console& co
       probes_(world_, start.probes),
       probe_files_(folder_) {
   const auto timed = world_.phase_clock().enter(Phase::io);
-  on_root([&] {
+  world_.ranks().on_root([&] {
     folder_.create();
     lock_.take([&](const std::string& warning) { console.warn(warning); });
     if (start.origin == Origin::own_checkpoint) {
@@ -52,16 +52,8 @@ Recorder::Recorder(Start& start, RunFolder folder, FolderLock& lock, Console& co
   });
 }
 
-void Recorder::on_root(const std::function<void()>& work) const {
-  world_.ranks().together([&] {
-    if (world_.ranks().is_root()) {
-      work();
-    }
-  });
-}
-
 void Recorder::check_lock() const {
-  on_root([&] { lock_.check(); });
+  world_.ranks().on_root([&] { lock_.check(); });
 }
 
 void Recorder::take_stock(Console& console) {
@@ -104,7 +96,7 @@ void Recorder::add_frame() {
   check_lock();
   const FrameEntry entry =
       write_frame(folder_.frame(world_.ledger().clock.step), world_, std::exchange(network_, {}));
-  on_root([&] { frames_.push_back(entry); });
+  world_.ranks().on_root([&] { frames_.push_back(entry); });
 }
 
 void Recorder::add_probe_maps() {
@@ -134,7 +126,7 @@ void Recorder::record_first_step() {
   if (world_.scene().output.every) {
     add_frame();
   }
-  on_root([&] {
+  world_.ranks().on_root([&] {
     series_->flush();
     update_indices();
   });
@@ -165,7 +157,7 @@ void Recorder::write_checkpoint() {
   const Stopwatch writing;
   check_lock();
   // What leads up to a checkpoint must be safe before it is, or a resumed run would have a gap.
-  on_root([&] {
+  world_.ranks().on_root([&] {
     series_->flush_to_disk();
     probe_files_.flush_to_disk();
     update_indices();
@@ -176,7 +168,7 @@ void Recorder::write_checkpoint() {
       [&](const auto& visit) { world_.for_each_body(visit); },
       [&](const auto& visit) { world_.for_each_impulse(visit); });
   check_lock();
-  on_root([&] { folder_.keep_newest_checkpoints(scene.checkpoint.keep); });
+  world_.ranks().on_root([&] { folder_.keep_newest_checkpoints(scene.checkpoint.keep); });
   checkpointed_step_ = step;
   last_checkpoint_seconds_ = writing.seconds();
   since_checkpoint_.restart();
@@ -185,7 +177,7 @@ void Recorder::write_checkpoint() {
 void Recorder::flush() {
   const auto timed = world_.phase_clock().enter(Phase::io);
   check_lock();
-  on_root([&] {
+  world_.ranks().on_root([&] {
     series_->flush();
     if (since_index_.seconds() >= index_interval_factor * last_index_seconds_) {
       update_indices();
@@ -203,7 +195,7 @@ bool Recorder::wants_flush() const { return since_flush_.seconds() >= flush_inte
 
 void Recorder::write_summary(const Summary& summary) {
   check_lock();
-  on_root([&] { scree::write_summary(folder_.summary(), summary); });
+  world_.ranks().on_root([&] { scree::write_summary(folder_.summary(), summary); });
 }
 
 void Recorder::record_failure(const Summary& summary) noexcept {

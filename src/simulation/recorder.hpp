@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -43,7 +42,6 @@ class Recorder {
   void record_failure(const Summary& summary) noexcept;
 
  private:
-  void on_root(const std::function<void()>& work) const;
   void check_lock() const;
   void take_stock(Console& console);
   void update_indices();  ///< On rank 0.

@@ -138,11 +138,7 @@ SolveResult solve_alone(const SolveOptions& options) {
 SolveResult solve(const SolveOptions& options) {
   const Communicator ranks = Communicator::world();
   std::vector<SolveResult> result;
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      result.push_back(solve_alone(options));
-    }
-  });
+  ranks.on_root([&] { result.push_back(solve_alone(options)); });
   return ranks.gather_all(result).front();
 }
 
