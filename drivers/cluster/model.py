@@ -9,7 +9,7 @@ from cluster.simulated import BYTES_PER_SECOND, LATENCY, OVERHEAD, Simulation, w
 from scree.scaling_table import as_text
 
 TARGET_RANKS = 100_000
-STEPS_BETWEEN_SEARCHES = 20  # As in dynamics/balance.cpp.
+STEPS_BETWEEN_SEARCHES = 20  # As in dynamics/balance.cpp, once a search takes long.
 BYTES_PER_LISTED_TILE = 16
 HOP = LATENCY + 2 * OVERHEAD
 

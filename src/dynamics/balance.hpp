@@ -11,8 +11,11 @@ void partition_for(WorldState& state, const std::vector<Body>& bodies);
 /// writes only to neighbours. Collective.
 void send_home(const WorldState& state, std::vector<Body>& newcomers);
 
-/// Now and then, cuts the curve anew by the tiles' costs in the last solve, if that gains enough to pay for
-/// the move. Returns whether it did: the tiles must then be sorted. Collective.
-bool rebalance(WorldState& state);
+/// Adds up this rank's work in a step that took so many sweeps in all, and forecasts the next step's.
+void count_work(WorldState& state, int sweeps, int solves);
+
+/// Cuts the curve anew by that forecast, if that gains enough to pay for the move.
+/// Returns whether it did: the tiles must then be sorted. `burden` is that of all ranks. Collective.
+bool rebalance(WorldState& state, const Burden& burden, bool sorts_anyway);
 
 }  // namespace scree

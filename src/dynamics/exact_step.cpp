@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "dynamics/applied_forces.hpp"
+#include "dynamics/balance.hpp"
 #include "dynamics/departures.hpp"
 #include "dynamics/preparation.hpp"
 #include "exact/system.hpp"
@@ -213,7 +214,7 @@ void store_bodies(const WorldState& state, const exact::System& system, const ex
                           state.ledger.typical_diameter);
   }
   tile.has_departure = has_departure(state, tile);
-  tile.cost = tile.bodies.size();
+  tile.cost = {.besides_sweeps = tile.bodies.size()};
   census.any_departure |= tile.has_departure;
 }
 
@@ -270,6 +271,7 @@ ExactStep move_exactly(WorldState& state) {
     store_bodies(state, system, outcome, tile, flags);
   }
   store_ledger(state, outcome);
+  count_work(state, 0, 1);
 
   ExactStep taken{.census = take_census(state), .spring_energy = outcome.spring_energy};
   taken.census.merge(state.ranks.merged(flags));

@@ -30,12 +30,13 @@ void Census::merge(const Census& other) {
   kinetic_energy.merge(other.kinetic_energy);
   potential_energy.merge(other.potential_energy);
   bounds.merge(other.bounds);
+  burden.merge(other.burden);
   any_departure = any_departure || other.any_departure;
 }
 
 Census integrate(WorldState& state, const StepContext& context) {
   const auto phase = state.clock.enter(Phase::integrate);
-  Census census;
+  Census census{.burden = state.balancing.own};
   // Backward, since the tiles that were checked last are still in the cache.
   for (std::size_t tile = state.tiling.tiles.size(); tile-- > 0;) {
     integrate_tile(state, context, state.solver->net_impulses(tile), state.tiling.tiles[tile], census);
@@ -56,7 +57,7 @@ void count_in(Census& census, const Tile& tile, const WorldState& state) {
 }
 
 Census take_census(const WorldState& state) {
-  Census census;
+  Census census{.burden = state.balancing.own};
   for (const Tile& tile : state.tiling.tiles) {
     count_in(census, tile, state);
   }

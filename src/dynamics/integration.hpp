@@ -12,6 +12,7 @@ struct Census {
   ExactSum kinetic_energy;
   ExactSum potential_energy;
   BoundsWatch bounds;
+  Burden burden;               ///< Rides along, which spares balancing a reduction of its own.
   bool any_departure = false;  ///< Some body has met a sink, left the domain or turned non-finite.
 
   void merge(const Census& other);

@@ -23,7 +23,8 @@ constexpr int most_widenings = 8;
 Solution solve_contacts(WorldState& state, StepContext& context) {
   const int max_sweeps = state.scene.solver.max_sweeps;
   Solution solution = state.solver->solve(state.tiling, context, max_sweeps);
-  for (int i = 0; i < most_widenings && !solution.within_bounds && solution.sweeps < max_sweeps; ++i) {
+  int solves = 1;
+  for (; solves <= most_widenings && !solution.within_bounds && solution.sweeps < max_sweeps; ++solves) {
     widen_tiles(state, context);
     context = prepare_solve(state, false);
     const Solution earlier = solution;
@@ -31,6 +32,7 @@ Solution solve_contacts(WorldState& state, StepContext& context) {
     solution.sweeps += earlier.sweeps;
     solution.contact_updates += earlier.contact_updates;
   }
+  count_work(state, solution.sweeps, solves);
   return solution;
 }
 
@@ -43,7 +45,7 @@ void migrate(WorldState& state, Census& census) {
   const PresenceChange change = update_presence(state, newcomers);
   const bool entered = pour_fills(state, newcomers) > 0 || change.appeared;
   const bool changed = entered || change.vanished || census.any_departure;
-  const bool rebalanced = rebalance(state);
+  const bool rebalanced = rebalance(state, census.burden, changed || census.bounds.stale);
   if (entered) {
     bound_newcomers(state, newcomers);
     send_home(state, newcomers);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/phase_clock.hpp"
+#include "dynamics/burden.hpp"
 #include "dynamics/ledger.hpp"
 #include "parallel/communicator.hpp"
 #include "scene/packing.hpp"
@@ -39,9 +40,10 @@ struct AppliedForce {
   Vec3 torque;
 };
 
-/// What balancing knows of this rank. It never changes a result.
+/// What balancing knows. It never changes a result.
 struct Load {
-  std::uint64_t work = 0;        ///< In the last step, in contact updates or their equal.
+  std::uint64_t work = 0;  ///< Of this rank in the last step, in contact updates or their equal.
+  RankAmounts all_work;
   std::uint64_t rebalances = 0;  ///< Since this process started.
 };
 

@@ -27,6 +27,15 @@ struct ExactPoint {
   bool starts_pair = true;
 };
 
+/// What this rank keeps for dynamics/balance.hpp. The lists are of its tiles, in the order of their keys.
+struct Balancing {
+  Burden own;
+  std::vector<WeightedTile> sweep_costs;
+  std::vector<WeightedTile> forecast;
+  std::uint64_t next_search = 0;  ///< These two are the earliest steps for them.
+  std::uint64_t next_own_sorting = 0;
+};
+
 struct World::State {
   State(Scene described, const Communicator& communicator)
       : scene(std::move(described)),
@@ -48,7 +57,7 @@ struct World::State {
 
   std::vector<Wrench> contact_wrenches;  ///< On each of Scene::bodies that is tracked, in the last step.
   std::vector<std::vector<ExactPoint>> exact_points;  ///< Of each tile, from a step until its migration.
-  std::uint64_t steps_until_balance = 0;
+  Balancing balancing;
   Load load;
 };
 

@@ -20,15 +20,11 @@ struct Requests {
   bool stop = false;
   bool checkpoint = false;
   bool flush = false;
-  std::uint64_t most_work = 0;  ///< These two ride along, for the summary.
-  std::uint64_t total_work = 0;
 
   void merge(const Requests& other) {
     stop = stop || other.stop;
     checkpoint = checkpoint || other.checkpoint;
     flush = flush || other.flush;
-    most_work = std::max(most_work, other.most_work);
-    total_work += other.total_work;
   }
 };
 
@@ -78,8 +74,8 @@ class Run {
       recorder_.record_step();
       progress_.after_step();
       requests = agree_on_requests(seconds);
-      imbalance_.add_step(static_cast<double>(requests.most_work),
-                          static_cast<double>(requests.total_work) / ranks_.size());
+      const RankAmounts& work = world_.load().all_work;
+      imbalance_.add_step(static_cast<double>(work.most), static_cast<double>(work.total) / ranks_.size());
       if (requests.checkpoint) {
         recorder_.write_checkpoint();
       }
@@ -95,8 +91,8 @@ class Run {
     const double after_another_step =
         wall_.seconds() + last_step_seconds + recorder_.last_checkpoint_seconds();
     const bool out_of_time = after_another_step >= options_.max_wall_seconds.value_or(never);
-    return ranks_.merged(Requests{take_stop_request() || out_of_time, recorder_.wants_checkpoint(),
-                                  recorder_.wants_flush(), world_.load().work, world_.load().work});
+    return ranks_.merged(
+        Requests{take_stop_request() || out_of_time, recorder_.wants_checkpoint(), recorder_.wants_flush()});
   }
 
   RunResult conclude() {

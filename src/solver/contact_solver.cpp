@@ -29,16 +29,18 @@ Upcoming bodies_after(std::size_t tile, const Tiling& tiling) {
   return tile + 1 < tiling.tiles.size() ? Upcoming(std::span(tiling.tiles[tile + 1].bodies)) : Upcoming();
 }
 
-/// In contact updates, by the measured times of the parts of a step.
+/// By the measured times of the parts of a step.
 template <class Real>
-std::uint64_t cost_of(const Block<Real>& block, int sweeps) {
+TileCost cost_of(const Block<Real>& block) {
   const std::size_t lanes = (block.batches.size() - 1) * batch_size;
   const std::size_t rows = block.velocities[0].size();
-  const std::size_t sweep = block.contacts > 0 ? lanes + rows / 4 + block.links.size() : 0;
-  const std::size_t shapes = block.shapes ? 2 * batch_size * (sweeps + 20) * block.shapes->points.size() +
-                                                200 * block.shapes->contacts.watches.size()
-                                          : 0;
-  return sweeps * sweep + 6 * lanes + 16 * rows + shapes;
+  TileCost cost{block.contacts > 0 ? lanes + rows / 4 + block.links.size() : 0, 6 * lanes + 16 * rows};
+  if (block.shapes) {
+    const std::size_t point_lanes = batch_size * block.shapes->points.size();
+    cost.of_sweep += 2 * point_lanes;
+    cost.besides_sweeps += 40 * point_lanes + 200 * block.shapes->contacts.watches.size();
+  }
+  return cost;
 }
 
 template <class Real>
@@ -96,7 +98,7 @@ class TiledSolver final : public ContactSolver {
         Tile& tile = tiling.tiles[index];
         assembler_.store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         ShapeAssembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
-        tile.cost = cost_of(problem_.block(index), solution.sweeps);
+        tile.cost = cost_of(problem_.block(index));
       }
     }
     return solution;

@@ -42,7 +42,7 @@ class WeightAlongCurve {
 };
 
 /// Light tiles are joined up to this part of a rank's share, so that the list grows with the ranks alone.
-constexpr std::uint64_t parts_of_share = 64;
+constexpr std::uint64_t parts_of_share = Partition::most_stretches_of_rank / 2 - 1;
 
 }  // namespace
 

@@ -15,6 +15,9 @@ struct WeightedTile {
 /// Gives each rank one run of the Hilbert curve.
 class Partition {
  public:
+  /// What of_ordered() lists on every rank is at most this many stretches of the curve for each rank.
+  static constexpr std::uint64_t most_stretches_of_rank = 130;
+
   /// Everything on rank 0.
   Partition() = default;
 

@@ -59,6 +59,12 @@ struct WallPair {
   PairImpulse impulse{};  ///< On the body, in the last step.
 };
 
+/// Of the last solve, in contact updates or their equal. It serves balancing, and never changes a result.
+struct TileCost {
+  std::uint64_t of_sweep = 0;
+  std::uint64_t besides_sweeps = 0;
+};
+
 /// The unit of work. All that it holds, and the order of it, follows from the bodies and their bounds alone.
 struct Tile {
   TileIndex index{};
@@ -72,7 +78,7 @@ struct Tile {
   bool has_images = false;
   bool has_shaped_body = false;
   bool has_departure = false;  ///< Whether a home body has to leave after the last step.
-  std::uint64_t cost = 0;      ///< Of the last solve, for balancing. Never changes a result.
+  TileCost cost;
   PairList pairs;
   std::vector<WallPair> wall_pairs;  ///< Sorted by wall id and then by body.
   std::vector<ShapePair> shape_pairs;

@@ -10,6 +10,7 @@
 
 #include "analysis/state_hash.hpp"
 #include "core/random.hpp"
+#include "dynamics/balance.hpp"
 #include "io/checkpoint.hpp"
 #include "io/export.hpp"
 #include "io/files.hpp"
@@ -134,9 +135,69 @@ TEST_F(ManyRanks, RebalancingFindsTheLightestHeaviestRun) {
   }
 }
 
-TEST_F(ManyRanks, ARunAndItsExportsAreThoseOfOneRank) {
+Scene pour_scene() {
   const std::string file = SCREE_SOURCE_DIR "/tests/data/pour.toml";
-  const Scene scene = parse_scene(read_file_start(file, 1U << 20U), file, {"solver.max_sweeps=8"});
+  return parse_scene(read_file_start(file, 1U << 20U), file, {"solver.max_sweeps=8"});
+}
+
+/// A step of 10 sweeps over a row of tiles with these costs. Returns whether it moved any.
+bool step_with_costs(WorldState& state, const std::vector<std::uint64_t>& costs, bool sorts_anyway) {
+  state.tiling.tiles.clear();
+  for (std::uint64_t key = 0; key < costs.size(); ++key) {
+    if (state.tiling.partition.rank_of(key) == state.ranks.rank()) {
+      Tile& tile = state.tiling.tiles.emplace_back();
+      tile.key = key;
+      tile.cost.of_sweep = costs[key];
+      tile.bodies.resize(100);
+    }
+  }
+  count_work(state, 10, 1);
+  ++state.ledger.clock.step;
+  return rebalance(state, state.ranks.merged(state.balancing.own), sorts_anyway);
+}
+
+TEST_F(ManyRanks, BalancingKeepsUpWithCostsThatGrowSteadily) {
+  WorldState state(pour_scene(), ranks);
+  std::vector<std::uint64_t> costs(16, 100'000);
+  for (int step = 0; step < 8; ++step) {
+    step_with_costs(state, costs, true);
+    const auto lightest = static_cast<double>(10 * lightest_by_search(costs, ranks.size()));
+    if (step >= 2) {
+      EXPECT_LE(static_cast<double>(state.load.all_work.most), lightest / 0.98) << step;
+    }
+    for (std::size_t key = 0; key < 6; ++key) {
+      costs[key] += 20'000 * (key + 1);
+    }
+  }
+  EXPECT_GT(state.load.rebalances, 2);
+}
+
+TEST_F(ManyRanks, ASmallGainPaysForAMoveButNotForASorting) {
+  for (const bool sorts_anyway : {false, true}) {
+    WorldState state(pour_scene(), ranks);
+    const std::size_t each = 40;
+    std::vector<std::uint64_t> costs(each * ranks.size(), 500);
+    std::vector<WeightedTile> even;
+    for (std::size_t i = 0; i < each; ++i) {
+      even.push_back({each * ranks.rank() + i, 1});
+      costs[i] = 550;
+    }
+    state.tiling.partition = Partition::of_ordered(even, ranks);
+    EXPECT_EQ(step_with_costs(state, costs, sorts_anyway), sorts_anyway);
+  }
+}
+
+TEST_F(ManyRanks, ASortingForBalanceHoldsUpTheNextButNoFreeMove) {
+  WorldState state(pour_scene(), ranks);
+  std::vector<std::uint64_t> costs(16, 100'000);
+  EXPECT_TRUE(step_with_costs(state, costs, false));
+  std::fill_n(costs.begin(), 4, 500'000);
+  EXPECT_FALSE(step_with_costs(state, costs, false));
+  EXPECT_TRUE(step_with_costs(state, costs, true));
+}
+
+TEST_F(ManyRanks, ARunAndItsExportsAreThoseOfOneRank) {
+  const Scene scene = pour_scene();
   World spread(scene, ranks, PackingLoader());
   World whole(scene, alone, PackingLoader());
   for (int step = 0; step < 30; ++step) {
@@ -144,6 +205,7 @@ TEST_F(ManyRanks, ARunAndItsExportsAreThoseOfOneRank) {
     whole.advance();
   }
   EXPECT_GT(spread.load().rebalances, 0);
+  EXPECT_EQ(spread.load().all_work.total, whole.load().work);
   EXPECT_EQ(state_hash(spread), state_hash(whole));
 
   const auto text_of = [&](const World& world, const std::filesystem::path& target) {
