@@ -9,7 +9,7 @@ from cluster.simulated import BYTES_PER_SECOND, LATENCY, OVERHEAD, Simulation, w
 from scree.scaling_table import as_text
 
 TARGET_RANKS = 100_000
-STEPS_BETWEEN_SEARCHES = 20  # As in dynamics/balance.cpp, once a search takes long.
+MOST_STEPS_BETWEEN_SEARCHES, SHARE_OF_SEARCHES = 20, 0.01  # As in dynamics/balance.cpp.
 BYTES_PER_LISTED_TILE = 16
 HOP = LATENCY + 2 * OVERHEAD
 
@@ -43,13 +43,15 @@ class Model:
         """Seconds a step. Nothing overlaps, and balancing searches as often as it may."""
         rounds = math.ceil(math.log2(ranks))
         per_tile = BYTES_PER_LISTED_TILE / BYTES_PER_SECOND + self.cutting_seconds_per_tile
+        search = ranks * self.tiles * per_tile + 3 * rounds * HOP
+        spacing = min(1 + search // (SHARE_OF_SEARCHES * self.computing), MOST_STEPS_BETWEEN_SEARCHES)
         return {
             "computing": self.computing,
             "neighbours": (self.sweeps * LATENCY + 2 * OVERHEAD * self.messages
                            + self.message_bytes / BYTES_PER_SECOND),
             "reductions": rounds * ((self.reductions + self.deliveries) * HOP
                                     + self.reduction_bytes / BYTES_PER_SECOND),
-            "balancing": ranks * self.tiles * per_tile / STEPS_BETWEEN_SEARCHES,
+            "balancing": search / spacing,
             # Each reduction waits for the slowest rank: the expected greatest of so many normal deviates.
             "slowest_rank": self.computing * self.jitter * math.sqrt(2 * math.log(ranks)),
         }

@@ -1,9 +1,9 @@
 #include "piece_clock.hpp"
 
+#include <execinfo.h>
 #include <mpi.h>
 #include <simgrid/plugins/load.h>
 
-#include <map>
 #include <simgrid/s4u.hpp>
 #include <utility>
 
@@ -12,6 +12,17 @@
 namespace scree {
 
 namespace actor = simgrid::s4u::this_actor;
+
+namespace {
+
+std::vector<void*> call_stack() {
+  constexpr int deepest = 32;
+  std::vector<void*> stack(deepest);
+  stack.resize(backtrace(stack.data(), deepest));
+  return stack;
+}
+
+}  // namespace
 
 double computing_seconds() {
   return sg_host_get_computed_flops(actor::get_host()) / actor::get_host()->get_speed();
@@ -37,6 +48,7 @@ void PieceClock::end_piece() {
   if (!is_given_) {
     const double before = std::exchange(charged_, computing_seconds());
     seconds_.push_back(charged_ - before);
+    places_.push_back(place_of_stack_.try_emplace(call_stack(), place_of_stack_.size()).first->second);
   } else if (ended_ < seconds_.size() && seconds_[ended_] > 0) {
     actor::execute(seconds_[ended_] * actor::get_host()->get_speed());
   }

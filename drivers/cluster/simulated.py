@@ -1,11 +1,11 @@
 """Scaling of the real solver on SimGrid's simulated network.
 
 A "clocked" run times each piece of computing by this host's CPU clock, whose scatter makes ranks wait for
-each other. Every point is clocked several times, and its "replayed" run charges each piece its least time.
+each other. Every point is clocked several times, and its "replayed" run charges each piece the time that is
+typical of that code on that rank.
 """
 
 import json
-import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from cluster.pieces import typical_seconds
+from cluster.turns import take_turns
 from scree.scaling_cases import dense_scene
 from scree.scaling_table import Point, as_text, table_of, write_results
 
@@ -20,7 +22,7 @@ LATENCY = 1e-6
 BYTES_PER_SECOND = 100e9 / 8
 OVERHEAD = 0.25e-6  # Processor time to send a message, and again to receive it.
 WARM_UP_STEPS, STEPS = 1, 2
-REPEATS = 5
+REPEATS = 3
 
 # A route has two links. CM02 takes the links at their word, where SMPI's own model would apply the
 # corrections of a TCP cluster. Computing of under 5 microseconds is not charged: that is the loop between
@@ -72,48 +74,66 @@ class Simulation:
                       "megabytes_held": max(self.of_ranks("memory_bytes")) / 1e6})
 
 
-def simulate(build: Path, folder: Path, ranks: int, scene: str,
-             piece_seconds: list[list[float]] | None = None) -> Simulation:
-    """Keeps the result, so that an interrupted study goes on where it was."""
-    folder.mkdir(parents=True, exist_ok=True)
-    result, platform, file = (folder / f"ranks-{ranks}.{extension}" for extension in ("json", "xml", "toml"))
-    program, times = build / "scree_smpi", folder / f"times-{ranks}.json"
-    inputs = {file: scene, times: json.dumps(piece_seconds)} if piece_seconds else {file: scene}
-    if (not result.exists() or result.stat().st_mtime < program.stat().st_mtime
-            or any(path.read_text() != text for path, text in inputs.items())):
-        print(f"simulating {result}", file=sys.stderr, flush=True)
-        result.unlink(missing_ok=True)
-        platform.write_text(PLATFORM.format(last=ranks - 1, bandwidth=BYTES_PER_SECOND, latency=LATENCY / 2))
-        for path, text in inputs.items():
+@dataclass(frozen=True)
+class Job:
+    """One run of scree_smpi. It keeps its result, so that an interrupted study goes on where it was."""
+
+    program: Path
+    folder: Path
+    ranks: int
+    scene: str
+    piece_seconds: list[list[float]] | None = None
+
+    def file(self, extension: str) -> Path:
+        return self.folder / f"ranks-{self.ranks}.{extension}"
+
+    def inputs(self) -> dict[Path, str]:
+        """In the order of the program's arguments."""
+        platform = PLATFORM.format(last=self.ranks - 1, bandwidth=BYTES_PER_SECOND, latency=LATENCY / 2)
+        times = {self.file("times"): json.dumps(self.piece_seconds)} if self.piece_seconds else {}
+        return {self.file("xml"): platform, self.file("toml"): self.scene, **times}
+
+    def is_done(self) -> bool:
+        result = self.file("json")
+        return (result.exists() and result.stat().st_mtime >= self.program.stat().st_mtime
+                and all(path.exists() and path.read_text() == text for path, text in self.inputs().items()))
+
+    def prepare(self) -> list[str]:
+        """Writes the inputs, and returns the command."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.file("json").unlink(missing_ok=True)
+        for path, text in self.inputs().items():
             path.write_text(text)
-        command = [str(word) for word in (program, platform, file, WARM_UP_STEPS, STEPS)]
-        if piece_seconds:
-            command += [str(times), "--cfg=smpi/simulate-computation:no"]
-        command += ["--log=root.thres:error", *(f"--cfg={setting}" for setting in SETTINGS)]
-        result.write_text(subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout)
-    return Simulation(json.loads(result.read_text()))
+        platform, scene, *times = self.inputs()
+        settings = [*SETTINGS, "smpi/simulate-computation:no"] if times else SETTINGS
+        words = (self.program, platform, scene, WARM_UP_STEPS, STEPS, *times, "--log=root.thres:error",
+                 *(f"--cfg={setting}" for setting in settings))
+        return [str(word) for word in words]
 
 
-def least_piece_seconds(runs: Sequence[Simulation]) -> list[list[float]]:
-    """For each rank. The runs are the same but for their timing, so their pieces are too."""
-    return [[min(times) for times in zip(*rank, strict=True)]
-            for rank in zip(*(run.of_ranks("piece_seconds") for run in runs))]
+def simulate(jobs: Sequence[Job]) -> list[Simulation]:
+    """The jobs take turns from reduction to reduction, so that all meet the same spells of the host."""
+    if not all(job.is_done() for job in jobs):
+        print(f"simulating {jobs[0].folder}", file=sys.stderr, flush=True)
+        for job, printed in zip(jobs, take_turns([job.prepare() for job in jobs])):
+            job.file("json").write_text(printed)
+    return [Simulation(json.loads(job.file("json").read_text())) for job in jobs]
 
 
 def study(build: Path, folder: Path, scenes: dict[int, str]) -> dict[str, list[Simulation]]:
-    """The points take turns, so that a slow spell of the host spares each in some repeat."""
-    repeats = [[simulate(build, folder / f"repeat-{repeat}", ranks, scene) for ranks, scene in scenes.items()]
+    program = build / "scree_smpi"
+    repeats = [simulate([Job(program, folder / f"repeat-{repeat}", *point) for point in scenes.items()])
                for repeat in range(REPEATS)]
-    results: dict[str, list[Simulation]] = {"clocked": [], "replayed": []}
-    for place, (ranks, scene) in enumerate(scenes.items()):
-        runs = [repeat[place] for repeat in repeats]
+    clocked, replays = [], []
+    for (ranks, scene), runs in zip(scenes.items(), zip(*repeats)):
         in_order = sorted(runs, key=lambda run: run.point().seconds_per_step)
         print(f"Simulated, clocked: milliseconds a step on {ranks} ranks:",
               *(f"{1000 * run.point().seconds_per_step:.1f}" for run in in_order))
-        results["clocked"].append(in_order[REPEATS // 2])
-        times = least_piece_seconds(runs)
-        results["replayed"].append(simulate(build, folder / "replayed", ranks, scene, times))
-    return results
+        clocked.append(in_order[REPEATS // 2])
+        of_each_rank = zip(runs[0].of_ranks("piece_places"), *(run.of_ranks("piece_seconds") for run in runs))
+        times = [typical_seconds(places, seconds) for places, *seconds in of_each_rank]
+        replays.append(Job(program, folder / "replayed", ranks, scene, times))
+    return {"clocked": clocked, "replayed": simulate(replays)}
 
 
 def weak_study(build: Path, out: Path) -> dict[str, list[Simulation]]:

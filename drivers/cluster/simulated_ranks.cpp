@@ -2,7 +2,8 @@
 // Usage: scree_smpi PLATFORM.xml SCENE.toml WARM_UP_STEPS STEPS [TIMES.json] [--cfg=SETTING...]
 //
 // SimGrid times computing by the host's CPU clock. With --cfg=smpi/simulate-computation:no and TIMES.json,
-// which lists the seconds of each rank's pieces of computing, it charges those instead.
+// which lists the seconds of each rank's pieces of computing, it charges those instead. A clocked run waits
+// for a line of input after each reduction (turns.py), so give it /dev/null when it runs alone.
 //
 // The ranks are SimGrid actors in this one process. The solver has no mutable globals, so they need no
 // private copies of the program, which is all that smpirun would add.
@@ -99,6 +100,7 @@ void run_rank(const Job& job, Json& result) {
   world.reset();
   own["memory_bytes"] = with_world - heap_bytes();
   own["piece_seconds"] = piece_seconds;
+  own["piece_places"] = clock.places();
 }
 
 void simulate(simgrid::s4u::Engine& engine, const Job& job) {

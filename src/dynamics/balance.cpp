@@ -118,8 +118,8 @@ bool rebalance(WorldState& state, const Burden& burden, bool sorts_anyway) {
   state.load.all_work = burden.work;
   Balancing& balancing = state.balancing;
   const std::uint64_t step = state.ledger.clock.step;
-  if (state.ranks.size() == 1 || !state.scene.parallel.balance || step < balancing.next_search ||
-      (!sorts_anyway && step < balancing.next_own_sorting)) {
+  std::uint64_t& next_search = sorts_anyway ? balancing.next_free_search : balancing.next_paid_search;
+  if (state.ranks.size() == 1 || !state.scene.parallel.balance || step < next_search) {
     return false;
   }
   const auto busiest = static_cast<double>(burden.forecast.most);
@@ -129,14 +129,14 @@ bool rebalance(WorldState& state, const Burden& burden, bool sorts_anyway) {
     return false;
   }
   const auto phase = state.clock.enter(Phase::balance);
-  balancing.next_search = step + steps_between_searches(burden, state.ranks.size());
+  next_search = step + steps_between_searches(burden, state.ranks.size());
   Partition better = Partition::of_ordered(balancing.forecast, state.ranks);
   if (static_cast<double>(better.heaviest_run()) >= worth_moving) {
     return false;
   }
   adopt(state, std::move(better));
   if (!sorts_anyway) {
-    balancing.next_own_sorting = step + steps_to_pay_for_sorting;
+    next_search = step + steps_to_pay_for_sorting;
   }
   return true;
 }

@@ -32,8 +32,8 @@ struct Balancing {
   Burden own;
   std::vector<WeightedTile> sweep_costs;
   std::vector<WeightedTile> forecast;
-  std::uint64_t next_search = 0;  ///< These two are the earliest steps for them.
-  std::uint64_t next_own_sorting = 0;
+  std::uint64_t next_free_search = 0;  ///< The earliest step, of those that sort anyway.
+  std::uint64_t next_paid_search = 0;  ///< Likewise of the others.
 };
 
 struct World::State {
