@@ -30,5 +30,6 @@ scree_layer(analysis PUBLIC scree_dynamics PRIVATE PkgConfig::xxhash)
 if(SCREE_SMPI)
   return()
 endif()
-scree_layer(io PUBLIC scree_analysis PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::xxhash nlohmann_json::nlohmann_json)
+scree_layer(io PUBLIC scree_analysis
+            PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::highway PkgConfig::xxhash nlohmann_json::nlohmann_json)
 scree_layer(simulation PUBLIC scree_io PRIVATE nlohmann_json::nlohmann_json)

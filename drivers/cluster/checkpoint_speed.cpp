@@ -53,15 +53,9 @@ bool in_blocks(Transfer transfer, int descriptor, Buffer<char>& bytes, std::size
 
 void compare(const World& world, const fs::path& folder) {
   const Communicator& ranks = world.ranks();
-  const Scene& scene = world.scene();
   const fs::path checkpoint = folder / "timed.h5";
   const fs::path plain = folder / "timed.plain";
-  const double write = timed(ranks, [&] {
-    write_checkpoint(
-        checkpoint, ranks, scene.parallel.io_hints, {scene.text, scene.file, world.ledger(), scene.meshes},
-        [&](const auto& visit) { world.for_each_body(visit); },
-        [&](const auto& visit) { world.for_each_impulse(visit); });
-  });
+  const double write = timed(ranks, [&] { write_checkpoint(checkpoint, world, {}); });
   const std::size_t size = fs::file_size(checkpoint);
   const std::size_t share = size / ranks.size();
   Buffer<char> written(share, 'x');

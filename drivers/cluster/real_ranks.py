@@ -12,7 +12,7 @@ from scree.scaling_table import as_text
 
 SILO = Path(__file__).parent / "silo.toml"
 CHECKPOINT_TILES = 26 * 20  # Just over a million spheres.
-REPEATS = 5
+REPEATS = 15
 
 
 def _mpirun(ranks: int, *command: str | Path) -> str:

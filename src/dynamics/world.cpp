@@ -73,24 +73,24 @@ void World::for_each_body(const std::function<void(const Body&)>& visit) const {
 }
 
 void World::for_each_impulse(const std::function<void(const StoredImpulse&)>& visit) const {
+  for_each_run_of_impulses(
+      [&](std::span<const StoredImpulse> run) { std::ranges::for_each(run, std::cref(visit)); });
+}
+
+void World::for_each_run_of_impulses(const std::function<void(std::span<const StoredImpulse>)>& visit) const {
+  std::vector<StoredImpulse> run;
   for (const Tile& tile : state_->tiling.tiles) {
-    for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
-      if (is_loaded(tile.pairs.impulses[pair])) {
-        visit(stored_impulse(tile, pair));
-      }
-    }
-    for (const WallPair& pair : tile.wall_pairs) {
-      if (is_loaded(pair.impulse)) {
-        visit(stored_impulse(tile, pair));
-      }
-    }
-    for (const FeatureImpulse& point : tile.feature_impulses) {
-      visit(stored_impulse(tile, point));
-    }
-    for (const FeatureImpulse& record : tile.memories) {
-      visit(stored_impulse(tile, record));
-    }
+    list_impulses(tile, run);
+    visit(run);
   }
+}
+
+std::uint64_t World::impulse_count() const {
+  std::uint64_t count = 0;
+  for (const Tile& tile : state_->tiling.tiles) {
+    count += count_impulses(tile);
+  }
+  return count;
 }
 
 }  // namespace scree

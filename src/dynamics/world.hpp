@@ -85,6 +85,8 @@ class World {
   /// sequence whatever the rank count.
   void for_each_body(const std::function<void(const Body&)>& visit) const;
   void for_each_impulse(const std::function<void(const StoredImpulse&)>& visit) const;
+  void for_each_run_of_impulses(const std::function<void(std::span<const StoredImpulse>)>& visit) const;
+  [[nodiscard]] std::uint64_t impulse_count() const;
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }

@@ -1,8 +1,10 @@
 #include "io/checkpoint.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "io/files.hpp"
 
@@ -16,6 +18,14 @@ RowRange even_slice(std::uint64_t rows, const Communicator& ranks) {
     return rows / ranks.size() * rank + std::min(rank, rows % ranks.size());
   };
   return {start_of(ranks.rank()), start_of(ranks.rank() + 1) - start_of(ranks.rank())};
+}
+
+/// Faults on small pages would take a third of the time of reading. The system is free to refuse.
+void ask_for_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2U << 20U;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+    ::madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
+  }
 }
 
 }  // namespace
@@ -34,7 +44,7 @@ bool is_checkpoint(const std::filesystem::path& file, const Communicator& ranks)
 
 void write_checkpoint(const std::filesystem::path& file, const Communicator& ranks,
                       const std::map<std::string, std::string>& io_hints, const CheckpointHeader& header,
-                      const RowSource<Body>& bodies, const RowSource<StoredImpulse>& impulses) {
+                      const Rows<Body>& bodies, const Rows<StoredImpulse>& impulses) {
   SharedFile shared(file, ranks, io_hints);
   shared.write(body_table(), bodies);
   shared.write(impulse_table(), impulses);
@@ -43,6 +53,16 @@ void write_checkpoint(const std::filesystem::path& file, const Communicator& ran
     write_meshes(whole, header.meshes);
     whole.set_count("/", version_attribute, checkpoint_version);
   });
+}
+
+void write_checkpoint(const std::filesystem::path& file, const World& world,
+                      std::map<std::string, std::vector<double>> probes) {
+  const Scene& scene = world.scene();
+  write_checkpoint(
+      file, world.ranks(), scene.parallel.io_hints,
+      {scene.text, scene.file, world.ledger(), scene.meshes, std::move(probes)},
+      counted<Body>([&](const auto& visit) { world.for_each_body(visit); }),
+      {world.impulse_count(), [&](const auto& visit) { world.for_each_run_of_impulses(visit); }});
 }
 
 // Each rank opens the file by itself. With no collective call inside HDF5, damage cannot leave a rank
@@ -94,10 +114,14 @@ std::vector<Row> CheckpointReader::read_slice(const Table<Row>& table, Keep keep
   reading([&] {
     reader.emplace(*file_, table.layout);
     const RowRange slice = even_slice(reader->rows(), ranks_);
-    rows.resize(keep == Keep::rows ? slice.count : std::min(slice.count, rows_per_piece));
+    rows.reserve(keep == Keep::rows ? slice.count : 0);
+    ask_for_huge_pages(rows.data(), rows.capacity() * sizeof(Row));
     for (std::uint64_t done = 0; done < slice.count; done += rows_per_piece) {
-      reader->read({slice.first + done, std::min(slice.count - done, rows_per_piece)},
-                   &rows[keep == Keep::rows ? done : 0]);
+      const RowRange piece{slice.first + done, std::min(slice.count - done, rows_per_piece)};
+      const std::size_t place = keep == Keep::rows ? done : 0;
+      // Piece by piece, so that the cleared rows are still in the cache when they are filled.
+      rows.resize(place + piece.count);
+      reader->read(piece, &rows[place]);
     }
   });
   ranks_.merge_each(reader->checksums());

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "dynamics/world.hpp"
 #include "io/checkpoint_tables.hpp"
 #include "io/shared_file.hpp"
 #include "scree/error.hpp"
@@ -30,7 +31,9 @@ bool is_checkpoint(const std::filesystem::path& file, const Communicator& ranks)
 /// Collective. The file appears only when it is whole and on disk.
 void write_checkpoint(const std::filesystem::path& file, const Communicator& ranks,
                       const std::map<std::string, std::string>& io_hints, const CheckpointHeader& header,
-                      const RowSource<Body>& bodies, const RowSource<StoredImpulse>& impulses);
+                      const Rows<Body>& bodies, const Rows<StoredImpulse>& impulses);
+void write_checkpoint(const std::filesystem::path& file, const World& world,
+                      std::map<std::string, std::vector<double>> probes);
 
 /// Gives each rank an even slice of a checkpoint. The constructor and the calls that read are collective, and
 /// throw DamagedCheckpoint on all ranks.

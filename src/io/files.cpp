@@ -42,6 +42,13 @@ void flush_file(const std::filesystem::path& file) {
   }
 }
 
+void start_flushing(const std::filesystem::path& file) {
+  if (const int descriptor = ::open(file.c_str(), O_RDONLY); descriptor >= 0) {
+    ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    ::close(descriptor);
+  }
+}
+
 // Some file systems cannot sync a folder, so failure is let pass.
 void flush_folder(const std::filesystem::path& folder) { sync_path(folder); }
 

@@ -23,6 +23,9 @@ inline constexpr std::string_view damaged_suffix = ".damaged";
 /// Makes a file's content outlast a loss of power. One that somebody has removed is let pass.
 void flush_file(const std::filesystem::path& file);
 
+/// Has the system begin what flush_file() waits for. Failures are left for that to report.
+void start_flushing(const std::filesystem::path& file);
+
 /// Makes the names in a folder outlast a loss of power.
 void flush_folder(const std::filesystem::path& folder);
 

@@ -131,7 +131,21 @@ T read_attribute(const Hdf5Handle& file, const std::string& object, const std::s
 
 }  // namespace
 
-std::size_t RowType::bytes() const { return width * H5Tget_size(type_of(element)); }
+std::size_t RowType::bytes() const {
+  switch (element) {
+    case Element::int8:
+    case Element::uint8:
+      return width;
+    case Element::int32:
+    case Element::uint32:
+    case Element::float32:
+      return 4 * width;
+    case Element::uint64:
+    case Element::float64:
+      break;
+  }
+  return 8 * width;
+}
 
 Hdf5Handle::Hdf5Handle(std::int64_t id, const std::string& action) : id_(checked(id, action)) {}
 

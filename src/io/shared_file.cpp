@@ -12,6 +12,9 @@ namespace {
 /// For HDF5's own structure, and for what rank 0 adds.
 constexpr std::uint64_t spare_bytes = 1U << 20U;
 
+/// The disk then works while the next pieces are packed.
+constexpr std::uint64_t pieces_between_flushes = 4;
+
 bool asks_for_collective_writes(const std::map<std::string, std::string>& hints) {
   if (const auto wish = hints.find("collective_buffering"); wish != hints.end()) {
     return wish->second == "true";
@@ -68,13 +71,17 @@ void SharedFile::guarded(const std::function<void()>& call) {
 }
 
 SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::uint64_t own_rows) {
-  OpenTable table{layout, ranks_.sum(own_rows), ranks_.sum_over_lower_ranks(own_rows),
-                  ranks_.max((own_rows + rows_per_piece - 1) / rows_per_piece),
-                  std::vector<Checksum>(layout.columns.size())};
+  OpenTable table{.layout = layout,
+                  .rows = ranks_.sum(own_rows),
+                  .next_row = ranks_.sum_over_lower_ranks(own_rows),
+                  .pieces_left = ranks_.max((own_rows + rows_per_piece - 1) / rows_per_piece),
+                  .checksums = std::vector<Checksum>(layout.columns.size())};
   // Find the room first, so that a full disk is known before every rank has written its rows.
   const std::uint64_t start = data_bytes_;
   for (const Column& column : layout.columns) {
     data_bytes_ += table.rows * column.type.bytes();
+    // HDF5 wants a buffer even from a rank that has no rows.
+    table.piece.emplace_back(std::clamp<std::uint64_t>(own_rows, 1, rows_per_piece) * column.type.bytes());
   }
   ranks_.together([&] {
     check_size_limit(path_, data_bytes_ + spare_bytes);
@@ -95,30 +102,50 @@ SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::ui
   return table;
 }
 
-void SharedFile::write_piece(OpenTable& table, const void* structs, std::size_t count) {
-  const RowRange rows{table.next_row, count};
-  for (std::size_t c = 0; c < table.addresses.size(); ++c) {
-    const Column& column = table.layout.columns[c];
-    const std::size_t size = column.type.bytes();
-    table.checksums[c].merge(pack_column(table.layout, column, rows, structs, values_));
-    guarded([&] {
-      if (rows_) {
-        const std::uint64_t offset = table.addresses[c] + rows.first * size;
-        const std::string_view bytes(reinterpret_cast<const char*>(values_.data()), count * size);
-        writes_together_ ? rows_->write_together(offset, bytes) : rows_->write(offset, bytes);
-      } else {
-        table.datasets[c].write(rows, values_.data());
-      }
-    });
+void SharedFile::add_rows(OpenTable& table, std::span<const std::byte> structs) {
+  const TableLayout& layout = table.layout;
+  while (!structs.empty()) {
+    const RowRange run{
+        table.next_row + table.rows_in_piece,
+        std::min({structs.size() / layout.row_size, rows_per_run, rows_per_piece - table.rows_in_piece})};
+    for (std::size_t c = 0; c < layout.columns.size(); ++c) {
+      const Column& column = layout.columns[c];
+      std::byte* const values = table.piece[c].data() + table.rows_in_piece * column.type.bytes();
+      table.checksums[c].merge(pack_column(layout, column, run, structs.data(), values));
+    }
+    structs = structs.subspan(run.count * layout.row_size);
+    table.rows_in_piece += run.count;
+    if (table.rows_in_piece == rows_per_piece) {
+      write_piece(table);
+    }
   }
-  table.next_row += count;
-  --table.pieces_left;
 }
 
-void SharedFile::end_table(OpenTable& table, const void* structs, std::size_t count) {
+void SharedFile::write_piece(OpenTable& table) {
+  const RowRange rows{table.next_row, std::exchange(table.rows_in_piece, 0)};
+  guarded([&] {
+    for (std::size_t c = 0; c < table.addresses.size(); ++c) {
+      if (rows_) {
+        const std::size_t size = table.layout.columns[c].type.bytes();
+        const std::uint64_t offset = table.addresses[c] + rows.first * size;
+        const std::string_view bytes(reinterpret_cast<const char*>(table.piece[c].data()), rows.count * size);
+        writes_together_ ? rows_->write_together(offset, bytes) : rows_->write(offset, bytes);
+      } else {
+        table.datasets[c].write(rows, table.piece[c].data());
+      }
+    }
+  });
+  table.next_row += rows.count;
+  --table.pieces_left;
+  if (table.pieces_left % pieces_between_flushes == 1) {
+    start_flushing(partial_path(path_));
+  }
+}
+
+void SharedFile::end_table(OpenTable& table) {
   // A rank that has run out of rows still takes part in the others' writes.
   while (table.pieces_left > 0) {
-    write_piece(table, structs, std::exchange(count, 0));
+    write_piece(table);
   }
   ranks_.merge_each(std::span(table.checksums));
   for (std::size_t c = 0; c < table.checksums.size(); ++c) {
@@ -128,11 +155,8 @@ void SharedFile::end_table(OpenTable& table, const void* structs, std::size_t co
 
 std::uint64_t SharedFile::write(const TableLayout& layout, std::span<const std::byte> rows) {
   OpenTable table = begin_table(layout, rows.size() / layout.row_size);
-  for (const std::size_t piece = rows_per_piece * layout.row_size; rows.size() > piece;
-       rows = rows.subspan(piece)) {
-    write_piece(table, rows.data(), rows_per_piece);
-  }
-  end_table(table, rows.data(), rows.size() / layout.row_size);
+  add_rows(table, rows);
+  end_table(table);
   return table.rows;
 }
 

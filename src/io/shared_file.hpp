@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/buffer.hpp"
 #include "io/files.hpp"
 #include "io/table.hpp"
 #include "parallel/call_guard.hpp"
@@ -21,6 +22,31 @@ namespace scree {
 /// Visits this rank's rows, the same ones each time.
 template <class Row>
 using RowSource = std::function<void(const std::function<void(const Row&)>&)>;
+
+/// This rank's rows, in runs of any length.
+template <class Row>
+struct Rows {
+  std::uint64_t count = 0;
+  std::function<void(const std::function<void(std::span<const Row>)>&)> for_each_run;
+};
+
+/// Visits the rows once to count them.
+template <class Row>
+Rows<Row> counted(RowSource<Row> for_each_row) {
+  std::uint64_t count = 0;
+  for_each_row([&](const Row& /*row*/) { ++count; });
+  return {count, [for_each_row = std::move(for_each_row)](const auto& visit) {
+            std::vector<Row> run;
+            for_each_row([&](const Row& row) {
+              run.push_back(row);
+              if (run.size() == rows_per_run) {
+                visit(run);
+                run.clear();
+              }
+            });
+            visit(run);
+          }};
+}
 
 /// An HDF5 file that all ranks write together, which gets its name only when whole. Every call is collective,
 /// and a failure throws Error on all ranks.
@@ -36,20 +62,16 @@ class SharedFile {
 
   /// Writes every rank's rows, in rank order, and returns how many there are in all.
   template <class Row>
-  std::uint64_t write(const Table<Row>& table, const RowSource<Row>& for_each_row) {
-    std::uint64_t own_rows = 0;
-    for_each_row([&](const Row& /*row*/) { ++own_rows; });
-    OpenTable open = begin_table(table.layout, own_rows);
-    std::vector<Row> piece;
-    for_each_row([&](const Row& row) {
-      piece.push_back(row);
-      if (piece.size() == rows_per_piece) {
-        write_piece(open, piece.data(), piece.size());
-        piece.clear();
-      }
-    });
-    end_table(open, piece.data(), piece.size());
+  std::uint64_t write(const Table<Row>& table, const Rows<Row>& rows) {
+    OpenTable open = begin_table(table.layout, rows.count);
+    rows.for_each_run([&](std::span<const Row> run) { add_rows(open, std::as_bytes(run)); });
+    end_table(open);
     return open.rows;
+  }
+
+  template <class Row>
+  std::uint64_t write(const Table<Row>& table, const RowSource<Row>& for_each_row) {
+    return write(table, counted(for_each_row));
   }
 
   /// The same for rows that lie one after another in memory.
@@ -64,14 +86,17 @@ class SharedFile {
     std::uint64_t rows = 0;
     std::uint64_t next_row = 0;
     std::uint64_t pieces_left = 0;
+    std::size_t rows_in_piece = 0;
+    std::vector<Buffer<std::byte>> piece;  ///< For each column.
     std::vector<Checksum> checksums;
     std::vector<Hdf5Dataset> datasets;  ///< On rank 0.
     std::vector<std::uint64_t> addresses;
   };
 
   OpenTable begin_table(const TableLayout& layout, std::uint64_t own_rows);
-  void write_piece(OpenTable& table, const void* structs, std::size_t count);
-  void end_table(OpenTable& table, const void* structs, std::size_t count);
+  void add_rows(OpenTable& table, std::span<const std::byte> structs);
+  void write_piece(OpenTable& table);
+  void end_table(OpenTable& table);
   void guarded(const std::function<void()>& call);
   void close_rows();
 
@@ -82,7 +107,6 @@ class SharedFile {
   bool writes_together_ = false;
   std::optional<Hdf5File> file_;  ///< On rank 0.
   std::vector<std::pair<Column, Checksum>> written_;
-  std::vector<std::byte> values_;
   std::uint64_t data_bytes_ = 0;
 };
 

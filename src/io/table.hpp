@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/quaternion.hpp"
+#include "io/checksum.hpp"
 #include "io/hdf5.hpp"
 
 // A table stores structs in HDF5 field by field: one named, typed and checksummed dataset for each column.
@@ -77,16 +78,12 @@ Table<Value> list_table(const std::string& group, const std::string& name) {
 /// Rows move in pieces of this many, which bounds both the extra memory and the size of a write.
 inline constexpr std::size_t rows_per_piece = 1U << 15U;
 
-/// Adds up over any split of the rows, yet depends on every row's place.
-struct Checksum {
-  std::uint64_t sum = 0;
-
-  void merge(const Checksum& other) { sum += other.sum; }
-};
+/// So many rows stay in the cache while one column after another is copied.
+inline constexpr std::size_t rows_per_run = 256;
 
 /// Copies one column out of `rows.count` structs into `values`, and returns its share of the checksum.
 Checksum pack_column(const TableLayout& layout, const Column& column, RowRange rows, const void* structs,
-                     std::vector<std::byte>& values);
+                     std::byte* values);
 
 void write_checksum(const Hdf5File& file, const Column& column, Checksum checksum);
 
@@ -115,7 +112,7 @@ class TableReader {
   std::vector<Hdf5Dataset> datasets_;
   std::vector<Checksum> expected_;
   std::vector<Checksum> found_;
-  std::vector<std::byte> values_;
+  std::vector<std::vector<std::byte>> values_;  ///< For each column.
   std::uint64_t rows_ = 0;
 };
 

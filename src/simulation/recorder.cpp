@@ -162,11 +162,7 @@ void Recorder::write_checkpoint() {
     probe_files_.flush_to_disk();
     update_indices();
   });
-  scree::write_checkpoint(
-      folder_.checkpoint(step), world_.ranks(), scene.parallel.io_hints,
-      {scene.text, scene.file, world_.ledger(), scene.meshes, probes_.memory()},
-      [&](const auto& visit) { world_.for_each_body(visit); },
-      [&](const auto& visit) { world_.for_each_impulse(visit); });
+  scree::write_checkpoint(folder_.checkpoint(step), world_, probes_.memory());
   check_lock();
   world_.ranks().on_root([&] { folder_.keep_newest_checkpoints(scene.checkpoint.keep); });
   checkpointed_step_ = step;

@@ -124,13 +124,7 @@ StepSummary Simulation::step(Contacts contacts) {
 
 void Simulation::save(const std::filesystem::path& file) const {
   state_->require_whole();
-  const World& world = state_->world;
-  const Scene& scene = world.scene();
-  write_checkpoint(
-      file, world.ranks(), scene.parallel.io_hints,
-      {scene.text, scene.file, world.ledger(), scene.meshes, state_->probes.memory()},
-      [&](const auto& visit) { world.for_each_body(visit); },
-      [&](const auto& visit) { world.for_each_impulse(visit); });
+  write_checkpoint(file, state_->world, state_->probes.memory());
 }
 
 std::optional<TrackedState> Simulation::tracked_body(const std::string& name) const {

@@ -14,6 +14,26 @@ const auto* room_ahead(const List& list) {
   return list.data() + std::min(list.size() + lookahead, list.capacity());
 }
 
+/// Sets the fields that differ between a tile's pairs, in place: a copy of the whole would wait for each.
+template <class IdOf>
+void describe_pair(const Tile& tile, std::size_t pair, IdOf id_of, StoredImpulse& stored) {
+  const std::uint32_t one = tile.pairs.first[pair];
+  const std::uint32_t other = tile.pairs.second[pair];
+  // All ones or none, since the order is too random for a branch.
+  const std::uint32_t reversed = 0U - static_cast<std::uint32_t>(id_of(one) > id_of(other));
+  const std::uint32_t first = one ^ ((one ^ other) & reversed);
+  const std::uint32_t second = one ^ other ^ first;
+  stored.first = id_of(first);
+  stored.second = id_of(second);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto bits = std::bit_cast<std::uint32_t>(tile.pairs.impulses[pair][axis]);
+    // Adding zero turns -0 into 0, whose sign would depend on the vector target.
+    stored.impulse[axis] = std::bit_cast<float>(bits ^ (reversed << 31U)) + 0.0F;
+  }
+  stored.first_image = tile.holdings[first].image;
+  stored.second_image = tile.holdings[second].image;
+}
+
 /// Carries out one sorting: first what leaves, then what arrives.
 class Sorting {
  public:
@@ -282,25 +302,44 @@ void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body
 }
 
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair) {
-  std::uint32_t first = tile.pairs.first[pair];
-  std::uint32_t second = tile.pairs.second[pair];
-  PairImpulse impulse = tile.pairs.impulses[pair];
-  const bool reversed = tile.bodies[first].id > tile.bodies[second].id;
-  if (reversed) {
-    std::swap(first, second);
-  }
-  for (float& component : impulse) {
-    // Adding zero turns -0 into 0, whose sign would depend on the vector target.
-    component = (reversed ? -component : component) + 0.0F;
-  }
-  return {tile.bodies[first].id,      tile.bodies[second].id,      impulse, tile.index, 0,
-          tile.holdings[first].image, tile.holdings[second].image, false};
+  StoredImpulse stored{.tile = tile.index};
+  describe_pair(
+      tile, pair, [&](std::uint32_t body) { return tile.bodies[body].id; }, stored);
+  return stored;
 }
 
 StoredImpulse stored_impulse(const Tile& tile, const WallPair& pair) {
   const PairImpulse impulse{pair.impulse[0] + 0.0F, pair.impulse[1] + 0.0F, pair.impulse[2] + 0.0F};
   return {pair.wall_id, tile.bodies[pair.body].id,      impulse, tile.index, 0,
           {},           tile.holdings[pair.body].image, true};
+}
+
+std::size_t count_impulses(const Tile& tile) {
+  return std::ranges::count_if(tile.pairs.impulses, [](const auto& impulse) { return is_loaded(impulse); }) +
+         std::ranges::count_if(tile.wall_pairs, is_loaded, &WallPair::impulse) +
+         tile.feature_impulses.size() + tile.memories.size();
+}
+
+[[gnu::flatten]] void list_impulses(const Tile& tile, std::vector<StoredImpulse>& list) {
+  Buffer<BodyId> ids(tile.bodies.size());
+  std::ranges::transform(tile.bodies, ids.begin(), &Body::id);
+  Buffer<std::uint32_t> loaded;
+  sorting_kernels().list_loaded(tile.pairs, loaded);
+  list.assign(loaded.size(), {.tile = tile.index});
+  for (std::size_t i = 0; i < loaded.size(); ++i) {
+    describe_pair(
+        tile, loaded[i], [&](std::uint32_t body) { return ids[body]; }, list[i]);
+  }
+  for (const WallPair& pair : tile.wall_pairs) {
+    if (is_loaded(pair.impulse)) {
+      list.push_back(stored_impulse(tile, pair));
+    }
+  }
+  for (const auto* points : {&tile.feature_impulses, &tile.memories}) {
+    for (const FeatureImpulse& point : *points) {
+      list.push_back(stored_impulse(tile, point));
+    }
+  }
 }
 
 }  // namespace scree

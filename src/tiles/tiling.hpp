@@ -31,4 +31,9 @@ void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair);
 StoredImpulse stored_impulse(const Tile& tile, const WallPair& pair);
 
+/// Replaces `list` by all that the tile keeps for the next step: the loaded impulses, and contacts' memories.
+void list_impulses(const Tile& tile, std::vector<StoredImpulse>& list);
+/// The length of that list.
+std::size_t count_impulses(const Tile& tile);
+
 }  // namespace scree

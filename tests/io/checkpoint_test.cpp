@@ -15,8 +15,8 @@ namespace {
 constexpr std::uint64_t far = 1ULL << 40U;
 
 template <class Row>
-RowSource<Row> source_of(const std::vector<Row>& rows) {
-  return [&rows](const auto& visit) { std::ranges::for_each(rows, visit); };
+Rows<Row> source_of(const std::vector<Row>& rows) {
+  return {rows.size(), [&](const auto& visit) { visit(rows); }};
 }
 
 /// The bytes of every field, without the padding between them.

@@ -287,7 +287,7 @@ TEST_F(ManyRanks, DISABLED_ACheckpointOfOver4GiBReadsBack) {
       visit(body);
     }
   };
-  write_checkpoint(file, ranks, {}, {}, bodies, [](const auto& /*visit*/) {});
+  write_checkpoint(file, ranks, {}, {}, counted<Body>(bodies), {0, [](const auto& /*visit*/) {}});
   EXPECT_GT(std::filesystem::file_size(file), std::uint64_t{1} << 32U);
   const CheckpointReader reader(file, ranks);
   EXPECT_EQ(reader.body_count(), each * ranks.size());
