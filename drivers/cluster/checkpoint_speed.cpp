@@ -10,6 +10,7 @@
 #include <cstdio>
 
 #include "core/buffer.hpp"
+#include "core/huge_pages.hpp"
 #include "simulation/loading.hpp"
 #include "simulation/stopwatch.hpp"
 
@@ -73,6 +74,7 @@ void compare(const World& world, const fs::path& folder) {
     snapshot.impulses = reader.read_impulses();
   });
   Buffer<char> found(share);
+  ask_for_huge_pages(found.data(), share);
   const double plain_read = timed(ranks, [&] {
     with_file(plain,
               [&](int descriptor) { return in_blocks(::pread, descriptor, found, share * ranks.rank()); });

@@ -12,8 +12,8 @@ def kinds_of(places: Sequence[int]) -> list[Kind]:
     """Where each piece began and ended, and where the rank went next: a sweep that is measured ends at the
     same call as any other, but leads to a reduction."""
     stays = [(place, len(list(group))) for place, group in groupby(places)]
-    onward: list[int | None] = [place for (_, count), (place, _) in zip(stays, stays[1:]) for _ in range(count)]
-    onward += [None] * (len(places) - len(onward))
+    following = [*(place for place, _ in stays[1:]), None]
+    onward = [place for (_, count), place in zip(stays, following) for _ in range(count)]
     return list(zip([None, *places], places, onward))
 
 

@@ -125,7 +125,8 @@ def study(build: Path, folder: Path, scenes: dict[int, str]) -> dict[str, list[S
     repeats = [simulate([Job(program, folder / f"repeat-{repeat}", *point) for point in scenes.items()])
                for repeat in range(REPEATS)]
     clocked, replays = [], []
-    for (ranks, scene), runs in zip(scenes.items(), zip(*repeats)):
+    for place, (ranks, scene) in enumerate(scenes.items()):
+        runs = [repeat[place] for repeat in repeats]
         in_order = sorted(runs, key=lambda run: run.point().seconds_per_step)
         print(f"Simulated, clocked: milliseconds a step on {ranks} ranks:",
               *(f"{1000 * run.point().seconds_per_step:.1f}" for run in in_order))

@@ -1,11 +1,10 @@
 #include "io/checkpoint.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <algorithm>
-#include <memory>
 
+#include "core/huge_pages.hpp"
 #include "io/files.hpp"
 
 namespace scree {
@@ -18,14 +17,6 @@ RowRange even_slice(std::uint64_t rows, const Communicator& ranks) {
     return rows / ranks.size() * rank + std::min(rank, rows % ranks.size());
   };
   return {start_of(ranks.rank()), start_of(ranks.rank() + 1) - start_of(ranks.rank())};
-}
-
-/// Faults on small pages would take a third of the time of reading. The system is free to refuse.
-void ask_for_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t huge_page = 2U << 20U;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
-    ::madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
-  }
 }
 
 }  // namespace

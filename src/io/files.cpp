@@ -45,7 +45,10 @@ void flush_file(const std::filesystem::path& file) {
 void start_flushing(const std::filesystem::path& file) {
   if (const int descriptor = ::open(file.c_str(), O_RDONLY); descriptor >= 0) {
     ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-    ::close(descriptor);
+    // Lustre tells of a failed write at the next close, and only once.
+    if (::close(descriptor) != 0) {
+      fail_to_write(file);
+    }
   }
 }
 

@@ -23,7 +23,7 @@ inline constexpr std::string_view damaged_suffix = ".damaged";
 /// Makes a file's content outlast a loss of power. One that somebody has removed is let pass.
 void flush_file(const std::filesystem::path& file);
 
-/// Has the system begin what flush_file() waits for. Failures are left for that to report.
+/// Has the system begin what flush_file() waits for.
 void start_flushing(const std::filesystem::path& file);
 
 /// Makes the names in a folder outlast a loss of power.

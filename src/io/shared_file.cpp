@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "parallel/mpi_handles.hpp"
 
@@ -74,6 +75,7 @@ SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::ui
   OpenTable table{.layout = layout,
                   .rows = ranks_.sum(own_rows),
                   .next_row = ranks_.sum_over_lower_ranks(own_rows),
+                  .rows_left = own_rows,
                   .pieces_left = ranks_.max((own_rows + rows_per_piece - 1) / rows_per_piece),
                   .checksums = std::vector<Checksum>(layout.columns.size())};
   // Find the room first, so that a full disk is known before every rank has written its rows.
@@ -104,6 +106,10 @@ SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::ui
 
 void SharedFile::add_rows(OpenTable& table, std::span<const std::byte> structs) {
   const TableLayout& layout = table.layout;
+  if (structs.size() / layout.row_size > table.rows_left) {
+    throw std::logic_error("a table has more rows than were counted");
+  }
+  table.rows_left -= structs.size() / layout.row_size;
   while (!structs.empty()) {
     const RowRange run{
         table.next_row + table.rows_in_piece,
@@ -134,15 +140,18 @@ void SharedFile::write_piece(OpenTable& table) {
         table.datasets[c].write(rows, table.piece[c].data());
       }
     }
+    if (rows.count > 0 && table.pieces_left % pieces_between_flushes == 2) {
+      start_flushing(partial_path(path_));
+    }
   });
   table.next_row += rows.count;
   --table.pieces_left;
-  if (table.pieces_left % pieces_between_flushes == 1) {
-    start_flushing(partial_path(path_));
-  }
 }
 
 void SharedFile::end_table(OpenTable& table) {
+  if (table.rows_left > 0) {
+    throw std::logic_error("a table has fewer rows than were counted");
+  }
   // A rank that has run out of rows still takes part in the others' writes.
   while (table.pieces_left > 0) {
     write_piece(table);

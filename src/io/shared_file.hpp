@@ -85,6 +85,7 @@ class SharedFile {
     const TableLayout& layout;
     std::uint64_t rows = 0;
     std::uint64_t next_row = 0;
+    std::uint64_t rows_left = 0;  ///< Of this rank, still to be added.
     std::uint64_t pieces_left = 0;
     std::size_t rows_in_piece = 0;
     std::vector<Buffer<std::byte>> piece;  ///< For each column.

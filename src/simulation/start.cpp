@@ -79,8 +79,8 @@ Start continue_from(const fs::path& file, Origin origin, const Scene& wanted, co
   ranks.together([&] { changes = staged_changes(stored, wanted); });
   World world(wanted, ranks,
               Snapshot{checkpoint.header().ledger, checkpoint.read_bodies(), checkpoint.read_impulses()});
-  ranks.together([&] {
-    if (ranks.is_root() && origin == Origin::own_checkpoint) {
+  ranks.on_root([&] {
+    if (origin == Origin::own_checkpoint) {
       check_series(folder.series(), stored, checkpoint.header().ledger.clock, console);
     }
   });
@@ -117,8 +117,8 @@ Start start_run(const RunOptions& options, const RunFolder& folder, FolderLock& 
   if (options.existing == ExistingResults::resume && read_newest_checkpoint(folder, ranks, console, resume)) {
     return std::move(resumed).value();
   }
-  ranks.together([&] {
-    if (ranks.is_root() && options.existing == ExistingResults::resume) {
+  ranks.on_root([&] {
+    if (options.existing == ExistingResults::resume) {
       check_fresh_start(folder, console);
     }
   });

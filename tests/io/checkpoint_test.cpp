@@ -99,6 +99,16 @@ class Checkpoint : public ::testing::Test, protected testing::ScratchFolder {
   std::vector<StoredImpulse> impulses;
 };
 
+TEST_F(Checkpoint, RowsThatWereMiscountedLeaveNoFile) {
+  const std::vector<Body> two(2);
+  for (const std::uint64_t count : {1, 3}) {
+    const Rows<Body> miscounted{count, source_of(two).for_each_run};
+    EXPECT_THROW(write_checkpoint(path("state.h5"), ranks, {}, header, miscounted, source_of(impulses)),
+                 std::logic_error);
+    EXPECT_FALSE(std::filesystem::exists(path("state.h5")));
+  }
+}
+
 TEST_F(Checkpoint, KeepsEveryFieldOverSeveralPieces) {
   store(2 * rows_per_piece + 5);
   expect_stored_state("state.h5");
