@@ -140,6 +140,7 @@ void SharedFile::write_piece(OpenTable& table) {
         table.datasets[c].write(rows, table.piece[c].data());
       }
     }
+    // Counted back from the last piece but one, so that a table of one piece never flushes early.
     if (rows.count > 0 && table.pieces_left % pieces_between_flushes == 2) {
       start_flushing(partial_path(path_));
     }

@@ -99,11 +99,9 @@ Start start_run(const RunOptions& options, const RunFolder& folder, FolderLock& 
   const Scene scene = given_checkpoint ? stored_scene(CheckpointReader(options.input, ranks).header(),
                                                       options.overrides, ranks)
                                        : scene_from_file(options.input, options.overrides, ranks);
-  ranks.together([&] {
-    if (ranks.is_root()) {
-      check_folder(options, folder, lock);
-    }
-    if (ranks.is_root() && options.existing == ExistingResults::overwrite) {
+  ranks.on_root([&] {
+    check_folder(options, folder, lock);
+    if (options.existing == ExistingResults::overwrite) {
       require_outside_checkpoints(options.input, folder);
       for (std::size_t i = 0; !given_checkpoint && i < scene.imports.size(); ++i) {
         require_outside_checkpoints(scene.imports[i].file, folder);
