@@ -11,6 +11,7 @@
 
 #include "core/buffer.hpp"
 #include "core/huge_pages.hpp"
+#include "io/world_checkpoint.hpp"
 #include "simulation/loading.hpp"
 #include "simulation/stopwatch.hpp"
 

@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "dynamics/world.hpp"
 #include "io/checkpoint_tables.hpp"
 #include "io/shared_file.hpp"
 #include "scree/error.hpp"
@@ -32,8 +31,6 @@ bool is_checkpoint(const std::filesystem::path& file, const Communicator& ranks)
 void write_checkpoint(const std::filesystem::path& file, const Communicator& ranks,
                       const std::map<std::string, std::string>& io_hints, const CheckpointHeader& header,
                       const Rows<Body>& bodies, const Rows<StoredImpulse>& impulses);
-void write_checkpoint(const std::filesystem::path& file, const World& world,
-                      std::map<std::string, std::vector<double>> probes);
 
 /// Gives each rank an even slice of a checkpoint. The constructor and the calls that read are collective, and
 /// throw DamagedCheckpoint on all ranks.

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "io/checkpoint.hpp"
 #include "io/files.hpp"
 #include "io/frame_index.hpp"
 #include "io/series_row.hpp"
 #include "io/setup_file.hpp"
+#include "io/world_checkpoint.hpp"
 
 namespace scree {
 namespace {

@@ -7,6 +7,7 @@
 #include "analysis/loaded_contacts.hpp"
 #include "analysis/probes.hpp"
 #include "analysis/state_hash.hpp"
+#include "io/world_checkpoint.hpp"
 #include "scene/spelling.hpp"
 #include "scene/staged_changes.hpp"
 #include "simulation/loading.hpp"

@@ -18,13 +18,14 @@ function(sources_of result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Shapes are built while a scene is read, but this is arithmetic that would only slow the search down.
+# Readers build shapes and add up checksums, but this is arithmetic that would only slow the search down.
 sources_of(sources geometry/compound_overlap geometry/epa geometry/gjk geometry/outline geometry/piece
-           geometry/separation geometry/tessellation)
+           geometry/separation geometry/tessellation io/checksum)
 add_library(arithmetic STATIC ${sources})
 target_compile_options(arithmetic PRIVATE -O2 -fno-sanitize=all)
 
 sources_of(sources
+  core/huge_pages
   geometry/bounds_tree geometry/hull geometry/mass_properties geometry/mesh_repair geometry/polygon geometry/region
   geometry/shape geometry/triangle*
   scene/*
@@ -34,7 +35,7 @@ sources_of(sources
   simulation/wall_time)
 list(FILTER sources EXCLUDE REGEX staged_changes)
 add_library(readers STATIC ${sources} mutator.cpp)
-target_link_libraries(arithmetic PRIVATE readers)
+target_link_libraries(arithmetic PRIVATE readers PkgConfig::highway)
 target_link_libraries(readers PUBLIC arithmetic fmt::fmt tomlplusplus::tomlplusplus PkgConfig::muparser PkgConfig::qhull
                       PkgConfig::xxhash MPI::MPI_CXX HDF5::HDF5 ZLIB::ZLIB)
 target_compile_definitions(readers PUBLIC SCREE_SOURCE_DIR="${top}")
