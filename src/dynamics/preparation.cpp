@@ -8,6 +8,20 @@
 #include "tiles/wall_pairs.hpp"
 
 namespace scree {
+namespace {
+
+double heavy_mass(const WorldState& state) {
+  constexpr double typical_masses = 100;
+  const double least = typical_masses * state.ledger.typical_mass;
+  for (std::size_t i = 0; i < state.scene.bodies.size(); ++i) {
+    if (state.scene.bodies[i].mass >= least && state.ledger.named_bodies[i].presence == Presence::present) {
+      return least;
+    }
+  }
+  return HUGE_VAL;
+}
+
+}  // namespace
 
 std::vector<Wall> present_walls(const WorldState& state, WallMotion motion) {
   std::vector<Wall> walls;
@@ -48,6 +62,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   context.step = step;
   context.typical_diameter = state.ledger.typical_diameter;
   context.typical_mass = state.ledger.typical_mass;
+  context.heavy_mass = relaxing ? HUGE_VAL : heavy_mass(state);
   context.last_sweeps = static_cast<int>(state.ledger.last_step.sweeps);
   context.mass_unit = std::ldexp(1.0, std::ilogb(state.ledger.typical_mass));
   context.gravity_kick = step * state.scene.gravity;

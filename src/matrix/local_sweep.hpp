@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matrix/local_problem.hpp"
-#include "solver/iteration.hpp"
+#include "solver/block_problem.hpp"
 
 namespace scree::matrix {
 

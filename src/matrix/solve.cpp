@@ -5,6 +5,7 @@
 #include "matrix/local_sweep.hpp"
 #include "matrix/newton.hpp"
 #include "matrix/relative_error.hpp"
+#include "solver/iteration.hpp"
 
 namespace scree::matrix {
 namespace {

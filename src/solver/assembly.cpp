@@ -37,7 +37,8 @@ void Assembler<Real>::append(const Tile& tile, const StepContext& context, const
     *row++ = {idle_row, tile.wall_pairs[contact.pair].body};
   }
   colouring_.colour(
-      rows_, tile.holdings, static_cast<std::uint32_t>(block.velocities[0].size()),
+      rows_, tile.holdings, heavy_bodies_of(tile, context.heavy_mass),
+      static_cast<std::uint32_t>(block.velocities[0].size()),
       Upcoming(std::span(block.batches.data(), block.batches.capacity()).subspan(block.batches.size())));
   grow_with_zeros(block.velocities[0], block.velocities[0].size() + colouring_.clones().size());
 

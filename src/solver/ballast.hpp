@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/iteration.hpp"
+#include "solver/block_problem.hpp"
 #include "solver/step_context.hpp"
 #include "tiles/tiling.hpp"
 

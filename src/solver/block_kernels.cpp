@@ -137,6 +137,40 @@ void extrapolate(std::span<const Row<Real>> latest, Row<Real>* older, Real momen
   }
 }
 
+// The lag is (last stride - 1) x (latest - older), which `latest` is moved to keep true.
+template <class Real>
+void catch_up(std::span<Row<Real>> latest, Row<Real>* older, const Lag& lag) {
+  const auto for_rows = [](double of_velocities, double of_masses) {
+    const Row<Real> row =
+        Row<Real>::of(all_axes(of_velocities), of_masses, all_axes(of_velocities), of_masses);
+    return std::array{row, row};
+  };
+  const auto scales = for_rows(1, lag.last_stride / lag.stride);
+  const auto leads = for_rows(lag.made_up() * (lag.last_stride - 1), 0);
+  const auto carries =
+      for_rows(lag.stride == 1 ? 0 : (Lag::haste - 1) * (lag.last_stride - 1) / (lag.stride - 1), 0);
+  auto* from = reinterpret_cast<Real*>(latest.data());
+  auto* to = reinterpret_cast<Real*>(older);
+  const auto move_part = [&](auto tag, std::size_t at) HWY_ATTR {
+    const auto factor = [&](const auto& rows) HWY_ATTR {
+      return hn::LoadU(tag, reinterpret_cast<const Real*>(&rows) + at % 16);
+    };
+    const auto now = hn::LoadU(tag, from + at);
+    const auto change = now - hn::LoadU(tag, to + at);
+    hn::StoreU(fused(factor(leads), change, factor(scales) * now), tag, to + at);
+    hn::StoreU(fused(factor(carries), change, now), tag, from + at);
+  };
+  const hn::ScalableTag<Real> whole;
+  const std::size_t count = 8 * latest.size();
+  std::size_t done = 0;
+  for (; done < count / 16 * 16; done += hn::Lanes(whole)) {
+    move_part(whole, done);
+  }
+  for (; done < count; done += hn::Lanes(RowPart<Real>())) {
+    move_part(RowPart<Real>(), done);
+  }
+}
+
 template <class Real>
 void publish(std::span<const Link<Real>> links, const Row<Real>* rows, Row<Real>* slots) {
   const RowPart<Real> tag;
@@ -171,8 +205,8 @@ void absorb(std::span<const Link<Real>> links, const Row<Real>* slots, Row<Real>
 
 template <class Real>
 BlockKernels<Real> table() {
-  return {&apply_impulses<Real>, &slope<Real>,   &sum_impulses<Real>, &store_impulses<Real>,
-          &extrapolate<Real>,    &publish<Real>, &absorb<Real>};
+  return {&apply_impulses<Real>, &slope<Real>,    &sum_impulses<Real>, &store_impulses<Real>,
+          &extrapolate<Real>,    &catch_up<Real>, &publish<Real>,      &absorb<Real>};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "solver/block.hpp"
+#include "solver/lag.hpp"
 #include "tiles/tile.hpp"
 
 namespace scree {
@@ -28,6 +29,9 @@ struct BlockKernels {
 
   /// Replaces `older` by latest + momentum x (latest - older).
   void (*extrapolate)(std::span<const Row<Real>> latest, Row<Real>* older, Real momentum);
+
+  /// The same for a lagged sweep. It leaves in `latest` what the next call needs to know of the lag.
+  void (*catch_up)(std::span<Row<Real>> latest, Row<Real>* older, const Lag& lag);
 
   /// Leaves this tile's part of each linked body's mean velocity in its slot.
   void (*publish)(std::span<const Link<Real>> links, const Row<Real>* rows, Row<Real>* slots);

@@ -1,10 +1,15 @@
 #include "solver/colouring.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace scree {
 namespace {
+
+/// With fewer contacts than this for each clone, splitting the mass would slow the solve.
+constexpr std::uint32_t fewest_in_row = 4;
 
 /// std::popcount is a library call on the baseline instruction set.
 std::uint32_t count_bits(std::uint32_t bits) {
@@ -16,12 +21,16 @@ std::uint32_t count_bits(std::uint32_t bits) {
 }  // namespace
 
 void Colouring::colour(std::span<const Contact> contacts, std::span<const Holding> holdings,
-                       std::uint32_t first_free_row, Upcoming upcoming) {
+                       std::span<const std::uint32_t> heavy_bodies, std::uint32_t first_free_row,
+                       Upcoming upcoming) {
   uses_.resize(holdings.size() + 1);
   for (std::size_t body = 0; body < holdings.size(); ++body) {
     uses_[body] = {0, (holdings[body].claims & Holding::movable) != 0 ? UINT32_MAX : 0};
   }
   uses_.back() = {0, 0};
+  for (const std::uint32_t body : heavy_bodies) {
+    uses_[body].taken = UINT32_MAX;  // This leaves its contacts to the second pass.
+  }
   colours_.resize(contacts.size());
   moved_.clear();
   clones_.clear();
@@ -42,26 +51,48 @@ void Colouring::colour(std::span<const Contact> contacts, std::span<const Holdin
     ++sizes[index];
   }
   sizes_ = sizes;
+  for (const std::uint32_t body : heavy_bodies) {
+    uses_[body].taken = 0;
+  }
   if (sizes_[most_colours] > 0) {
-    colour_with_clones(contacts, first_free_row);
+    colour_with_clones(contacts, heavy_bodies, first_free_row);
   }
 }
 
-void Colouring::colour_with_clones(std::span<const Contact> contacts, std::uint32_t first_free_row) {
+void Colouring::colour_with_clones(std::span<const Contact> contacts,
+                                   std::span<const std::uint32_t> heavy_bodies,
+                                   std::uint32_t first_free_row) {
   std::vector<Use> uses(uses_.begin(), uses_.end());
   std::vector<std::uint32_t> rows(uses.size());
   std::iota(rows.begin(), rows.end(), 0);
+  const auto clone = [&](std::uint32_t body) {
+    rows[body] = first_free_row + static_cast<std::uint32_t>(clones_.size());
+    uses[body].taken = 0;
+    clones_.push_back({body, rows[body]});
+  };
+  std::vector<std::uint32_t> left;
+  std::vector<std::uint32_t> contacts_left(uses.size());
   for (std::uint32_t i = 0; i < contacts.size(); ++i) {
-    if (colours_[i] != most_colours) {
-      continue;
+    if (colours_[i] == most_colours) {
+      left.push_back(i);
+      ++contacts_left[contacts[i].first];
+      ++contacts_left[contacts[i].second];
     }
+  }
+  std::vector<std::uint32_t> most_in_row(uses.size(), UINT32_MAX);
+  for (const std::uint32_t body : heavy_bodies) {
+    most_in_row[body] =
+        std::max<std::uint32_t>(fewest_in_row, (contacts_left[body] + batch_size - 1) / batch_size);
+  }
+  for (const std::uint32_t i : left) {
     const auto [first, second] = contacts[i];
+    for (const std::uint32_t body : {first, second}) {
+      if (count_bits(uses[body].taken) == most_in_row[body]) {
+        clone(body);
+      }
+    }
     while ((uses[first].taken | uses[second].taken) == UINT32_MAX) {
-      const std::uint32_t busier =
-          count_bits(uses[first].taken) >= count_bits(uses[second].taken) ? first : second;
-      rows[busier] = first_free_row + static_cast<std::uint32_t>(clones_.size());
-      uses[busier].taken = 0;
-      clones_.push_back({busier, rows[busier]});
+      clone(count_bits(uses[first].taken) >= count_bits(uses[second].taken) ? first : second);
     }
     const int colour = std::countr_one(uses[first].taken | uses[second].taken);
     for (const std::uint32_t body : {first, second}) {
@@ -75,5 +106,15 @@ void Colouring::colour_with_clones(std::span<const Contact> contacts, std::uint3
 }
 
 std::uint32_t Colouring::contacts_of(std::uint32_t body) const { return count_bits(uses_[body].taken); }
+
+std::vector<std::uint32_t> heavy_bodies_of(const Tile& tile, double heavy_mass) {
+  std::vector<std::uint32_t> places;
+  for (std::uint32_t place = 0; heavy_mass < HUGE_VAL && place < tile.bodies.size(); ++place) {
+    if (tile.bodies[place].mass >= heavy_mass && !tile.bodies[place].fixed) {
+      places.push_back(place);
+    }
+  }
+  return places;
+}
 
 }  // namespace scree

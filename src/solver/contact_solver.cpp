@@ -1,6 +1,7 @@
 #include "solver/contact_solver.hpp"
 
 #include "solver/assembly.hpp"
+#include "solver/iteration.hpp"
 #include "solver/law_stage.hpp"
 #include "solver/mechanism_exchange.hpp"
 #include "solver/shape_stage.hpp"
@@ -91,6 +92,7 @@ class TiledSolver final : public ContactSolver {
       }
     }
     solution.sweeps = iteration.sweeps();
+    solution.contact_updates -= iteration.spared_updates();
     solution.residual = iteration.residual();
     if (!context.relaxing) {
       const auto phase = clock_.enter(Phase::assemble);
@@ -99,6 +101,8 @@ class TiledSolver final : public ContactSolver {
         assembler_.store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         ShapeAssembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         tile.cost = cost_of(problem_.block(index));
+        tile.cost.of_sweep -=
+            tile.cost.of_sweep * problem_.sweeps_spared(index) / std::max(1, solution.sweeps);
       }
     }
     return solution;

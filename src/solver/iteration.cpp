@@ -25,13 +25,14 @@ Iteration::Iteration(const SolverSettings& settings, double speed_scale)
       test_(settings, speed_scale),
       momentum_(settings.friction_law, settings.tolerance),
       stalls_(settings.tolerance),
+      rounds_(settings),
       omega_(settings.omega) {}
 
 void Iteration::restart(double first_momentum) {
   first_momentum_ = first_momentum;
   apgd_.restart();
   least_sweeps_ = sweeps_ + sweeps_between_measures;
-  last_refreshed_ = last_ballast_ = sweeps_;
+  last_refreshed_ = last_ballast_ = last_round_ = sweeps_;
   stalls_.restart(sweeps_);
   momentum_.forget_residuals();
   converged_ = false;
@@ -46,6 +47,9 @@ void Iteration::run(BlockProblem& problem, int limit) {
     }
     if (accelerated && needs_ballast(limit)) {
       sweep_with_ballast(problem);
+    } else if (problem.has_heavy_body() && sweeps_ == last_measured_ &&
+               rounds_.is_due(progress_, sweeps_ - last_round_, limit - sweeps_)) {
+      sweep_a_round(problem, limit);
     }
     const int count = std::min(settings_.inner_sweeps, limit - sweeps_);
     SweepRule rule{settings_.friction_law, settings_.method, 0, omega_, settings_.lambda};
@@ -107,6 +111,19 @@ void Iteration::sweep_with_ballast(BlockProblem& problem) {
   momentum_ = Momentum(settings_.friction_law, settings_.tolerance);
   stalls_.forget_cycle();
   restart(0);
+}
+
+void Iteration::sweep_a_round(BlockProblem& problem, int limit) {
+  const int taken = rounds_.run(problem, test_, progress_, limit - sweeps_);
+  if (taken == 0) {
+    return;
+  }
+  sweeps_ += taken;
+  last_round_ = sweeps_;
+  last_measured_ = sweeps_ - taken % sweeps_between_measures;
+  momentum_ = Momentum(settings_.friction_law, settings_.tolerance);
+  stalls_.forget_cycle();
+  stalls_.restart(sweeps_);
 }
 
 bool Iteration::has_hope() const {

@@ -6,9 +6,14 @@
 namespace scree {
 namespace {
 
+/// `start` plus a part of the way from `from` to `to`.
+Screw moved_by(const Screw& start, double part, const Screw& from, const Screw& to) {
+  return {start.linear + part * (to.linear - from.linear),
+          start.angular + part * (to.angular - from.angular)};
+}
+
 Screw carried_on(const Screw& latest, const Screw& older, double momentum) {
-  return {latest.linear + momentum * (latest.linear - older.linear),
-          latest.angular + momentum * (latest.angular - older.angular)};
+  return moved_by(latest, momentum, older, latest);
 }
 
 bool is_same(const Screw& a, const Screw& b) { return a.linear == b.linear && a.angular == b.angular; }
@@ -28,6 +33,7 @@ void MechanismExchange::begin(double mass_unit) {
   slots_.assign(layout_.halo.slots, {});
   start_impulses_.assign(members, {});
   start_rows_.assign(members, {});
+  trailing_.assign(members, {});
   impulses_.fill(start_impulses_);
   velocities_[0].assign(members, {});
   for (const Local& local : layout_.locals) {
@@ -49,11 +55,15 @@ void MechanismExchange::solve(const Local& local, int side, bool exactly) {
                     &velocities_[side][local.first_member]);
 }
 
-void MechanismExchange::aim(int from, double momentum) {
+void MechanismExchange::aim(int from, double momentum, const Lag& lag) {
+  stride_ = lag.stride;
   for (const Local& local : layout_.locals) {
     for (std::size_t i = local.first_member; i < local.first_member + local.members; ++i) {
       const Member& member = layout_.members[i];
-      const Screw velocity = carried_on(velocities_[from][i], velocities_[1 - from][i], momentum);
+      Screw& velocity = trailing_[i];
+      velocity = lag.last_stride != 1 && lag.stride != 1
+                     ? moved_by(velocity, lag.made_up(), velocity, velocities_[from][i])
+                     : carried_on(velocities_[from][i], velocities_[1 - from][i], momentum);
       start_rows_[i] = {velocity.linear, member.gyration.spin(velocity.angular)};
       start_impulses_[i] = carried_on(impulses_[from][i], impulses_[1 - from][i], momentum);
       // A tile without contacts is not swept.
@@ -109,12 +119,13 @@ Screw MechanismExchange::sum_of_slots(const Member& member) const {
   return sum;
 }
 
-double MechanismExchange::correction_of(std::size_t index, const Screw& impulse, int side) const {
+double MechanismExchange::correction_of(std::size_t index, const Screw& impulse) const {
   const Member& member = layout_.members[index];
-  const Screw& velocity = velocities_[side][index];
-  const Vec3 swept_spin = start_rows_[index].angular + impulse.angular / member.spin_mass;
-  return std::max(norm(velocity.linear - start_rows_[index].linear - impulse.linear / member.mass),
-                  norm(member.gyration.spin(velocity.angular) - swept_spin));
+  const Screw& velocity = trailing_[index];
+  const Vec3 swept_spin = start_rows_[index].angular + impulse.angular / (stride_ * member.spin_mass);
+  return std::max(
+      norm(velocity.linear - start_rows_[index].linear - impulse.linear / (stride_ * member.mass)),
+      norm(member.gyration.spin(velocity.angular) - swept_spin));
 }
 
 double MechanismExchange::settle(int side) {
@@ -138,8 +149,13 @@ double MechanismExchange::settle(int side) {
     }
     solve(local, side, exactly);
     for (std::size_t i = 0; i < local.members; ++i) {
+      const std::size_t member = local.first_member + i;
+      const Screw& solved = velocities_[side][member];
+      trailing_[member] =
+          stride_ == 1 ? solved
+                       : moved_by(trailing_[member], 1 / stride_, velocities_[1 - side][member], solved);
       if (!is_same(changes[i], {})) {
-        worst = std::max(worst, correction_of(local.first_member + i, changes[i], side));
+        worst = std::max(worst, correction_of(member, changes[i]));
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include "core/phase_clock.hpp"
 #include "parallel/halo.hpp"
+#include "solver/lag.hpp"
 #include "solver/mechanism.hpp"
 
 namespace scree {
@@ -49,8 +50,9 @@ class MechanismExchange {
   /// Follows a change of the layout. Side 0 gets the velocities without any contact, and is aimed at.
   void begin(double mass_unit);
 
-  /// Sets where a sweep starts: at side `from`, plus `momentum` times its lead over the other.
-  void aim(int from, double momentum);
+  /// Sets where a sweep starts: at side `from`, plus `momentum` times its lead over the other, or short of
+  /// it by the lag.
+  void aim(int from, double momentum, const Lag& lag = {});
 
   /// Writes that start into a tile's velocity rows.
   template <class Real>
@@ -79,7 +81,7 @@ class MechanismExchange {
   void exchange();
   [[nodiscard]] Screw sum_of_slots(const Member& member) const;
   void solve(const Local& local, int side, bool exactly);
-  [[nodiscard]] double correction_of(std::size_t index, const Screw& impulse, int side) const;
+  [[nodiscard]] double correction_of(std::size_t index, const Screw& impulse) const;
 
   PhaseClock& clock_;
   HaloExchange halo_;
@@ -89,6 +91,8 @@ class MechanismExchange {
   std::array<std::vector<Screw>, 2> impulses_;
   std::array<std::vector<Screw>, 2> velocities_;
   std::vector<Screw> start_impulses_;
+  std::vector<Screw> trailing_;  ///< The velocities that lagged sweeps see.
+  double stride_ = 1;
   std::vector<Screw> start_rows_;  ///< Velocity and spin.
   int settlings_ = 0;
   int summed_side_ = 0;

@@ -44,12 +44,11 @@ void Movers::load(const Tile& tile, const StepContext& context, const Row<double
 
 const Mover& Movers::load_body(std::uint32_t place) {
   Mover& mover = bodies_[place];
-  loaded_[place] = 1;
   const Body& body = tile_->bodies[place];
-  const Row<double> net = net_impulses_ != nullptr ? net_impulses_[place] : Row<double>{};
+  const Row<double> net = net_impulse_of(place);
   const Gyration gyration = gyration_of(body, *context_->scene);
-  mover.centre = body.position + image_shift(*tile_, place, context_->lattice);
-  mover.path = context_->step * context_->velocity(body, net);
+  mover.centre = centre_of(place);
+  mover.path = path_of(place);
   mover.turn = context_->step * context_->angular_velocity(body, gyration, net);
   mover.fall = body.fixed || context_->relaxing ? Vec3{} : context_->step * context_->gravity_kick;
   mover.radius = body.radius;
@@ -66,6 +65,7 @@ const Mover& Movers::load_body(std::uint32_t place) {
   }
   mover.round = std::holds_alternative<Sphere>(*mover.placed.shape);
   mover.swing = mover.round ? 0 : mover.radius * norm(mover.turn);
+  loaded_[place] = 1;
   return mover;
 }
 

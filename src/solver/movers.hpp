@@ -54,10 +54,26 @@ class Movers {
     return loaded_[place] != 0 ? bodies_[place] : load_body(place);
   }
 
+  /// These three spare a sphere the rest of its mover, as most that are listed with a large body are far off.
+  [[nodiscard]] Vec3 centre_of(std::uint32_t place) const {
+    return tile_->bodies[place].position + image_shift(*tile_, place, context_->lattice);
+  }
+  [[nodiscard]] Vec3 path_of(std::uint32_t place) const {
+    return loaded_[place] != 0
+               ? bodies_[place].path
+               : context_->step * context_->velocity(tile_->bodies[place], net_impulse_of(place));
+  }
+  [[nodiscard]] double swing_of(std::uint32_t place) {
+    return loaded_[place] != 0 || tile_->bodies[place].shaped ? body(place).swing : 0;
+  }
+
   [[nodiscard]] const Scene& scene() const { return *context_->scene; }
 
  private:
   const Mover& load_body(std::uint32_t place);
+  [[nodiscard]] Row<double> net_impulse_of(std::uint32_t place) const {
+    return net_impulses_ != nullptr ? net_impulses_[place] : Row<double>{};
+  }
 
   const Tile* tile_ = nullptr;
   const StepContext* context_ = nullptr;

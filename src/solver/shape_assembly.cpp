@@ -79,7 +79,7 @@ void ShapeAssembler<Real>::append(const Tile& tile, const StepContext& context, 
   if (patches.empty()) {
     return;
   }
-  colour(tile, patches, block);
+  colour(tile, context, patches, block);
   open_batches(static_cast<std::uint32_t>(tile.bodies.size()), patches, shapes);
   for (const ContactPatch& patch : patches) {
     place_patch(tile, context, movers.sides_of(tile.shape_pairs[patch.pair]), patch, shapes);
@@ -89,8 +89,8 @@ void ShapeAssembler<Real>::append(const Tile& tile, const StepContext& context, 
 }
 
 template <class Real>
-void ShapeAssembler<Real>::colour(const Tile& tile, std::span<const ContactPatch> patches,
-                                  Block<Real>& block) {
+void ShapeAssembler<Real>::colour(const Tile& tile, const StepContext& context,
+                                  std::span<const ContactPatch> patches, Block<Real>& block) {
   const auto idle_row = static_cast<std::uint32_t>(tile.bodies.size());
   rows_.clear();
   patches_of_body_.assign(idle_row + 1, 0);
@@ -104,7 +104,8 @@ void ShapeAssembler<Real>::colour(const Tile& tile, std::span<const ContactPatch
     block.shared_contacts[i] += patches_of_body_[tile.shared[i].body];
   }
   Buffer<Row<Real>>& velocities = block.velocities[0];
-  colouring_.colour(rows_, tile.holdings, static_cast<std::uint32_t>(velocities.size()));
+  colouring_.colour(rows_, tile.holdings, heavy_bodies_of(tile, context.heavy_mass),
+                    static_cast<std::uint32_t>(velocities.size()));
   for (const Colouring::Moved& moved : colouring_.moved()) {
     rows_[moved.contact] = moved.rows;
   }

@@ -18,7 +18,8 @@ class ShapeAssembler {
   static void store_impulses(const Block<Real>& block, int side, const StepContext& context, Tile& tile);
 
  private:
-  void colour(const Tile& tile, std::span<const ContactPatch> patches, Block<Real>& block);
+  void colour(const Tile& tile, const StepContext& context, std::span<const ContactPatch> patches,
+              Block<Real>& block);
   void open_batches(std::uint32_t idle_row, std::span<ContactPatch> patches, ShapeBlock<Real>& shapes);
 
   Colouring colouring_;

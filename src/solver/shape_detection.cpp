@@ -25,10 +25,8 @@ bool stays_clear(const ShapePair& pair, Movers& movers, const PairWatch& watch) 
   if (pair.wall_id != 0) {
     return false;
   }
-  const Mover& first = movers.body(pair.first);
-  const Mover& second = movers.body(pair.second);
-  const double room = watch.clearance - first.swing - second.swing;
-  return room > 0 && squared_norm(second.path - first.path) < room * room;
+  const double room = watch.clearance - movers.swing_of(pair.first) - movers.swing_of(pair.second);
+  return room > 0 && squared_norm(movers.path_of(pair.second) - movers.path_of(pair.first)) < room * room;
 }
 
 NearestCorners in_order(const Sides& sides, const NearestCorners& guess) {

@@ -30,16 +30,22 @@ ShapeScreen::Form form_of(const Solid& solid) {
 
 }  // namespace
 
-void ShapeScreen::load(const Tile& tile, const Scene& scene, std::uint32_t place, const Mover& mover) {
-  const Form* form = &ball;
-  if (const Body& body = tile.bodies[place]; body.shaped) {
-    const Solid& solid = solid_of(body, scene);
-    auto known = known_forms_.find(&solid);
-    if (known == known_forms_.end()) {
-      known = known_forms_.emplace(&solid, form_of(solid)).first;
-    }
-    form = &known->second;
+void ShapeScreen::load(const Tile& tile, std::uint32_t place, Movers& movers) {
+  const Body& body = tile.bodies[place];
+  if (!body.shaped) {
+    bodies_.forms[place] = &ball;
+    bodies_.rows[0][place] =
+        Row<float>::of(movers.centre_of(place) - tile.centre, body.radius, movers.path_of(place), 0);
+    bodies_.rows[1][place] = Row<float>::of({}, 1, {}, body.radius);
+    return;
   }
+  const Solid& solid = solid_of(body, movers.scene());
+  auto known = known_forms_.find(&solid);
+  if (known == known_forms_.end()) {
+    known = known_forms_.emplace(&solid, form_of(solid)).first;
+  }
+  const Form* form = &known->second;
+  const Mover& mover = movers.body(place);
   const Quaternion& turn = mover.placed.pose.orientation;
   bodies_.forms[place] = form;
   bodies_.rows[0][place] = Row<float>::of(mover.centre - tile.centre, mover.radius, mover.path, mover.swing);
@@ -58,7 +64,7 @@ std::span<const ShapeScreen::Verdict> ShapeScreen::judge(const Tile& tile, Mover
   for (std::uint32_t index = 0; index < pairs.size() && pairs[index].wall_id == 0; ++index) {
     for (const std::uint32_t place : {pairs[index].first, pairs[index].second}) {
       if (bodies_.forms[place] == nullptr) {
-        load(tile, movers.scene(), place, movers.body(place));
+        load(tile, place, movers);
       }
     }
     undecided_.push_back(index);

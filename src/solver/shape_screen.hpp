@@ -39,7 +39,7 @@ class ShapeScreen {
   std::span<const Verdict> judge(const Tile& tile, Movers& movers);
 
  private:
-  void load(const Tile& tile, const Scene& scene, std::uint32_t place, const Mover& mover);
+  void load(const Tile& tile, std::uint32_t place, Movers& movers);
 
   std::unordered_map<const Solid*, Form> known_forms_;
   Bodies bodies_;

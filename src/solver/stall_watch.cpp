@@ -41,9 +41,8 @@ bool StallWatch::observe(const SolveProgress& progress, int sweeps) {
   residual_ = progress.residual;
   least_residual_ = std::min(least_residual_, residual_);
   if (tolerance_ > 0) {
-    const double shortfall = std::max(residual_ / tolerance_, progress.violation);
-    if (shortfall < real_gain * shortfall_at_last_gain_) {
-      shortfall_at_last_gain_ = shortfall;
+    if (progress.shortfall < real_gain * shortfall_at_last_gain_) {
+      shortfall_at_last_gain_ = progress.shortfall;
       last_gain_ = sweeps;
     }
     cycles_ = progress.is_local && (cycles_ || sweeps - last_gain_ >= sweeps_of_a_cycle);

@@ -21,9 +21,10 @@ struct StepContext {
   double step = 0;
   double typical_diameter = 0;
   double typical_mass = 1;
-  int last_sweeps = 0;   ///< Of the step before.
-  double mass_unit = 1;  ///< A power of two, so that scaling by it is exact.
-  Vec3 gravity_kick;     ///< Gravity times the step.
+  double heavy_mass = HUGE_VAL;  ///< From which a body is heavy. Infinite unless a named one is.
+  int last_sweeps = 0;           ///< Of the step before.
+  double mass_unit = 1;          ///< A power of two, so that scaling by it is exact.
+  Vec3 gravity_kick;             ///< Gravity times the step.
   PushOut push_out;
   MechanismExchange* mechanisms = nullptr;  ///< Only in a scene with joints, springs or loads.
   const Pushes* pushes = nullptr;           ///< Only in a step with forces from outside the scene.

@@ -48,6 +48,13 @@ constexpr double local_part = 0.03;
 
 }  // namespace
 
+bool Allowances::hold(const SweepMeasure& measure, double part) const {
+  const auto loaded = static_cast<double>(std::max<std::uint64_t>(measure.loaded, 1));
+  return measure.worst_violation <= part * violation && measure.worst_work <= part * work &&
+         std::sqrt(measure.squared_residuals.value() / loaded) <= part * rms_residual &&
+         std::sqrt(measure.squared_strains.value() / loaded) <= part * strain;
+}
+
 StoppingTest::StoppingTest(const SolverSettings& settings, double speed_scale)
     : tolerance_(settings.tolerance),
       coulomb_(settings.friction_law == FrictionLaw::coulomb),
@@ -65,12 +72,13 @@ SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part)
   const double squared_residuals = measure.squared_residuals.value();
   const double rms_speed = std::sqrt(measure.squared_speeds.value() / loaded);
   SolveProgress progress{.rms_residual = std::sqrt(squared_residuals / loaded) / step_part};
-  progress.residual = progress.rms_residual /
-                      (rms_speed + (has_stacks_ ? resting_speed_of_stacks : resting_speed) * speed_scale_);
+  const double speed = rms_speed + (has_stacks_ ? resting_speed_of_stacks : resting_speed) * speed_scale_;
+  progress.residual = progress.rms_residual / speed;
+  progress.allowed.rms_residual = tolerance_ * speed;
+  progress.allowed.violation = std::min(flowing_violation * rms_speed + resting_violation * speed_scale_,
+                                        greatest_violation * speed_scale_);
   progress.worst_violation = measure.worst_violation;
-  progress.violation =
-      measure.worst_violation / std::min(flowing_violation * rms_speed + resting_violation * speed_scale_,
-                                         greatest_violation * speed_scale_);
+  progress.violation = measure.worst_violation / progress.allowed.violation;
   progress.is_local = measure.worst_violation * measure.worst_violation > local_part * squared_residuals;
   progress.goes_uphill = measure.uphill.value() > 0;
   ++measures_;
@@ -79,9 +87,9 @@ SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part)
   progress.mean_load = mean_root * mean_root;
   if (measure.heaviest_load > heavy_load * progress.mean_load) {
     // Under the cone law a loaded contact that slides is meant to open.
-    const double imbalance = coulomb_ ? measure.worst_work / measure.heaviest_load /
-                                            (flowing_imbalance * rms_speed + resting_imbalance * speed_scale_)
-                                      : 0;
+    const double balance = flowing_imbalance * rms_speed + resting_imbalance * speed_scale_;
+    const double imbalance = coulomb_ ? measure.worst_work / measure.heaviest_load / balance : 0;
+    progress.allowed.work = tolerance_ * balance * measure.heaviest_load;
     progress.has_heavy_load = imbalance > tolerance_ || progress.violation > 1;
     progress.residual = std::max(progress.residual, imbalance);
   }
@@ -90,6 +98,7 @@ SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part)
     const double strain = std::sqrt(measure.squared_strains.value() / loaded) / step_part;
     const double allowance = (was_ringing_ ? after_ringing : 1) * resting_strain * speed_scale_ / depth;
     const double of_strain = weight_of_strain * strain / (rms_speed + allowance);
+    progress.allowed.strain = tolerance_ * (rms_speed + allowance) / weight_of_strain;
     was_ringing_ |= measures_ > 1 && of_strain > tolerance_ && progress.residual < tolerance_;
     progress.residual = std::max(progress.residual, of_strain);
     progress.is_smooth = strain > smooth_part * progress.rms_residual;
@@ -98,6 +107,7 @@ SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part)
                                 static_cast<int>(slowest_easing * last_sweeps_) / 4 * 4});
     }
   }
+  progress.shortfall = tolerance_ > 0 ? std::max(progress.residual / tolerance_, progress.violation) : 0;
   progress.is_converged = progress.residual < tolerance_ && progress.violation < 1;
   return progress;
 }

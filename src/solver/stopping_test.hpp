@@ -4,13 +4,26 @@
 
 namespace scree {
 
+/// The speeds up to which each kind of error lets a solve end.
+struct Allowances {
+  double rms_residual = 0;
+  double violation = 0;
+  double strain = HUGE_VAL;
+  double work = HUGE_VAL;  ///< A speed times an impulse.
+
+  /// Whether some of the blocks, taken alone, are within this part of each.
+  [[nodiscard]] bool hold(const SweepMeasure& measure, double part) const;
+};
+
 /// What a measured sweep says about the solve.
 struct SolveProgress {
   double residual = 0;         ///< Dimensionless, to be set against the tolerance.
   double rms_residual = 0;     ///< A speed.
   double violation = 0;        ///< The worst contact's, over what is allowed.
+  double shortfall = 0;        ///< The greater of that and the residual over the tolerance, if there is one.
   double mean_load = 0;        ///< The square of the mean root of the normal impulses.
   double worst_violation = 0;  ///< A speed.
+  Allowances allowed;
   bool is_converged = false;
   bool has_heavy_load = false;
   bool goes_uphill = false;

@@ -56,7 +56,8 @@ class UpcomingRows {
 };
 
 /// `Exact` solves each contact's 3 x 3 block; otherwise it takes the paper's step of omega x 3 / trace.
-template <class Real, FrictionLaw Law, bool Exact, bool Measured>
+/// Only if it `Coasts` does it take momentum.
+template <class Real, FrictionLaw Law, bool Exact, bool Measured, bool Coasts>
 HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictions,
                             const RowLanes<Real>& pair, const VectorLanes<Real>& latest,
                             VectorLanes<Real>& next, const SweepRule& rule, ImpulseLanes<Real>& changes,
@@ -79,7 +80,7 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
     const auto normal = load3(tag, batch.normal.data(), lane);
     const auto last = load3(tag, latest.data(), lane);
     const auto last_change = minus(last, load3(tag, next.data(), lane));
-    const auto impulse = plus_scaled(last, momentum, last_change);
+    const auto impulse = Coasts ? plus_scaled(last, momentum, last_change) : last;
     const auto velocity = relative_velocity(tag, pair, normal, lane);
     const auto normal_speed = dot(load3(tag, &pair[0], lane), normal);
     const auto normal_impulse = dot(impulse, normal);
@@ -115,7 +116,8 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
       lawful_change = minus(updated, impulse);
       solved.normal = fused(lambda, solved.normal - normal_impulse, normal_impulse);
     }
-    const auto change = unrounded_change(updated, last, momentum, last_change);
+    const auto change =
+        Coasts ? unrounded_change(updated, last, momentum, last_change) : minus(updated, last);
     store3(updated, tag, next.data(), lane);
     store3(change, tag, changes.linear.data(), lane);
     store3(cross(change, normal), tag, changes.angular.data(), lane);
@@ -140,7 +142,7 @@ HWY_INLINE void solve_batch(const Batch<Real>& batch, const Lanes<Real>& frictio
   }
 }
 
-template <class Real, FrictionLaw Law, bool Exact, bool Measured>
+template <class Real, FrictionLaw Law, bool Exact, bool Measured, bool Coasts = true>
 HWY_NOINLINE void sweep_block(Block<Real>& block, const Row<Real>* read_rows, int from, int side,
                               const SweepRule rule, SweepMeasure& measure) {
   Row<Real>* rows = block.velocities[side].data();
@@ -172,8 +174,9 @@ HWY_NOINLINE void sweep_block(Block<Real>& block, const Row<Real>* read_rows, in
         fetch_early(latest + at + batches_ahead);
         fetch_early(next + at + batches_ahead);
         upcoming.fetch_part();
-        solve_batch<Real, Law, Exact, Measured>(batches[at], frictions[at * friction_stride], pairs[i],
-                                                latest[at], next[at], rule, changes[i], lanes);
+        solve_batch<Real, Law, Exact, Measured, Coasts>(batches[at], frictions[at * friction_stride],
+                                                        pairs[i], latest[at], next[at], rule, changes[i],
+                                                        lanes);
       }
 #pragma GCC unroll 1
       for (std::size_t i = 0; i < count; ++i) {
@@ -211,6 +214,9 @@ void sweep_by_method(Block<Real>& block, int from, int side, const SweepRule& ru
     sweep_block<Real, Law, false, true>(block, rows.data(), from, side, rule, measure);
   } else if (rule.measured || rule.friction_growth < 1) {
     sweep_block<Real, Law, true, true>(block, rows.data(), from, side, rule, measure);
+  } else if (rule.lag.is_on()) {
+    sweep_block<Real, FrictionLaw::coulomb, true, false, false>(block, rows.data(), from, side, rule,
+                                                                measure);
   } else {
     sweep_block<Real, Law, true, false>(block, rows.data(), from, side, rule, measure);
   }

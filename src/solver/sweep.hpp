@@ -3,6 +3,7 @@
 #include "core/exact_sum.hpp"
 #include "scene/scene.hpp"
 #include "solver/block.hpp"
+#include "solver/lag.hpp"
 
 namespace scree {
 
@@ -18,6 +19,7 @@ struct SweepRule {
   double friction_growth = 1;  ///< Under 1, the accelerated method lets friction rise only slowly.
   bool repeated = false;       ///< Whether apgd starts where its rejected sweep did.
   Vec3 up;                     ///< Against gravity, or zero.
+  Lag lag;                     ///< In place of momentum.
 };
 
 /// What a measured sweep saw. Speeds are taken before each contact's update.

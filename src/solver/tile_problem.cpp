@@ -1,66 +1,16 @@
 #include "solver/tile_problem.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "solver/ballast.hpp"
 #include "solver/law_kernels.hpp"
 #include "solver/law_sums.hpp"
+#include "solver/mass_splitting.hpp"
 #include "solver/mechanism_exchange.hpp"
 #include "solver/movers.hpp"
 
 namespace scree {
 namespace {
-
-/// Calls `visit` with each body that has clones, and those clones.
-template <class Visit>
-void for_each_family(std::span<const Clone> clones, Visit visit) {
-  while (!clones.empty()) {
-    std::size_t count = 1;
-    while (count < clones.size() && clones[count].body == clones[0].body) {
-      ++count;
-    }
-    visit(clones[0].body, clones.first(count));
-    clones = clones.subspan(count);
-  }
-}
-
-template <class Real>
-void copy_to_clones(Block<Real>& block, int side) {
-  for (const Clone& clone : block.clones) {
-    block.velocities[side][clone.row] = block.velocities[side][clone.body];
-  }
-}
-
-template <class Real>
-void average_clones(Block<Real>& block, int side) {
-  Buffer<Row<Real>>& rows = block.velocities[side];
-  for_each_family(block.clones, [&](std::uint32_t body, std::span<const Clone> clones) {
-    Vec3 velocity = rows[body].front();
-    Vec3 spin = rows[body].back();
-    for (const Clone& clone : clones) {
-      velocity += rows[clone.row].front();
-      spin += rows[clone.row].back();
-    }
-    const auto parts = static_cast<double>(clones.size() + 1);
-    rows[body] = Row<Real>::of(velocity / parts, rows[body][3], spin / parts, rows[body][7]);
-  });
-}
-
-template <class Real>
-void split_masses(Block<Real>& block, int side) {
-  const auto split = [&](std::uint32_t row, Real parts) {
-    block.velocities[side][row][3] *= parts;
-    block.velocities[side][row][7] *= parts;
-  };
-  for (const Link<Real>& link : block.links) {
-    split(link.row, 1 / link.share);
-  }
-  for_each_family(block.clones, [&](std::uint32_t body, std::span<const Clone> clones) {
-    split(body, static_cast<Real>(clones.size() + 1));
-  });
-  copy_to_clones(block, side);
-}
 
 template <class Real>
 void copy_rows(const Buffer<Row<Real>>& from, Buffer<Row<Real>>& to) {
@@ -107,10 +57,8 @@ void TileProblem<Real>::begin(const Tiling& tiling, const StepContext& context) 
   tiling_ = &tiling;
   context_ = &context;
   blocks_.resize(tiling.tiles.size());
-  order_.resize(blocks_.size());
-  std::iota(order_.begin(), order_.end(), 0);
-  const auto on_border = [&](std::size_t tile) { return tiling.tiles[tile].on_rank_border; };
-  border_tiles_ = std::stable_partition(order_.begin(), order_.end(), on_border) - order_.begin();
+  set_order([](std::size_t /*tile*/) { return true; });
+  focus_.begin_solve(has_heavy_body() ? blocks_.size() : 0);
   const auto fit = [&](auto& slots) {
     slots.clear();
     resize_tightly(slots, tiling.halo.slots);
@@ -120,6 +68,18 @@ void TileProblem<Real>::begin(const Tiling& tiling, const StepContext& context) 
   fit(impulse_slots_);
   fit(count_slots_);
   latest_ = 1;
+}
+
+template <class Real>
+void TileProblem<Real>::set_order(const std::function<bool(std::size_t)>& is_visited) {
+  order_.clear();
+  for (std::size_t tile = 0; tile < blocks_.size(); ++tile) {
+    if (is_visited(tile)) {
+      order_.push_back(tile);
+    }
+  }
+  const auto on_border = [&](std::size_t tile) { return tiling_->tiles[tile].on_rank_border; };
+  border_tiles_ = std::stable_partition(order_.begin(), order_.end(), on_border) - order_.begin();
 }
 
 template <class Real>
@@ -361,17 +321,55 @@ void TileProblem<Real>::sum_side(int side, const std::function<void(std::size_t)
 }
 
 template <class Real>
+std::optional<QuietBlocks> TileProblem<Real>::focus(
+    const std::function<bool(const SweepMeasure&)>& is_quiet) {
+  std::optional<QuietBlocks> quiet;
+  {
+    const auto phase = clock_.enter(Phase::exchange);
+    quiet = focus_.choose(blocks_, is_quiet, ranks_);
+  }
+  if (!quiet) {
+    return quiet;
+  }
+  visit_and_send(count_slots_, [&](std::size_t tile) {
+    for (const SharedBody& shared : tiling_->tiles[tile].shared) {
+      count_slots_[shared.own_slot] = focus_.is_quiet(tile) ? 0 : 1;
+    }
+  });
+  finish_exchange();
+  focus_.start(blocks_, latest_, count_slots_);
+  set_order([&](std::size_t tile) { return !focus_.is_quiet(tile) || !focus_.rim_of(tile)->links.empty(); });
+  return quiet;
+}
+
+template <class Real>
+void TileProblem<Real>::end_focus() {
+  focus_.end();
+  set_order([](std::size_t /*tile*/) { return true; });
+}
+
+template <class Real>
+void TileProblem<Real>::start_sweep(std::array<Buffer<Row<Real>>, 2>& velocities,
+                                    std::span<const Link<Real>> links, const SweepRule& rule) {
+  if (!latest_is_averaged_) {
+    kernels_.absorb(links, velocity_slots_[latest_].data(), velocities[latest_].data());
+  }
+  if (rule.lag.is_on()) {
+    kernels_.catch_up(velocities[latest_], velocities[1 - latest_].data(), rule.lag);
+  } else {
+    kernels_.extrapolate(velocities[latest_], velocities[1 - latest_].data(),
+                         static_cast<Real>(rule.momentum));
+  }
+}
+
+template <class Real>
 void TileProblem<Real>::sweep_tile(std::size_t tile, SweepRule rule, int count, SweepMeasure& measure) {
   Block<Real>& block = blocks_[tile];
   if (block.contacts == 0) {
     return;
   }
   const int next = 1 - latest_;
-  if (!latest_is_averaged_) {
-    kernels_.absorb(block.links, velocity_slots_[latest_].data(), block.velocities[latest_].data());
-  }
-  kernels_.extrapolate(block.velocities[latest_], block.velocities[next].data(),
-                       static_cast<Real>(rule.momentum));
+  start_sweep(block.velocities, block.links, rule);
   impose_mechanisms(tile, next);
   copy_to_clones(block, next);
   block.latest_slots = velocity_slots_[latest_].data();
@@ -413,10 +411,22 @@ SweepMeasure TileProblem<Real>::sweep_and_exchange(const SweepRule& rule, int co
   SweepMeasure measure;
   MechanismExchange* mechanisms = context_->mechanisms;
   if (mechanisms != nullptr) {
-    mechanisms->aim(latest_, rule.momentum);
+    mechanisms->aim(latest_, rule.momentum, rule.lag);
   }
-  visit_and_send(velocity_slots_[1 - latest_],
-                 [&](std::size_t tile) { sweep_tile(tile, rule, count, measure); });
+  const int next = 1 - latest_;
+  visit_and_send(velocity_slots_[next], [&](std::size_t tile) {
+    if (auto* rim = focus_.rim_of(tile)) {
+      start_sweep(rim->velocities, rim->links, rule);
+      kernels_.publish(rim->links, rim->velocities[next].data(), velocity_slots_[next].data());
+    } else if (rule.measured && has_heavy_body()) {
+      SweepMeasure& own = focus_.new_measure(tile);
+      sweep_tile(tile, rule, count, own);
+      measure.merge(own);
+    } else {
+      sweep_tile(tile, rule, count, measure);
+    }
+  });
+  focus_.count_sweep();
   latest_ = 1 - latest_;
   latest_is_averaged_ = false;
   if (mechanisms != nullptr) {

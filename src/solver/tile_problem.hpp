@@ -3,7 +3,7 @@
 #include "core/phase_clock.hpp"
 #include "solver/apgd_sweep.hpp"
 #include "solver/block_kernels.hpp"
-#include "solver/iteration.hpp"
+#include "solver/focus.hpp"
 #include "solver/pair_kernels.hpp"
 #include "solver/shape_kernels.hpp"
 #include "tiles/tiling.hpp"
@@ -39,8 +39,19 @@ class TileProblem final : public BlockProblem {
   void reject() override;
   void refresh() override;
   bool set_ballast(Ballast ballast) override;
+  [[nodiscard]] bool has_heavy_body() const override { return context_->heavy_mass < HUGE_VAL; }
+  std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& is_quiet) override;
+  void end_focus() override;
+
+  /// How many of the solve's sweeps a focus has spared the tile.
+  [[nodiscard]] int sweeps_spared(std::size_t tile) const {
+    return has_heavy_body() ? focus_.sweeps_spared(tile) : 0;
+  }
 
  private:
+  void set_order(const std::function<bool(std::size_t)>& is_visited);
+  void start_sweep(std::array<Buffer<Row<Real>>, 2>& velocities, std::span<const Link<Real>> links,
+                   const SweepRule& rule);
   void exchange_contact_counts();
   [[nodiscard]] double slope(const Block<Real>& block, int velocity_side) const;
   void link(std::size_t tile);
@@ -71,7 +82,8 @@ class TileProblem final : public BlockProblem {
   Buffer<std::uint32_t> count_slots_;
   Buffer<Row<Real>> unused_motions_;
   std::vector<ApgdStart<Real>> apgd_starts_;
-  Ballast ballast_;  ///< Only while it is being set.
+  Focus<Real> focus_;  ///< Only used with a heavy body.
+  Ballast ballast_;    ///< Only while it is being set.
   int latest_ = 1;
   bool latest_is_averaged_ = false;
 };

@@ -27,6 +27,22 @@ TEST_F(Rover, CrossesTilesWithTheSameBitsOnAnyRanksAndAcrossARestart) {
   expect_same_results("1", "parts");
 }
 
+TEST_F(Rover, ThatIsHeavySparesQuietTilesAndKeepsTheBits) {
+  const std::string scene =
+      "rover.toml --set body.chassis.mass=5 --set solver.tile_size=0.09 --set time.end=";
+  run(scene + "0.3 --out 1");
+  const Columns series = columns("1/series.csv");
+  double updates_of_all_tiles = 0;
+  for (std::size_t step = 0; step < series.at("sweeps").size(); ++step) {
+    updates_of_all_tiles += std::stod(series.at("sweeps")[step]) * std::stod(series.at("contacts")[step]);
+  }
+  EXPECT_LT(std::stod(summary("1", "contact_updates")), 0.98 * updates_of_all_tiles);
+  EXPECT_EQ(summary("1", "unconverged_steps"), "0");
+  run(scene + "0.2 --out parts", 5);
+  run(scene + "0.3 --out parts --resume", 2);
+  expect_same_results("1", "parts");
+}
+
 TEST_F(Rover, AResumedRunMayChangeAMotorButNotAJoint) {
   run("rover.toml --set time.end=0.02");
   expect_refusal("run rover.toml --resume --set joint.shoulder.friction=1",

@@ -75,6 +75,30 @@ TEST(HeavyBody, DoesNotSinkIntoTheGrainsThatCarryIt) {
   EXPECT_GT(tracked(world, "ball").force.z, 0.5 * 1923 * g);
 }
 
+TEST(HeavyBody, OnAGuideHandsItsLoadToTheFloorUnderEveryLaw) {
+  const std::string scene = R"(
+time = { step = 0.005, end = 10 }
+solver = { tile_size = 0.25, precision = "double" }
+domain = { min = [0, 0, -1], max = [0.9, 0.9, 2], periodic = ["x", "y"] }
+materials.stone = { density = 1700, friction = 0.6 }
+body = [{ name = "floor", shape = "plane", track = true },
+        { name = "ram", shape = "box", size = [0.3, 0.3, 0.1], mass = 40, position = [0.4, 0.4, 0.42] }]
+joint = [{ name = "guide", type = "prismatic", bodies = ["world", "ram"], axis = [0, 0, 1] }]
+load = [{ body = "ram", force = [0, 0, -500] }]
+fill = [{ name = "bed", shape = "sphere", radius = [0.025, 0.03], count = 800, region = { min = [0, 0, 0], max = [0.9, 0.9, 0.36] } }]
+)";
+  for (const std::string law : {"friction=0.6", "rolling_friction=0.1", "stiffness=1e7"}) {
+    SCOPED_TRACE(law);
+    World world = world_of(scene, {"materials.stone." + law});
+    run_until(world, 1.5);
+    const double load = g * mass_of(bodies_of(world)) + 500;
+    double carried = 0;
+    run_until(world, 2, [&] { carried -= tracked(world, "floor").force.z / 100; });
+    EXPECT_NEAR(carried, load, 1e-3 * load);
+    EXPECT_EQ(world.ledger().totals.unconverged_steps, 0);
+  }
+}
+
 TEST(HeavyBody, MaySlideUnderTheConeLaw) {
   World world = world_of(R"(
 time = { step = 0.005, end = 1 }

@@ -30,17 +30,21 @@ std::vector<Colouring::Contact> random_contacts(std::uint64_t seed, std::uint32_
   return contacts;
 }
 
-TEST(Colouring, LetsNoColourUseAMovingRowTwice) {
-  std::vector<Holding> holdings(bodies);
+std::vector<Holding> holdings() {
+  std::vector<Holding> all(bodies);
   for (std::uint32_t body = 0; body < bodies; ++body) {
-    holdings[body].claims = is_fixed(body) ? 0 : Holding::movable;
+    all[body].claims = is_fixed(body) ? 0 : Holding::movable;
   }
+  return all;
+}
+
+void expect_no_colour_to_use_a_moving_row_twice(const std::vector<std::uint32_t>& heavy) {
   Colouring colouring;
   for (const std::uint32_t hubs : {bodies, 1U, 3U, 12U, bodies}) {
     SCOPED_TRACE(hubs);
     const std::vector<Colouring::Contact> contacts = random_contacts(hubs, hubs);
-    colouring.colour(contacts, holdings, first_clone_row);
-    EXPECT_EQ(colouring.clones().empty(), hubs == bodies);
+    colouring.colour(contacts, holdings(), heavy, first_clone_row);
+    EXPECT_EQ(colouring.clones().empty(), hubs == bodies && heavy.empty());
 
     std::map<std::uint32_t, std::uint32_t> body_of_clone;
     for (const Clone& clone : colouring.clones()) {
@@ -70,6 +74,23 @@ TEST(Colouring, LetsNoColourUseAMovingRowTwice) {
       }
     }
     EXPECT_EQ(colouring.sizes(), sizes);
+  }
+}
+
+TEST(Colouring, LetsNoColourUseAMovingRowTwice) {
+  expect_no_colour_to_use_a_moving_row_twice({});
+  expect_no_colour_to_use_a_moving_row_twice({0, 1, 2, 100});
+}
+
+TEST(Colouring, FillsWholeBatchesWithTheContactsOfAHeavyBody) {
+  std::vector<Colouring::Contact> contacts;
+  for (std::uint32_t grain = 1; grain <= 6 * batch_size; ++grain) {
+    contacts.push_back({0, grain});
+  }
+  Colouring colouring;
+  colouring.colour(contacts, holdings(), std::array{0U}, first_clone_row);
+  for (std::size_t colour = 0; colour < Colouring::most_colours; ++colour) {
+    EXPECT_EQ(colouring.sizes()[colour], colour < 6 ? batch_size : 0);
   }
 }
 

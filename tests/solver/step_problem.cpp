@@ -64,7 +64,7 @@ std::vector<Body> random_packing(std::uint64_t seed, double occupancy) {
   return bodies;
 }
 
-StepProblem::StepProblem(std::vector<Body> bodies, const Overrides& overrides)
+StepProblem::StepProblem(std::vector<Body> bodies, const Overrides& overrides, double heavy_mass)
     : scene_(parse_scene(two_materials, "scene.toml", overrides)),
       bodies_(std::move(bodies)),
       walls_{wall_at_rest({.shape = Plane{floor_normal}}, 0, {})} {
@@ -75,6 +75,7 @@ StepProblem::StepProblem(std::vector<Body> bodies, const Overrides& overrides)
               .walls = walls_,
               .step = scene_.time.step,
               .typical_diameter = 1,
+              .heavy_mass = heavy_mass,
               .mass_unit = 8,
               .gravity_kick = scene_.time.step * scene_.gravity};
   for (Body& body : bodies_) {

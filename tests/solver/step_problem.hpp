@@ -16,7 +16,7 @@ std::vector<Body> random_packing(std::uint64_t seed, double occupancy = 0.8);
 class StepProblem {
  public:
   /// The tolerance is 0, and all bodies share a tile, unless the overrides say otherwise.
-  StepProblem(std::vector<Body> bodies, const Overrides& overrides);
+  StepProblem(std::vector<Body> bodies, const Overrides& overrides, double heavy_mass = HUGE_VAL);
   StepProblem(const StepProblem&) = delete;
   StepProblem& operator=(const StepProblem&) = delete;
 

@@ -1,0 +1,143 @@
+#include "solver/rounds.hpp"
+
+#include "solver/momentum.hpp"
+
+namespace scree {
+namespace {
+
+constexpr int most_rounds = 4;
+constexpr int sweeps_between_measures = 4;
+
+/// Sweeps that a round needs, and that it leaves for the rest of the solve.
+constexpr int least_room = 24;
+constexpr int spare_sweeps = 8;
+
+/// A block is quiet within this part of every allowance.
+constexpr double quiet_part = 0.9;
+
+// A shortfall is the error over what is allowed. Under Coulomb's law a long stride keeps it from falling, so
+// the stride shrinks with it, and the ordinary sweeps take the last of it.
+constexpr double shortfall_worth_lagging = 1.3;
+constexpr double last_shortfall = 1.1;
+constexpr double last_stride = 4;
+constexpr double stride_per_shortfall = 6;
+constexpr double longest_stride = 16;
+constexpr int most_lagged_sweeps = 128;
+
+/// Lagging ends after this many sweeps without such a gain.
+constexpr int patience = 24;
+constexpr double least_gain = 0.98;
+
+/// A round that has not gained this, as at high friction, halves the strides of the next. A second ends them.
+constexpr double gain_of_a_round = 0.8;
+
+/// Ending the lag jolts the bodies, and it takes about this many sweeps to see where that leaves the error.
+constexpr int sweeps_to_clear = 11;
+constexpr int most_clearing_sweeps = 16;
+
+/// The sweeps of one round. It judges them with a copy of the test, as they must not change its rules.
+class Round {
+ public:
+  Round(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress,
+        const std::optional<QuietBlocks>& quiet)
+      : problem_(problem), test_(test), progress_(progress), quiet_(quiet) {}
+
+  [[nodiscard]] int sweeps() const { return sweeps_; }
+
+  void lag(double boldness, int limit) {
+    double least_shortfall = progress_.shortfall;
+    int last_gain = 0;
+    double stride = boldness * longest_stride;
+    double previous = 1;
+    while (sweeps_ < limit && sweeps_ - last_gain < patience && progress_.shortfall > last_shortfall) {
+      const double excess = progress_.shortfall - last_shortfall;
+      stride = std::min(stride, boldness * (last_stride + stride_per_shortfall * excess));
+      // A measured sweep costs half as much again.
+      const int count = (progress_.shortfall > shortfall_worth_lagging ? 2 : 1) * sweeps_between_measures;
+      for (int done = 1; done <= count; ++done) {
+        sweep({.measured = done == count, .lag = {previous, stride}});
+        previous = stride;
+      }
+      if (progress_.shortfall < least_gain * least_shortfall) {
+        least_shortfall = progress_.shortfall;
+        last_gain = sweeps_;
+      }
+    }
+    sweep({.lag = {previous, 1}});
+  }
+
+  /// Sweeps as usual, and ends on a multiple of four.
+  void clear(double tolerance, int limit) {
+    Momentum momentum(FrictionLaw::coulomb, tolerance);
+    while (true) {
+      const bool measured = (sweeps_ + 1) % sweeps_between_measures == 0;
+      sweep({.momentum = momentum.factor(), .measured = measured});
+      momentum.count_sweep();
+      if (measured) {
+        if (progress_.is_converged || sweeps_ >= limit) {
+          return;
+        }
+        momentum.observe(progress_);
+      }
+    }
+  }
+
+ private:
+  void sweep(SweepRule rule) {
+    rule.up = test_.up();
+    SweepMeasure measure = problem_.sweep_and_exchange(rule, 1);
+    ++sweeps_;
+    if (rule.measured) {
+      if (quiet_) {
+        measure.merge(quiet_->measure);
+      }
+      progress_ = test_.judge(measure, 1);
+    }
+  }
+
+  BlockProblem& problem_;
+  StoppingTest test_;
+  SolveProgress progress_;
+  const std::optional<QuietBlocks>& quiet_;
+  int sweeps_ = 0;
+};
+
+}  // namespace
+
+Rounds::Rounds(const SolverSettings& settings)
+    : tolerance_(settings.tolerance), pause_(sweeps_between_measures) {
+  const bool suits = settings.method == Method::accelerated &&
+                     settings.friction_law == FrictionLaw::coulomb && settings.inner_sweeps == 1 &&
+                     settings.tolerance > 0;
+  rounds_left_ = suits ? most_rounds : 0;
+}
+
+bool Rounds::is_due(const SolveProgress& progress, int since, int room) const {
+  return rounds_left_ > 0 && !progress.is_converged && since >= pause_ && room >= least_room + spare_sweeps;
+}
+
+int Rounds::run(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress, int room) {
+  const std::optional<QuietBlocks> quiet =
+      problem.focus([&](const SweepMeasure& block) { return progress.allowed.hold(block, quiet_part); });
+  Round round(problem, test, progress, quiet);
+  // Momentum that keeps growing is the quicker cure for a bed that sags or sways.
+  if (progress.shortfall > shortfall_worth_lagging && !progress.is_smooth) {
+    boldness_ /= progress.shortfall > gain_of_a_round * shortfall_before_lag_ ? 2 : 1;
+    shortfall_before_lag_ = progress.shortfall;
+    if (boldness_ >= 0.5) {
+      round.lag(boldness_, std::min(most_lagged_sweeps, room - least_room));
+    }
+  }
+  if (quiet) {
+    round.clear(tolerance_, std::min(round.sweeps() + most_clearing_sweeps, room - spare_sweeps));
+    problem.end_focus();
+    spared_ += quiet->contacts * round.sweeps();
+  }
+  if (round.sweeps() > 0) {
+    --rounds_left_;
+    pause_ = quiet ? sweeps_between_measures : sweeps_to_clear;
+  }
+  return round.sweeps();
+}
+
+}  // namespace scree

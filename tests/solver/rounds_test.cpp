@@ -1,0 +1,70 @@
+#include <gtest/gtest.h>
+
+#include "solver/step_problem.hpp"
+#include "support/simd_targets.hpp"
+#include "support/vectors.hpp"
+
+namespace scree {
+namespace {
+
+/// Too light for ballast, which would recompute the velocities.
+constexpr double heavy_mass = 80;
+constexpr int most_sweeps = 20000;
+
+/// A still crystal, far from the floor and many tiles long. One heavy sphere near its end is moving.
+std::vector<Body> struck_bar(std::uint64_t seed) {
+  Random random{seed};
+  std::vector<Body> bodies;
+  TileRange{{0, 0, 0}, {59, 3, 3}}.for_each([&](const TileIndex& site) {
+    if ((site[0] + site[1] + site[2]) % 2 != 0) {
+      return;
+    }
+    const bool heavy = site == TileIndex{4, 1, 1};
+    Body& body = bodies.emplace_back();
+    body.id = bodies.size();
+    body.position = std::sqrt(0.5) * Vec3{1.0 * site[0], 1.0 * site[1], 30.0 + site[2]};
+    body.radius = 0.5 + random.uniform(0, 2e-4);
+    body.mass = heavy ? heavy_mass : random.uniform(0.5, 2);
+    body.inertia = solid_sphere_inertia(body.mass, body.radius);
+    body.velocity = heavy ? Vec3{0.1, 0, 0} + random_vector(random, 0.02) : Vec3{};
+  });
+  return bodies;
+}
+
+Overrides settings(const std::string& precision, const std::string& tolerance) {
+  return {"gravity=[0,0,0]", "solver.tile_size=3", "solver.precision=" + precision,
+          "solver.tolerance=" + tolerance};
+}
+
+// In double precision nothing ever recomputes the velocities, so any that a round mislays stay wrong.
+TEST(Rounds, LeaveImpulsesThatObeyTheLaw) {
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+    SCOPED_TRACE(seed);
+    const StepProblem problem(struck_bar(seed), settings("double", "1e-5"), heavy_mass);
+    const StepProblem::Result result = problem.solve(most_sweeps);
+    ASSERT_TRUE(result.solution.converged);
+    EXPECT_LT(result.solution.contact_updates, result.solution.contacts * result.solution.sweeps)
+        << "no tile was left out";
+    Oracle judge = problem.oracle();
+    judge.adopt(result.impulses);
+    EXPECT_LT(judge.worst_breach(), 1e-4);
+  }
+}
+
+TEST(Rounds, GiveTheSameBitsOnEveryVectorTarget) {
+  for (const std::string precision : {"mixed", "double"}) {
+    const StepProblem problem(struck_bar(4), settings(precision, "1e-3"), heavy_mass);
+    const StepProblem::Result best = problem.solve(300);
+    on_every_simd_target([&] { EXPECT_TRUE(problem.solve(300).impulses == best.impulses) << precision; });
+  }
+}
+
+TEST(Rounds, KeepToTheLimitOnSweeps) {
+  const StepProblem problem(struck_bar(5), settings("mixed", "1e-9"), heavy_mass);
+  for (int limit = 30; limit < 200; limit += 7) {
+    EXPECT_EQ(problem.solve(limit).solution.sweeps, limit);
+  }
+}
+
+}  // namespace
+}  // namespace scree
