@@ -15,6 +15,7 @@ from bench.sections.convergence import cold_section, friction_section, heavy_sec
 from bench.sections.flow import chute_section, overhead_section, silo_section
 from bench.sections.parallel import bits_section, ranks_section
 from bench.sections.peers import pile_section, sweep_section
+from bench.sections.rover import rover_section
 from bench.sections.scale import memory_section, size_section
 from bench.sections.shapes import intruder_section, shapes_section
 from bench.workbench import CHECKOUT, BenchError, Skipped, Workbench
@@ -24,6 +25,7 @@ SECTIONS: dict[str, Callable[[Workbench], Findings]] = {
     "sweep": sweep_section,
     "shapes": shapes_section,
     "intruder": intruder_section,
+    "rover": rover_section,
     "overhead": overhead_section,
     "silo": silo_section,
     "chute": chute_section,

@@ -63,9 +63,8 @@ def sample_pile_peer(bench: Workbench, peer: str, pile: Pile) -> list[PeerRun]:
     return samples
 
 
-def run_grain_peer(bench: Workbench, peer: str, pile: GrainPile,
-                   time_limit: float) -> tuple[float, Reals | None]:
-    """The seconds taken and, if the drop was finished, each grain's position, orientation and velocity."""
+def run_grain_peer(bench: Workbench, peer: str, pile: GrainPile, duration: float) -> tuple[float, Reals]:
+    """The seconds taken, and each grain's position, orientation and velocity."""
     grain = pile.grain
     folder = bench.fresh_folder(f"{peer.lower()}-{grain.name}")
     at_rest = np.zeros_like(pile.position)
@@ -75,11 +74,11 @@ def run_grain_peer(bench: Workbench, peer: str, pile: GrainPile,
         body["orientation"] = orientation.tolist()
     job |= {"grain": {"vertices": grain.vertices.tolist(), "is_box": grain.name == "boxes",
                       "moments": grain.moments.tolist()},
-            "timed_steps": round(bench.plan.pile_time / STEP), "time_limit": time_limit}
+            "timed_steps": round(duration / STEP)}
     result = _execute_job(bench, folder, bench.peers / f"{peer.lower()}_peer", job)
     bench.record(folder.name, {key: value for key, value in result.items() if key != "spheres"})
     final = [body["position"] + body["orientation"] + body["velocity"] for body in result["spheres"]]
-    return result["step_seconds"], np.array(final) if result["steps"] == job["timed_steps"] else None
+    return result["step_seconds"], np.array(final)
 
 
 def run_lammps_chute(bench: Workbench, data: Path, duration: float) -> PeerRun:

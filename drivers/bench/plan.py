@@ -12,6 +12,9 @@ class Plan:
     pile_time: float
     sample_times: tuple[float, ...]  # Multiples of 0.1, close together early, while the cost still climbs.
     settled_time: float
+    grain_time: float  # Boxes still tumble when spheres have settled.
+    intruder_seeds: int
+    rover_times: tuple[float, float]  # From when the bed alone is still.
     silo_settling: float | None  # None is until the scene removes its lid.
     silo_draining: float
     chute_shared_time: float
@@ -37,6 +40,9 @@ FULL = Plan(
     pile_time=1.5,
     sample_times=(0.0, 0.1, 0.2, 0.6, 1.5),
     settled_time=0.5,
+    grain_time=2.5,
+    intruder_seeds=16,
+    rover_times=(1.0, 2.0),
     silo_settling=None,
     silo_draining=2.0,
     chute_shared_time=0.6,
@@ -62,6 +68,9 @@ QUICK = Plan(
     pile_time=0.5,
     sample_times=(0.0, 0.1, 0.5),
     settled_time=0.05,
+    grain_time=0.5,
+    intruder_seeds=2,
+    rover_times=(0.005, 0.01),
     silo_settling=0.03,
     silo_draining=0.03,
     chute_shared_time=0.03,

@@ -49,11 +49,11 @@ def run_scree(bench: Workbench, name: str, scene: Path, options: Sequence[str] =
 
 
 def continue_scree(bench: Workbench, name: str, earlier: ScreeRun, duration: float, *,
-                   ranks: int | None = None) -> ScreeRun:
+                   options: Sequence[str] = (), ranks: int | None = None) -> ScreeRun:
     """Goes on from a copy of an earlier run, which can so be continued many times."""
     folder = bench.fresh_folder(name)
     shutil.copytree(earlier.results, folder / "results")
-    extra = ["--resume", *_until(earlier.summary["time"] + duration)]
+    extra = ["--resume", *options, *_until(earlier.summary["time"] + duration)]
     return _launch(bench, folder, earlier.scene, earlier.options, extra, ranks)
 
 

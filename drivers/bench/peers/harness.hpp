@@ -55,10 +55,9 @@ struct Job {
   int iterations = 0;
   int untimed_steps = 0;
   int timed_steps = 0;
-  double time_limit = 1e30;  ///< Seconds, after which no further step is taken.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Job, spheres, grain, walls, gravity, density, friction, step,
-                                                iterations, untimed_steps, timed_steps, time_limit)
+                                                iterations, untimed_steps, timed_steps)
 
 inline double mass_of(const Sphere& sphere, const Job& job) {
   return job.density * 4 / 3 * std::numbers::pi * sphere.radius * sphere.radius * sphere.radius;
@@ -81,15 +80,13 @@ nlohmann::json run_job(World& world, const Job& job) {
   }
   SolverWork total;
   const auto start = std::chrono::steady_clock::now();
-  int steps = 0;
-  for (; steps < job.timed_steps && seconds_since(start) < job.time_limit; ++steps) {
+  for (int step = 0; step < job.timed_steps; ++step) {
     const SolverWork work = world.advance(job.step);
     total.contact_updates += work.contact_updates;
     total.seconds += work.seconds;
   }
   const double step_seconds = seconds_since(start);
   return {{"step_seconds", step_seconds},
-          {"steps", steps},
           {"solve_seconds", total.seconds},
           {"contact_updates", total.contact_updates},
           {"spheres", world.spheres()}};

@@ -13,44 +13,37 @@ from bench.workbench import Workbench
 from scree.arrays import Reals
 
 SPEED_UP_TARGETS = {"Chrono": 10, "Bullet": 4}
-PATIENCE = 2
 INTRUDER_SHARE = 0.5  # Of the box's width.
-INTRUDER_SEEDS = (1, 2, 3, 4)
 
 
 def shapes_section(bench: Workbench) -> Findings:
-    duration = bench.plan.pile_time
+    duration = bench.plan.grain_time
     rows, goals = [], []
     for grain in (box(), stone()):
         pile = GrainPile(grain, bench.plan.small_pile)
         label = f"{len(pile.position):,} {grain.name}"
-        ours = run_scree(bench, f"scree-{grain.name}", pile.write_scene(bench))
+        ours = run_scree(bench, f"scree-{grain.name}", pile.write_scene(bench), end=duration)
         our_accuracy = _accuracy(pile, final_columns(bench, ours, "x y z qw qx qy qz vx vy vz"))
         rows.append([label, "scree", number(ours.seconds / duration), "1", *map(number, our_accuracy)])
         for peer, target in SPEED_UP_TARGETS.items():
-            seconds, final = run_grain_peer(bench, peer, pile, PATIENCE * target * ours.seconds)
-            costs = [number(seconds / duration), number(seconds / ours.seconds)]
+            seconds, final = run_grain_peer(bench, peer, pile, duration)
+            accuracy = _accuracy(pile, final)
+            rows.append([label, peer, number(seconds / duration), number(seconds / ours.seconds),
+                         *map(number, accuracy)])
             goals.append(at_least(f"{label}: times faster than {peer}", seconds / ours.seconds, target))
-            if final is None:
-                rows.append([label, peer, *(f"over {cost}" for cost in costs), "-", "-"])
-                no_worse = None
-            else:
-                accuracy = _accuracy(pile, final)
-                rows.append([label, peer, *costs, *map(number, accuracy)])
-                no_worse = our_accuracy[0] <= accuracy[0] and our_accuracy[1] <= accuracy[1]
+            no_worse = our_accuracy[0] <= accuracy[0] and our_accuracy[1] <= accuracy[1]
             goals.append(holds(f"{label}: penetration and speed no worse than {peer}'s", no_worse))
     method = (f"Grains in random orientations drop in a box for {duration:g} s, from one start in every "
               f"program. A stone is a hull of 16 points. The peers run {ITERATIONS} iterations a step. "
               f"Penetration is by separating axes on each final state; d is the diameter of equal volume. "
-              f"Bullet's margin lies outside a hull, which hides 0.01 d of its stones' penetration. A "
-              f"peer is stopped once it has taken {PATIENCE} times as long as the target needs.")
+              "Bullet's margin lies outside a hull, which hides 0.01 d of its stones' penetration.")
     header = ["Grains", "Program", "CPU s per simulated s", "Time / scree's", "Penetration / d",
               "RMS speed, m/s"]
     return Findings("Boxes and stones", method, header, rows, goals)
 
 
 def intruder_section(bench: Workbench) -> Findings:
-    piles = [Pile(bench.plan.small_pile, seed) for seed in INTRUDER_SEEDS]
+    piles = [Pile(bench.plan.small_pile, seed) for seed in range(1, bench.plan.intruder_seeds + 1)]
     length, width, height = piles[0].size
     across = INTRUDER_SHARE * width
     place = f"position = {[length / 2, width / 2, height + across / 2]}"
