@@ -21,6 +21,7 @@ struct Tally {
 template <class Real>
 void Focus<Real>::begin_solve(std::size_t tiles) {
   tiles_.resize(tiles);
+  sweeps_ = 0;
   for (Watched& tile : tiles_) {
     tile.sweeps_spared = 0;
   }
@@ -41,7 +42,8 @@ std::optional<QuietBlocks> Focus<Real>::choose(std::span<const Block<Real>> bloc
     }
   }
   tally = ranks.merged(tally);
-  return 3 * tally.quiet.contacts >= tally.contacts ? std::optional(tally.quiet) : std::nullopt;
+  const bool pays = 3 * tally.quiet.contacts >= tally.contacts && tally.quiet.contacts < tally.contacts;
+  return pays ? std::optional(tally.quiet) : std::nullopt;
 }
 
 template <class Real>

@@ -24,7 +24,7 @@ class Focus {
   /// For the tile's next measured sweep to fill.
   SweepMeasure& new_measure(std::size_t tile) { return tiles_[tile].seen = {}; }
 
-  /// Finds the quiet tiles. Returns nothing if they are too few to pay for a focus. Collective.
+  /// Finds the quiet tiles. Returns nothing if they are too few to pay for a focus, or all. Collective.
   std::optional<QuietBlocks> choose(std::span<const Block<Real>> blocks,
                                     const std::function<bool(const SweepMeasure&)>& is_quiet,
                                     const Communicator& ranks);

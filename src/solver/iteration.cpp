@@ -114,7 +114,7 @@ void Iteration::sweep_with_ballast(BlockProblem& problem) {
 }
 
 void Iteration::sweep_a_round(BlockProblem& problem, int limit) {
-  const int taken = rounds_.run(problem, test_, progress_, limit - sweeps_);
+  const int taken = rounds_.run(problem, test_, progress_, sweeps_, limit - sweeps_);
   if (taken == 0) {
     return;
   }

@@ -116,9 +116,14 @@ bool Rounds::is_due(const SolveProgress& progress, int since, int room) const {
   return rounds_left_ > 0 && !progress.is_converged && since >= pause_ && room >= least_room + spare_sweeps;
 }
 
-int Rounds::run(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress, int room) {
-  const std::optional<QuietBlocks> quiet =
-      problem.focus([&](const SweepMeasure& block) { return progress.allowed.hold(block, quiet_part); });
+int Rounds::run(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress, int done,
+                int room) {
+  std::optional<QuietBlocks> quiet;
+  // A tower or a deep bed looks quiet while it still needs its least sweeps.
+  if (done + sweeps_between_measures >= test.least_sweeps()) {
+    quiet =
+        problem.focus([&](const SweepMeasure& block) { return progress.allowed.hold(block, quiet_part); });
+  }
   Round round(problem, test, progress, quiet);
   // Momentum that keeps growing is the quicker cure for a bed that sags or sways.
   if (progress.shortfall > shortfall_worth_lagging && !progress.is_smooth) {

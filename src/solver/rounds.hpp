@@ -14,8 +14,9 @@ class Rounds {
   /// `since` counts the ordinary sweeps since the last round, and `room` those that the solve has left.
   [[nodiscard]] bool is_due(const SolveProgress& progress, int since, int room) const;
 
-  /// Follows a measured sweep. Returns how many sweeps it took. After any, the next must have no momentum.
-  int run(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress, int room);
+  /// Follows a measured sweep, the last of `done`. Returns how many sweeps it took. After any, the next must
+  /// have no momentum.
+  int run(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress, int done, int room);
 
   /// The contact updates that quiet blocks were spared.
   [[nodiscard]] std::uint64_t spared() const { return spared_; }

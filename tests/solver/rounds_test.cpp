@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "solver/iteration.hpp"
 #include "solver/step_problem.hpp"
 #include "support/simd_targets.hpp"
 #include "support/vectors.hpp"
@@ -59,10 +60,53 @@ TEST(Rounds, GiveTheSameBitsOnEveryVectorTarget) {
   }
 }
 
+/// Its error falls steadily, and never far enough. It always has quiet blocks.
+class EndlessProblem final : public BlockProblem {
+ public:
+  int sweeps = 0;
+  int lagged_sweeps = 0;
+  std::vector<int> focus_starts;
+
+  SweepMeasure sweep_and_exchange(const SweepRule& rule, int count) override {
+    sweeps += count;
+    lagged_sweeps += rule.lag.is_on() ? 1 : 0;
+    SweepMeasure measure{.loaded = 1};
+    measure.squared_residuals.add(std::pow(0.98, sweeps));
+    return measure;
+  }
+  void reject() override {}
+  void refresh() override {}
+  [[nodiscard]] bool has_heavy_body() const override { return true; }
+  std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& /*is_quiet*/) override {
+    focus_starts.push_back(sweeps);
+    return QuietBlocks{};
+  }
+  void end_focus() override { EXPECT_EQ((sweeps - focus_starts.back()) % 2, 0); }
+};
+
 TEST(Rounds, KeepToTheLimitOnSweeps) {
-  const StepProblem problem(struck_bar(5), settings("mixed", "1e-9"), heavy_mass);
-  for (int limit = 30; limit < 200; limit += 7) {
-    EXPECT_EQ(problem.solve(limit).solution.sweeps, limit);
+  for (int limit = 36; limit < 400; ++limit) {
+    EndlessProblem problem;
+    Iteration iteration({}, 1);
+    iteration.restart(0);
+    iteration.run(problem, limit);
+    ASSERT_GT(problem.lagged_sweeps, 0);
+    ASSERT_EQ(problem.sweeps, limit);
+    ASSERT_EQ(iteration.sweeps(), limit);
+  }
+}
+
+TEST(Rounds, LeaveNoTileOutOfTheLeastSweepsOfStacks) {
+  for (const bool stacks : {false, true}) {
+    EndlessProblem problem;
+    Iteration iteration({}, 1);
+    if (stacks) {
+      iteration.test().expect_stacks();
+    }
+    iteration.restart(0);
+    iteration.run(problem, 400);
+    ASSERT_FALSE(problem.focus_starts.empty());
+    EXPECT_EQ(problem.focus_starts[0] >= 28, stacks);
   }
 }
 
