@@ -53,6 +53,7 @@ std::unique_ptr<btConvexShape> shape_of(const Grain& grain, double radius) {
   auto hull =
       std::make_unique<btConvexHullShape>(grain.vertices[0].data(), grain.vertices.size(), sizeof(Triple));
   hull->setMargin(margin);
+  hull->recalcLocalAabb();  // Or its bounding box would keep the default margin.
   return hull;
 }
 
