@@ -5,7 +5,6 @@
 namespace scree {
 namespace {
 
-constexpr int sweeps_between_measures = 4;
 constexpr int sweeps_between_refreshes = 128;
 
 constexpr int ballasted_sweeps = 24;

@@ -6,7 +6,6 @@ namespace scree {
 namespace {
 
 constexpr int most_rounds = 4;
-constexpr int sweeps_between_measures = 4;
 
 /// Sweeps that a round needs, and that it leaves for the rest of the solve.
 constexpr int least_room = 24;
@@ -52,7 +51,6 @@ class Round {
     while (sweeps_ < limit && sweeps_ - last_gain < patience && progress_.shortfall > last_shortfall) {
       const double excess = progress_.shortfall - last_shortfall;
       stride = std::min(stride, boldness * (last_stride + stride_per_shortfall * excess));
-      // A measured sweep costs half as much again.
       const int count = (progress_.shortfall > shortfall_worth_lagging ? 2 : 1) * sweeps_between_measures;
       for (int done = 1; done <= count; ++done) {
         sweep({.measured = done == count, .lag = {previous, stride}});

@@ -4,6 +4,9 @@
 
 namespace scree {
 
+/// Under the accelerated method. A measured sweep costs half as much again.
+inline constexpr int sweeps_between_measures = 4;
+
 /// The speeds up to which each kind of error lets a solve end.
 struct Allowances {
   double rms_residual = 0;

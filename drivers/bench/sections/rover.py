@@ -19,17 +19,18 @@ def rover_section(bench: Workbench) -> Findings:
 
     scenes = {"bed": bed, "rover": ROVER}
     lead_ins = {name: run_scree(bench, f"scree-{name}", scene, end=start) for name, scene in scenes.items()}
-    solvers = {"default": [],
-               f"{FIXED_SWEEPS} sweeps": set_keys({"solver.tolerance": 0, "solver.max_sweeps": FIXED_SWEEPS})}
+    fixed = set_keys({"solver.tolerance": 0, "solver.max_sweeps": FIXED_SWEEPS})
+    solvers: dict[str, list[str]] = {"default": [], f"{FIXED_SWEEPS} sweeps": fixed}
     rows, goals = [], []
     for index, (solver, options) in enumerate(solvers.items()):
         runs = {name: continue_scree(bench, f"scree-{name}-{index}", lead_in, end - start, options=options)
                 for name, lead_in in lead_ins.items()}
-        ratio = runs["rover"].seconds / runs["bed"].seconds
         for name, run in runs.items():
             rows.append([solver, name, number(1000 * run.seconds / run.steps), number(run.sweeps / run.steps),
-                         number(run.contact_updates / run.steps / 1e6), number(ratio) if name == "rover" else "1"])
+                         number(run.contact_updates / run.steps / 1e6),
+                         number(run.seconds / runs["bed"].seconds)])
         if not options:
+            ratio = runs["rover"].seconds / runs["bed"].seconds
             goals.append(at_most("The rover's step / the bed's alone", ratio, 1.3))
     method = (f"`examples/rover.toml` and its bed alone, from {start:g} to {end:g} s. By then that bed is at "
               f"rest. At a fixed number of sweeps, both do the same work on the grains.")
