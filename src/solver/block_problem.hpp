@@ -51,7 +51,9 @@ class BlockProblem {
   virtual std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& /*is_quiet*/) {
     return {};
   }
-  virtual void end_focus() {}
+
+  /// Takes the number of sweeps since focus().
+  virtual void end_focus(int /*sweeps*/) {}
 };
 
 }  // namespace scree

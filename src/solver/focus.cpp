@@ -21,7 +21,6 @@ struct Tally {
 template <class Real>
 void Focus<Real>::begin_solve(std::size_t tiles) {
   tiles_.resize(tiles);
-  sweeps_ = 0;
   for (Watched& tile : tiles_) {
     tile.sweeps_spared = 0;
   }
@@ -49,7 +48,6 @@ std::optional<QuietBlocks> Focus<Real>::choose(std::span<const Block<Real>> bloc
 template <class Real>
 void Focus<Real>::start(std::span<const Block<Real>> blocks, int side, std::span<const std::uint32_t> swept) {
   is_on_ = true;
-  sweeps_ = 0;
   for (std::size_t tile = 0; tile < blocks.size(); ++tile) {
     Rim* rim = rim_of(tile);
     if (rim == nullptr) {
@@ -69,10 +67,10 @@ void Focus<Real>::start(std::span<const Block<Real>> blocks, int side, std::span
 }
 
 template <class Real>
-void Focus<Real>::end() {
+void Focus<Real>::end(int sweeps) {
   is_on_ = false;
   for (Watched& tile : tiles_) {
-    tile.sweeps_spared += tile.is_quiet ? sweeps_ : 0;
+    tile.sweeps_spared += tile.is_quiet ? sweeps : 0;
   }
 }
 

@@ -32,8 +32,7 @@ class Focus {
 
   /// Leaves the quiet tiles out. `swept` is 0 in their slots and 1 in all others.
   void start(std::span<const Block<Real>> blocks, int side, std::span<const std::uint32_t> swept);
-  void count_sweep() { ++sweeps_; }
-  void end();
+  void end(int sweeps);
 
   /// Null unless the tile is left out.
   [[nodiscard]] Rim* rim_of(std::size_t tile) {
@@ -53,7 +52,6 @@ class Focus {
 
   std::vector<Watched> tiles_;
   bool is_on_ = false;
-  int sweeps_ = 0;
 };
 
 }  // namespace scree

@@ -133,7 +133,7 @@ int Rounds::run(BlockProblem& problem, const StoppingTest& test, const SolveProg
   }
   if (quiet) {
     round.clear(tolerance_, std::min(round.sweeps() + most_clearing_sweeps, room - spare_sweeps));
-    problem.end_focus();
+    problem.end_focus(round.sweeps());
     spared_ += quiet->contacts * round.sweeps();
   }
   if (round.sweeps() > 0) {

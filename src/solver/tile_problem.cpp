@@ -343,8 +343,8 @@ std::optional<QuietBlocks> TileProblem<Real>::focus(
 }
 
 template <class Real>
-void TileProblem<Real>::end_focus() {
-  focus_.end();
+void TileProblem<Real>::end_focus(int sweeps) {
+  focus_.end(sweeps);
   set_order([](std::size_t /*tile*/) { return true; });
 }
 
@@ -426,7 +426,6 @@ SweepMeasure TileProblem<Real>::sweep_and_exchange(const SweepRule& rule, int co
       sweep_tile(tile, rule, count, measure);
     }
   });
-  focus_.count_sweep();
   latest_ = 1 - latest_;
   latest_is_averaged_ = false;
   if (mechanisms != nullptr) {

@@ -41,7 +41,7 @@ class TileProblem final : public BlockProblem {
   bool set_ballast(Ballast ballast) override;
   [[nodiscard]] bool has_heavy_body() const override { return context_->heavy_mass < HUGE_VAL; }
   std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& is_quiet) override;
-  void end_focus() override;
+  void end_focus(int sweeps) override;
 
   /// How many of the solve's sweeps a focus has spared the tile.
   [[nodiscard]] int sweeps_spared(std::size_t tile) const {

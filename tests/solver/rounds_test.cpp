@@ -81,7 +81,10 @@ class EndlessProblem final : public BlockProblem {
     focus_starts.push_back(sweeps);
     return QuietBlocks{};
   }
-  void end_focus() override { EXPECT_EQ((sweeps - focus_starts.back()) % 2, 0); }
+  void end_focus(int focused) override {
+    EXPECT_EQ((sweeps - focus_starts.back()) % 2, 0);
+    EXPECT_EQ(focused, sweeps - focus_starts.back());
+  }
 };
 
 TEST(Rounds, KeepToTheLimitOnSweeps) {
