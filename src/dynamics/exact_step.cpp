@@ -33,13 +33,7 @@ void require_few_bodies(const WorldState& state) {
 /// Stored impulses need a pair to be stored with.
 void find_walls(WorldState& state) {
   state.walls = present_walls(state, WallMotion::prescribed);
-  const bool walls_move = std::ranges::any_of(state.walls, &Wall::moves);
-  if (walls_move || !state.tiling.wall_pairs_are_current) {
-    for (Tile& tile : state.tiling.tiles) {
-      find_wall_pairs(tile, state.ledger.lattice, state.walls, state.scene.time.step);
-    }
-  }
-  state.tiling.wall_pairs_are_current = !walls_move;
+  update_wall_pairs(state.tiling, state.walls, state.scene.time.step);
 }
 
 template <class Bodies>
@@ -195,10 +189,9 @@ class ImpulseStore {
   std::vector<ExactPoint>& points_;
 };
 
-/// Moves every copy, and notes in the census what migration will have to do on this rank.
+/// Moves every copy.
 void store_bodies(const WorldState& state, const exact::System& system, const exact::Outcome& outcome,
-                  Tile& tile, Census& census) {
-  const double step = state.scene.time.step;
+                  Tile& tile) {
   for (Body& body : tile.bodies) {
     const Body* moved = find_body(outcome.bodies, body.id);
     if (moved == nullptr || body.fixed) {
@@ -210,12 +203,9 @@ void store_bodies(const WorldState& state, const exact::System& system, const ex
     body.orientation = moved->orientation;
     body.velocity = moved->velocity;
     body.angular_velocity = moved->angular_velocity;
-    census.bounds.observe(body, step * (body.velocity + step * state.scene.gravity),
-                          state.ledger.typical_diameter);
   }
   tile.has_departure = has_departure(state, tile);
   tile.cost = {.besides_sweeps = tile.bodies.size()};
-  census.any_departure |= tile.has_departure;
 }
 
 void store_ledger(WorldState& state, const exact::Outcome& outcome) {
@@ -263,18 +253,17 @@ ExactStep move_exactly(WorldState& state) {
   const exact::Outcome outcome = solve_system(state, system);
 
   const auto phase = state.clock.enter(Phase::integrate);
-  Census flags;
   state.exact_points.resize(state.tiling.tiles.size());
   for (std::size_t index = 0; index < state.tiling.tiles.size(); ++index) {
     Tile& tile = state.tiling.tiles[index];
     ImpulseStore(state, outcome.contacts, tile, state.exact_points[index]).store();
-    store_bodies(state, system, outcome, tile, flags);
+    store_bodies(state, system, outcome, tile);
   }
   store_ledger(state, outcome);
   count_work(state, 0, 1);
 
   ExactStep taken{.census = take_census(state), .spring_energy = outcome.spring_energy};
-  taken.census.merge(state.ranks.merged(flags));
+  taken.census.any_departure = state.ranks.any(std::ranges::any_of(state.tiling.tiles, &Tile::has_departure));
   Solution& solution = taken.solution;
   solution.contacts = outcome.contacts.size();
   solution.sweeps = static_cast<int>(std::min<std::uint64_t>(outcome.effort.pivots, INT_MAX));

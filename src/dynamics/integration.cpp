@@ -6,7 +6,9 @@
 namespace scree {
 namespace {
 
-void add(const Tally& tally, Census& census) {
+void add(const Tally& tally, Tile& tile, Census& census) {
+  tile.has_stale_body = tally.bounds.stale;
+  census.bodies_of_stale_tiles += tally.bounds.stale ? tally.bodies : 0;
   census.bodies += tally.bodies;
   census.kinetic_energy.add(0.5 * tally.twice_kinetic_energy);
   census.potential_energy.add(-tally.gravity_work);
@@ -16,7 +18,7 @@ void add(const Tally& tally, Census& census) {
 void integrate_tile(const WorldState& state, const StepContext& context, const Row<double>* net_impulses,
                     Tile& tile, Census& census) {
   const Tally tally = move_tile(tile, net_impulses, context);
-  add(tally, census);
+  add(tally, tile, census);
   const bool finite = std::isfinite(tally.twice_kinetic_energy + tally.gravity_work);
   tile.has_departure =
       (!finite || (tally.bodies > 0 && may_depart(state.scene, tally.swept))) && has_departure(state, tile);
@@ -30,6 +32,7 @@ void Census::merge(const Census& other) {
   kinetic_energy.merge(other.kinetic_energy);
   potential_energy.merge(other.potential_energy);
   bounds.merge(other.bounds);
+  bodies_of_stale_tiles += other.bodies_of_stale_tiles;
   burden.merge(other.burden);
   any_departure = any_departure || other.any_departure;
 }
@@ -52,13 +55,13 @@ Census integrate(WorldState& state, const StepContext& context) {
   return state.ranks.merged(census);
 }
 
-void count_in(Census& census, const Tile& tile, const WorldState& state) {
-  add(tally_tile(tile, state.scene, state.ledger.typical_diameter), census);
+void count_in(Census& census, Tile& tile, const WorldState& state) {
+  add(tally_tile(tile, state.scene, state.ledger.typical_diameter), tile, census);
 }
 
-Census take_census(const WorldState& state) {
+Census take_census(WorldState& state) {
   Census census{.burden = state.balancing.own};
-  for (const Tile& tile : state.tiling.tiles) {
+  for (Tile& tile : state.tiling.tiles) {
     count_in(census, tile, state);
   }
   return state.ranks.merged(census);

@@ -12,6 +12,7 @@ struct Census {
   ExactSum kinetic_energy;
   ExactSum potential_energy;
   BoundsWatch bounds;
+  std::uint64_t bodies_of_stale_tiles = 0;
   Burden burden;               ///< Rides along, which spares balancing a reduction of its own.
   bool any_departure = false;  ///< Some body has met a sink, left the domain or turned non-finite.
 
@@ -23,9 +24,9 @@ struct Census {
 Census integrate(WorldState& state, const StepContext& context);
 
 /// Adds a tile's bodies as they stand to this rank's part of a census.
-void count_in(Census& census, const Tile& tile, const WorldState& state);
+void count_in(Census& census, Tile& tile, const WorldState& state);
 
 /// The totals of the bodies as they stand. Collective.
-Census take_census(const WorldState& state);
+Census take_census(WorldState& state);
 
 }  // namespace scree

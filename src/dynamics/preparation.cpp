@@ -1,6 +1,5 @@
 #include "dynamics/preparation.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "dynamics/applied_forces.hpp"
@@ -8,7 +7,6 @@
 #include "tiles/wall_pairs.hpp"
 
 namespace scree {
-namespace {
 
 double heavy_mass(const WorldState& state) {
   constexpr double typical_masses = 100;
@@ -20,8 +18,6 @@ double heavy_mass(const WorldState& state) {
   }
   return HUGE_VAL;
 }
-
-}  // namespace
 
 std::vector<Wall> present_walls(const WorldState& state, WallMotion motion) {
   std::vector<Wall> walls;
@@ -45,15 +41,9 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   const auto phase = state.clock.enter(Phase::detect);
   const double step = state.scene.time.step;
   state.walls = present_walls(state, relaxing ? WallMotion::frozen : WallMotion::prescribed);
-  const bool walls_move =
-      std::any_of(state.walls.begin(), state.walls.end(), [](const Wall& wall) { return wall.moves; });
-  if (walls_move || !state.tiling.wall_pairs_are_current) {
-    for (Tile& tile : state.tiling.tiles) {
-      find_wall_pairs(tile, state.ledger.lattice, state.walls, step);
-    }
+  if (update_wall_pairs(state.tiling, state.walls, step)) {
     find_mechanisms(state);
   }
-  state.tiling.wall_pairs_are_current = !walls_move;
 
   StepContext context;
   context.scene = &state.scene;

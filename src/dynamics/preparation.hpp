@@ -4,6 +4,9 @@
 
 namespace scree {
 
+/// From which a body is heavy. Infinite unless a named one is.
+double heavy_mass(const WorldState& state);
+
 enum class WallMotion { prescribed, frozen };
 
 /// The walls that are present now.

@@ -35,6 +35,24 @@ class Bounder {
     }
   }
 
+  void renew_stale(Tile& tile, std::vector<std::uint32_t>& renewed) {
+    for (std::uint32_t place = 0; tile.has_stale_body && place < tile.bodies.size(); ++place) {
+      Body& body = tile.bodies[place];
+      const Vec3 end = next_position(body.position, body.velocity, state_.scene.gravity, step_);
+      if (body.fixed || !outgrows(bounds_of(body), end, body.radius, diameter_)) {
+        continue;
+      }
+      renew_bounds(body, tile.holdings[place].image, step_ * (body.velocity + gravity_kick_), lattice_,
+                   diameter_);
+      const BoundsWatch alone{true, squared_pace(body.velocity, body.radius, diameter_)};
+      const Bounds bounds = extended(bounds_of(body), alone.foresight(step_) * body.velocity);
+      body.anchor = bounds.anchor;
+      body.reach = bounds.reach;
+      check(body);
+      renewed.push_back(place);
+    }
+  }
+
   void widen(Body& body, const Vec3& end) {
     widen_bounds(body, end, diameter_);
     check(body);
@@ -79,13 +97,28 @@ void bound_newcomers(const WorldState& state, std::vector<Body>& newcomers) {
 }
 
 void renew_tiles(WorldState& state, std::vector<Body> newcomers, double foresight,
-                 const std::function<void(const Tile&)>& inspect) {
+                 const std::function<void(Tile&)>& inspect) {
   const auto phase = state.clock.enter(Phase::detect);
   Bounder bounder(state);
   sort_into_tiles(
       state.tiling, state.ranks, std::move(newcomers), {},
       [&](Tile& tile) { bounder.renew(tile, foresight); }, inspect);
   bounder.raise();
+}
+
+void renew_stale_bodies(WorldState& state, bool tiles_change_ranks) {
+  const auto phase = state.clock.enter(Phase::detect);
+  Bounder bounder(state);
+  ChangedBodies renewed(state.tiling.tiles.size());
+  for (std::size_t index = 0; index < renewed.size(); ++index) {
+    bounder.renew_stale(state.tiling.tiles[index], renewed[index]);
+  }
+  bounder.raise();
+  if (tiles_change_ranks) {
+    sort_into_tiles(state.tiling, state.ranks);
+  } else {
+    sort_changed_bodies(state.tiling, state.ranks, renewed);
+  }
 }
 
 void widen_tiles(WorldState& state, const StepContext& context) {

@@ -36,6 +36,11 @@ Solution solve_contacts(WorldState& state, StepContext& context) {
   return solution;
 }
 
+/// As a heavy body does, in a bed that lies still elsewhere.
+bool stirs_one_place(const WorldState& state, const Census& census) {
+  return 2 * census.bodies_of_stale_tiles <= census.bodies && heavy_mass(state) < HUGE_VAL;
+}
+
 /// Lets bodies leave and enter, and moves the rest to the tiles and ranks where they now belong.
 void migrate(WorldState& state, Census& census) {
   if (census.any_departure) {
@@ -52,9 +57,11 @@ void migrate(WorldState& state, Census& census) {
   }
   if (changed) {
     Census own;
-    renew_tiles(state, std::move(newcomers), 0, [&](const Tile& tile) { count_in(own, tile, state); });
+    renew_tiles(state, std::move(newcomers), 0, [&](Tile& tile) { count_in(own, tile, state); });
     const auto phase = state.clock.enter(Phase::exchange);
     census = state.ranks.merged(own);
+  } else if (census.bounds.stale && stirs_one_place(state, census)) {
+    renew_stale_bodies(state, rebalanced);
   } else if (census.bounds.stale) {
     renew_tiles(state, {}, census.bounds.foresight(state.scene.time.step));
   } else if (rebalanced) {

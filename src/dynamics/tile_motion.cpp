@@ -47,7 +47,7 @@ class Tallier {
     for (std::size_t lane = 0; lane < run_length; ++lane) {
       spin_energies[lane] = now.spins.scalar(lane) * squared_norm(now.spins.vector(lane));
     }
-    for (std::size_t i = 0; tile.has_shaped_body && i < bodies.size(); ++i) {
+    for (std::size_t i = 0; tile.contents.has_shaped_body && i < bodies.size(); ++i) {
       if (const Body& body = bodies[i]; body.shaped && holdings.is_home(i)) {
         spin_energies[i] = twice_spin_energy_of_shape(body, scene_);
       }
@@ -65,15 +65,15 @@ class Tallier {
       const double work = mass * dot(gravity, position);
       const double pace = squared_pace(velocity, radius, typical_diameter_);
       const double outgrown =
-          outgrows({bounds.vector(lane), bounds.scalar(lane)}, position + step * (velocity + step * gravity),
-                   radius, typical_diameter_)
+          outgrows({bounds.vector(lane), bounds.scalar(lane)},
+                   next_position(position, velocity, gravity, step), radius, typical_diameter_)
               ? 1
               : 0;
       const Vec3 origin = position - step * velocity;
       energies[lane] = counts ? energy : 0;
       works[lane] = counts ? work : 0;
       bodies_[lane] += counts ? 1 : 0;
-      stale_[lane] += counts ? outgrown : 0;
+      stale_[lane] += holdings.is_movable(lane) ? outgrown : 0;
       paces_[lane] = std::max(paces_[lane] + 0, counts ? pace : 0);
       lowest_.set(lane, min(lowest_.vector(lane), choose(counts, min(origin, position), all_axes(HUGE_VAL))));
       highest_.set(lane,
@@ -162,7 +162,7 @@ Tally move_tile_on_target(Tile& tile, const Row<double>* net_impulses, const Ste
       run.spins.set(lane, choose(movable, spin + spin_gain, spin));
       spheres_at_home[lane] = holdings.is_movable_home(lane) ? 1 : 0;
     }
-    for (std::size_t i = 0; tile.has_shaped_body && i < bodies.size(); ++i) {
+    for (std::size_t i = 0; tile.contents.has_shaped_body && i < bodies.size(); ++i) {
       if (bodies[i].shaped && !bodies[i].fixed) {
         turn_shaped_body(bodies[i], nets[i], context);
         run.spins.set(i, bodies[i].angular_velocity);

@@ -10,8 +10,8 @@ struct Tally {
   std::uint64_t bodies = 0;
   double twice_kinetic_energy = 0;
   double gravity_work = 0;
-  BoundsWatch bounds;
-  Region swept;  ///< Holds their centres' paths in the step just taken.
+  BoundsWatch bounds;  ///< A copy, too, makes them stale.
+  Region swept;        ///< Holds their centres' paths in the step just taken.
 };
 
 /// Moves a tile's bodies through the step, given a row of net impulses for each.

@@ -12,14 +12,27 @@ constexpr std::size_t untracked = SIZE_MAX;
 struct Tracked {
   std::vector<std::size_t> bodies;
   std::vector<std::size_t> place_of_group;
-  bool any_moving = false;
+  GroupBits moving = 0;
+  bool any_fixed = false;
 
   explicit Tracked(const Scene& scene) : place_of_group(scene.groups.size(), untracked) {
     for (std::size_t i = 0; i < scene.bodies.size(); ++i) {
       if (scene.bodies[i].track) {
         place_of_group[scene.bodies[i].group] = bodies.size();
         bodies.push_back(i);
-        any_moving = any_moving || !scene.bodies[i].fixed;
+        moving |= scene.bodies[i].fixed ? 0 : bit_of(scene.bodies[i].group);
+        any_fixed = any_fixed || scene.bodies[i].fixed;
+      }
+    }
+  }
+
+  /// Calls `visit` with the row of each tracked body whose home the tile is, and its place among those.
+  template <class Visit>
+  void for_each_at_home(const Tile& tile, Visit visit) const {
+    for (std::size_t row = 0; (tile.contents.groups & moving) != 0 && row < tile.bodies.size(); ++row) {
+      const std::size_t place = place_of_group[tile.bodies[row].group];
+      if (place != untracked && tile.holdings[row].home) {
+        visit(row, place);
       }
     }
   }
@@ -56,6 +69,36 @@ struct Sighting : TrackedBody {
   }
 };
 
+void add_wall_impulses(const WorldState& state, std::size_t index, const Tracked& tracked,
+                       std::span<ImpulseSum> sums) {
+  const Tile& tile = state.tiling.tiles[index];
+  state.solver->for_each_wall_contact(index, [&](const WallContact& contact, const Vec3& impulse) {
+    const WallPair& pair = tile.wall_pairs[contact.pair];
+    const Wall& wall = state.walls[pair.wall];
+    const std::size_t place = tracked.place_of_group[wall.group];
+    if (place != untracked) {
+      const Body& body = tile.bodies[pair.body];
+      const Vec3 point = wall.nearest_image(state.ledger.lattice.wrap(body.position)) -
+                         body.radius * contact.separation.normal;
+      sums[place].add(-impulse, cross(impulse, point - wall.start.position));
+    }
+  });
+  state.solver->for_each_wall_point(
+      tile, index, [&](const ShapePair& pair, const Vec3& arm, const Vec3& impulse) {
+        const std::size_t place = tracked.place_of_group[state.walls[pair.first].group];
+        if (place != untracked) {
+          const Vec3 point = state.ledger.lattice.wrap(tile.bodies[pair.second].position) + arm;
+          sums[place].add(-impulse, cross(impulse, point - state.walls[pair.first].start.position));
+        }
+      });
+  state.solver->for_each_wall_couple(tile, index, [&](std::uint32_t wall, const Vec3& couple) {
+    const std::size_t place = tracked.place_of_group[state.walls[wall].group];
+    if (place != untracked) {
+      sums[place].add({}, -couple);
+    }
+  });
+}
+
 }  // namespace
 
 void record_contact_wrenches(WorldState& state) {
@@ -67,38 +110,13 @@ void record_contact_wrenches(WorldState& state) {
   std::vector<ImpulseSum> sums(tracked.bodies.size());
   for (std::size_t index = 0; index < state.tiling.tiles.size(); ++index) {
     const Tile& tile = state.tiling.tiles[index];
-    state.solver->for_each_wall_contact(index, [&](const WallContact& contact, const Vec3& impulse) {
-      const WallPair& pair = tile.wall_pairs[contact.pair];
-      const Wall& wall = state.walls[pair.wall];
-      const std::size_t place = tracked.place_of_group[wall.group];
-      if (place != untracked) {
-        const Body& body = tile.bodies[pair.body];
-        const Vec3 point = wall.nearest_image(state.ledger.lattice.wrap(body.position)) -
-                           body.radius * contact.separation.normal;
-        sums[place].add(-impulse, cross(impulse, point - wall.start.position));
-      }
-    });
-    state.solver->for_each_wall_point(
-        tile, index, [&](const ShapePair& pair, const Vec3& arm, const Vec3& impulse) {
-          const std::size_t place = tracked.place_of_group[state.walls[pair.first].group];
-          if (place != untracked) {
-            const Vec3 point = state.ledger.lattice.wrap(tile.bodies[pair.second].position) + arm;
-            sums[place].add(-impulse, cross(impulse, point - state.walls[pair.first].start.position));
-          }
-        });
-    state.solver->for_each_wall_couple(tile, index, [&](std::uint32_t wall, const Vec3& couple) {
-      const std::size_t place = tracked.place_of_group[state.walls[wall].group];
-      if (place != untracked) {
-        sums[place].add({}, -couple);
-      }
-    });
-    const Row<double>* net = state.solver->net_impulses(index);
-    for (std::size_t i = 0; tracked.any_moving && i < tile.bodies.size(); ++i) {
-      const std::size_t place = tracked.place_of_group[tile.bodies[i].group];
-      if (place != untracked && tile.holdings[i].home) {
-        sums[place].add(net[i].front(), gyration_of(tile.bodies[i], state.scene).moment(net[i].back()));
-      }
+    if (tracked.any_fixed) {
+      add_wall_impulses(state, index, tracked, sums);
     }
+    const Row<double>* net = state.solver->net_impulses(index);
+    tracked.for_each_at_home(tile, [&](std::size_t row, std::size_t place) {
+      sums[place].add(net[row].front(), gyration_of(tile.bodies[row], state.scene).moment(net[row].back()));
+    });
   }
   state.ranks.merge_each(std::span(sums));
   const double step = state.scene.time.step;
@@ -111,14 +129,14 @@ void record_contact_wrenches(WorldState& state) {
 std::vector<TrackedBody> tracked_bodies(const WorldState& state) {
   const Tracked tracked(state.scene);
   std::vector<Sighting> sightings(tracked.bodies.size());
-  if (tracked.any_moving) {
-    for_each_home_body(state.tiling, [&](const Body& body) {
-      if (tracked.place_of_group[body.group] != untracked) {
+  if (tracked.moving != 0) {
+    for (const Tile& tile : state.tiling.tiles) {
+      tracked.for_each_at_home(tile, [&](std::size_t row, std::size_t place) {
+        const Body& body = tile.bodies[row];
         const Pose pose{state.ledger.lattice.wrap(body.position), body.orientation};
-        sightings[tracked.place_of_group[body.group]] = {
-            {body.group, true, pose, body.velocity, body.angular_velocity}};
-      }
-    });
+        sightings[place] = {{body.group, true, pose, body.velocity, body.angular_velocity}};
+      });
+    }
     state.ranks.merge_each(std::span(sightings));
   }
   std::vector<TrackedBody> bodies(sightings.begin(), sightings.end());

@@ -56,9 +56,13 @@ MechanismSet::MechanismSet(const Scene& scene, const Communicator& ranks, PhaseC
 void MechanismSet::locate(const Tiling& tiling) {
   auto& copies = exchange_.layout().copies;
   copies.assign(tiling.tiles.size(), {});
+  GroupBits members = 0;
+  for (const std::size_t body : bodies_) {
+    members |= bit_of(scene_.bodies[body].group);
+  }
   for (std::size_t index = 0; index < copies.size(); ++index) {
     const Tile& tile = tiling.tiles[index];
-    for (std::uint32_t row = 0; row < tile.bodies.size(); ++row) {
+    for (std::uint32_t row = 0; (tile.contents.groups & members) != 0 && row < tile.bodies.size(); ++row) {
       if (const std::uint32_t member = member_of_group_[tile.bodies[row].group]; member != no_member) {
         copies[index].push_back({row, member});
       }

@@ -23,6 +23,11 @@ inline double skin(double radius, double typical_diameter) {
   return 0.125 * std::min(2 * radius, typical_diameter);
 }
 
+/// Where a body will be after the next step, if it meets nothing.
+inline Vec3 next_position(const Vec3& position, const Vec3& velocity, const Vec3& gravity, double step) {
+  return position + step * (velocity + step * gravity);
+}
+
 /// Whether a body that ends at `position` would have used up half of its skin.
 inline bool outgrows(const Bounds& bounds, const Vec3& position, double radius, double typical_diameter) {
   return !bounds.hold(position, radius, 0.5 * skin(radius, typical_diameter));
@@ -73,11 +78,6 @@ inline double squared_pace(const Vec3& velocity, double radius, double typical_d
 struct BoundsWatch {
   bool stale = false;  ///< Some body is about to use up its room.
   double greatest_squared_pace = 0;
-
-  void observe(const Body& body, const Vec3& next_path, double typical_diameter) {
-    merge({outgrows(bounds_of(body), body.position + next_path, body.radius, typical_diameter),
-           squared_pace(body.velocity, body.radius, typical_diameter)});
-  }
 
   void merge(const BoundsWatch& other) {
     stale = stale || other.stale;

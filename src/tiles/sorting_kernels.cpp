@@ -133,16 +133,18 @@ void list_loaded(const PairList& pairs, Buffer<std::uint32_t>& loaded) {
   list_where(pairs.size(), loaded, [&](std::size_t pair) HWY_ATTR { return is_loaded(impulses[pair]); });
 }
 
-bool copy_bodies(const Arrival* arrivals, std::span<const std::uint32_t> order, Body* bodies) {
-  bool any_shaped = false;
+Contents copy_bodies(const Arrival* arrivals, std::span<const std::uint32_t> order, Body* bodies) {
+  Contents contents;
   for (std::size_t place = 0; place < order.size(); ++place) {
     prefetch(arrivals[order[std::min(place + 2 * lookahead, order.size() - 1)]].body);
     prefetch(bodies + std::min(place + 2 * lookahead, order.size()));
     const Body& body = *arrivals[order[place]].body;
     std::memcpy(bodies + place, &body, sizeof(Body));
-    any_shaped |= body.shaped;
+    contents.groups |= bit_of(body.group);
+    contents.greatest_mass = std::max(contents.greatest_mass, body.mass);
+    contents.has_shaped_body |= body.shaped;
   }
-  return any_shaped;
+  return contents;
 }
 
 HWY_FLATTEN void inherit_impulses(const PairList& old_pairs, const std::uint32_t* new_places,

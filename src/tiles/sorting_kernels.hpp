@@ -39,8 +39,8 @@ struct SortingKernels {
 
   void (*list_loaded)(const PairList& pairs, Buffer<std::uint32_t>& loaded);
 
-  /// Copies the arrivals in the given order, and returns whether any is shaped.
-  bool (*copy_bodies)(const Arrival* arrivals, std::span<const std::uint32_t> order, Body* bodies);
+  /// Copies the arrivals in the given order.
+  Contents (*copy_bodies)(const Arrival* arrivals, std::span<const std::uint32_t> order, Body* bodies);
 
   /// Gives each old pair's impulse to the new pair of the same two bodies.
   void (*inherit_impulses)(const PairList& old_pairs, const std::uint32_t* new_places,

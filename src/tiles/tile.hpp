@@ -65,6 +65,18 @@ struct TileCost {
   std::uint64_t besides_sweeps = 0;
 };
 
+/// Bit `group` modulo 64 for each of some groups, so a set may seem to hold more than it does.
+using GroupBits = std::uint64_t;
+
+inline GroupBits bit_of(GroupId group) { return GroupBits{1} << (group % 64); }
+
+/// Lets a search for a few bodies pass over most tiles.
+struct Contents {
+  GroupBits groups = 0;
+  double greatest_mass = 0;
+  bool has_shaped_body = false;
+};
+
 /// The unit of work. All that it holds, and the order of it, follows from the bodies and their bounds alone.
 struct Tile {
   TileIndex index{};
@@ -74,10 +86,12 @@ struct Tile {
   Buffer<Body> bodies;
   Buffer<Holding> holdings;
   std::vector<SharedBody> shared;
-  bool on_rank_border = false;  ///< Whether it shares a body with another rank.
+  bool on_rank_border = false;  ///< Set if it shares a body with another rank, and perhaps a while longer.
   bool has_images = false;
-  bool has_shaped_body = false;
-  bool has_departure = false;  ///< Whether a home body has to leave after the last step.
+  bool has_departure = false;   ///< Whether a home body has to leave after the last step.
+  bool has_stale_body = false;  ///< Whether a body or a copy is about to outgrow its bounds.
+  bool wall_pairs_are_current = false;
+  Contents contents;
   TileCost cost;
   PairList pairs;
   std::vector<WallPair> wall_pairs;  ///< Sorted by wall id and then by body.

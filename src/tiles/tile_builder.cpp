@@ -41,7 +41,7 @@ Tile TileBuilder::build(Destination destination, std::span<const Arrival> upcomi
     spare_ = std::move(*destination.old_tile);
   }
   accept_impulses(destination, tile);
-  if (tile.has_shaped_body) {
+  if (tile.contents.has_shaped_body) {
     set_shape_pairs_apart(tile);
   }
   return tile;
@@ -91,7 +91,7 @@ void TileBuilder::place_bodies(Destination& destination, Tile& tile) {
     destination.shared[std::min<std::size_t>(arrival.shared, shared_count)].body = place;
   }
   tile.has_images = has_images;
-  tile.has_shaped_body = kernels_.copy_bodies(destination.arrivals.data(), order, tile.bodies.data());
+  tile.contents = kernels_.copy_bodies(destination.arrivals.data(), order, tile.bodies.data());
   destination.shared.pop_back();
   // Nearly all have two holders or four. Keeping like with like makes the loops over holders predictable.
   tile.shared.resize(shared_count);

@@ -41,7 +41,7 @@ class Sorting {
       : tiling_(tiling), lattice_(tiling.lattice), ranks_(ranks), directory_(tiling.partition) {}
 
   void run(std::vector<Body> newcomers, std::vector<StoredImpulse> impulses,
-           const std::function<void(Tile&)>& set_bounds, const std::function<void(const Tile&)>& inspect) {
+           const std::function<void(Tile&)>& set_bounds, const std::function<void(Tile&)>& inspect) {
     own_mail_.reserve(newcomers.size() + tiling_.halo.slots / 2);
     impulse_mail_[ranks_.rank()].reserve(tiling_.halo.slots / 2);
     for (const Body& body : newcomers) {
@@ -62,8 +62,40 @@ class Sorting {
 
     const Mail<Body> bodies = ranks_.deliver(std::move(body_mail_));
     const Mail<StoredImpulse> moved_impulses = ranks_.deliver(std::move(impulse_mail_));
-    // Two ranks see the bodies that they share in the same order: by sender, and then as sent.
     tiling_.halo = {};
+    receive(bodies);
+    receive(moved_impulses);
+    build_tiles({}, inspect);
+    tiling_.slots_when_compact = tiling_.halo.slots;
+  }
+
+  /// The other bodies keep their slots. The changed ones get new slots, and their old ones lie idle.
+  void run(const ChangedBodies& changed) {
+    std::vector<Tile>& tiles = tiling_.tiles;
+    for (std::size_t index = 0; index < tiles.size(); ++index) {
+      if (!changed[index].empty()) {
+        reopen(tiles[index], changed[index]);
+      }
+    }
+    const Mail<Body> bodies = ranks_.deliver(std::move(body_mail_));
+    receive(bodies);
+    std::vector<Tile> untouched;
+    for (Tile& tile : tiles) {
+      const Destination& same = directory_[tile.index];
+      if (same.old_tile == nullptr && same.arrivals.empty()) {
+        untouched.push_back(std::move(tile));
+      } else if (same.old_tile == nullptr) {
+        reopen(tile, {});
+      }
+    }
+    const Mail<StoredImpulse> moved_impulses = ranks_.deliver(std::move(impulse_mail_));
+    receive(moved_impulses);
+    build_tiles(std::move(untouched), {});
+  }
+
+ private:
+  // Two ranks see the bodies that they share in the same order: by sender, and then as sent.
+  void receive(const Mail<Body>& bodies) {
     const bool periodic = lattice_.is_periodic();
     for (const auto& [sender, letters] : bodies) {
       for (const Body& body : letters) {
@@ -71,15 +103,16 @@ class Sorting {
         periodic ? receive<true>(body) : receive<false>(body);
       }
     }
-    for (const auto& [sender, letters] : moved_impulses) {
+  }
+
+  void receive(const Mail<StoredImpulse>& impulses) {
+    for (const auto& [sender, letters] : impulses) {
       for (const StoredImpulse& impulse : letters) {
         directory_[impulse.tile].impulses.push_back(&impulse);
       }
     }
-    build_tiles(inspect);
   }
 
- private:
   void post(const Body& body) {
     if (ranks_.size() == 1) {
       prefetch(room_ahead(own_mail_));
@@ -127,6 +160,36 @@ class Sorting {
     for (const std::uint32_t i : located_.leaving) {
       post(tile.bodies[i]);
     }
+  }
+
+  /// Posts the changed bodies whose home the tile is, and lets all unchanged ones arrive as they are held
+  /// now.
+  void reopen(Tile& tile, std::span<const std::uint32_t> changed) {
+    Destination& same = directory_[tile.index];
+    same.old_tile = &tile;
+    same.on_rank_border |= tile.on_rank_border;
+    const std::size_t earlier = same.arrivals.size();
+    same.arrivals.resize(earlier + tile.bodies.size());
+    Arrival* arrivals = same.arrivals.data() + earlier;
+    for (std::uint32_t i = 0; i < tile.bodies.size(); ++i) {
+      arrivals[i] = {&tile.bodies[i], tile.holdings[i], i};
+    }
+    for (const std::uint32_t i : changed) {
+      arrivals[i].body = nullptr;
+      same.unplaced.push_back({tile.bodies[i].id, i});
+      if (tile.holdings[i].home) {
+        post(tile.bodies[i]);
+      }
+    }
+    for (const SharedBody& shared : tile.shared) {
+      if (arrivals[shared.body].body != nullptr) {
+        arrivals[shared.body].shared = static_cast<std::uint32_t>(same.shared.size());
+        same.shared.push_back(shared);
+      }
+    }
+    std::erase_if(same.arrivals, [](const Arrival& arrival) { return arrival.body == nullptr; });
+    kernels_.locate_bounds(tile, lattice_, true, located_);
+    send_impulses(tile);
   }
 
   /// Leaves in the tile's pairs only the loaded ones that it still owns.
@@ -253,7 +316,7 @@ class Sorting {
     }
   }
 
-  void build_tiles(const std::function<void(const Tile&)>& inspect) {
+  void build_tiles(std::vector<Tile> untouched, const std::function<void(Tile&)>& inspect) {
     std::vector<Destination*> occupied;
     for (auto& [index, destination] : directory_.all()) {
       if (!destination.arrivals.empty()) {
@@ -271,6 +334,9 @@ class Sorting {
         inspect(tiles[i - 1]);
       }
     }
+    const auto others = tiles.insert(tiles.end(), std::make_move_iterator(untouched.begin()),
+                                     std::make_move_iterator(untouched.end()));
+    std::ranges::inplace_merge(tiles, others, {}, &Tile::key);
     tiling_.tiles = std::move(tiles);
     tiling_.wall_pairs_are_current = false;
   }
@@ -297,8 +363,20 @@ class Sorting {
 
 void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers,
                      std::vector<StoredImpulse> impulses, const std::function<void(Tile&)>& set_bounds,
-                     const std::function<void(const Tile&)>& inspect) {
+                     const std::function<void(Tile&)>& inspect) {
   Sorting(tiling, ranks).run(std::move(newcomers), std::move(impulses), set_bounds, inspect);
+}
+
+void sort_changed_bodies(Tiling& tiling, const Communicator& ranks, const ChangedBodies& changed) {
+  // Idle slots are still cleared and sent, and only a sorting of all bodies drops them.
+  constexpr std::size_t slots_for_each_idle_one = 8;
+  constexpr std::size_t harmless_slots = 256;
+  const std::size_t added = tiling.halo.slots - tiling.slots_when_compact;
+  if (ranks.any(added > harmless_slots + tiling.slots_when_compact / slots_for_each_idle_one)) {
+    sort_into_tiles(tiling, ranks);
+  } else {
+    Sorting(tiling, ranks).run(changed);
+  }
 }
 
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair) {

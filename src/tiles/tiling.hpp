@@ -15,7 +15,8 @@ struct Tiling {
   Partition partition;
   std::vector<Tile> tiles;  ///< In the order of their keys.
   HaloPlan halo;
-  bool wall_pairs_are_current = false;
+  std::size_t slots_when_compact = 0;   ///< The halo's, after the last sorting of all bodies.
+  bool wall_pairs_are_current = false;  ///< In every tile.
 };
 
 /// Sends every home body, and each newcomer, to all the tiles that its bounds reach, and each impulse to the
@@ -25,7 +26,15 @@ struct Tiling {
 void sort_into_tiles(Tiling& tiling, const Communicator& ranks, std::vector<Body> newcomers = {},
                      std::vector<StoredImpulse> impulses = {},
                      const std::function<void(Tile&)>& set_bounds = {},
-                     const std::function<void(const Tile&)>& inspect = {});
+                     const std::function<void(Tile&)>& inspect = {});
+
+/// For each of a rank's tiles, the places of some bodies, in order.
+using ChangedBodies = std::vector<std::vector<std::uint32_t>>;
+
+/// Gives the tiles that sort_into_tiles() would, if only these bodies have new bounds and no tile changes
+/// rank. Every copy of such a body must be listed. Tiles that neither hold nor get one are not touched.
+/// Collective.
+void sort_changed_bodies(Tiling& tiling, const Communicator& ranks, const ChangedBodies& changed);
 
 /// The impulse of one of the tile's pairs, in a form that does not depend on the order of the bodies.
 StoredImpulse stored_impulse(const Tile& tile, std::size_t pair);

@@ -1,5 +1,6 @@
 #include "tiles/wall_pairs.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -120,7 +121,7 @@ void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> w
             !is_within(wall, body.anchor, body.reach, travel_near(wall, body.anchor, body.reach, step))) {
           continue;
         }
-        if (is_plain(wall.shape) && !(tile.has_shaped_body && body.shaped)) {
+        if (is_plain(wall.shape) && !(tile.contents.has_shaped_body && body.shaped)) {
           pairs.push_back({i, index, wall.id, {}});
         } else {
           tile.shape_pairs.push_back({wall.id, index, i});
@@ -130,6 +131,16 @@ void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> w
   }
   keep_impulses(tile.wall_pairs, pairs);
   tile.wall_pairs = std::move(pairs);
+}
+
+bool update_wall_pairs(Tiling& tiling, std::span<const Wall> walls, double step) {
+  const bool walls_move = std::ranges::any_of(walls, &Wall::moves);
+  for (Tile& tile : tiling.tiles) {
+    if (!std::exchange(tile.wall_pairs_are_current, !walls_move) || walls_move) {
+      find_wall_pairs(tile, tiling.lattice, walls, step);
+    }
+  }
+  return !std::exchange(tiling.wall_pairs_are_current, !walls_move) || walls_move;
 }
 
 }  // namespace scree

@@ -127,6 +127,25 @@ TEST_F(SameBits, UnderAHeavyBody) {
   expect_same_results("whole", "parts");
 }
 
+class SameBitsInAStirredBed : public CommandTest, public ::testing::WithParamInterface<const char*> {};
+
+// A restart sorts every tile, and the run that goes on sorts only those about the ball.
+TEST_P(SameBitsInAStirredBed, OnOtherRanksAndAcrossARestart) {
+  const std::string scene = std::string("stirred.toml ") + GetParam();
+  run(scene + " --out whole");
+  EXPECT_LT(std::stod(columns("whole/series.csv").at("ball.x").back()), 1)
+      << "it did not cross the periodic face";
+  run(scene + " --out parts --set time.end=0.44", 5);
+  run(scene + " --out parts --resume", 2);
+  expect_same_results("whole", "parts");
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Scenes, SameBitsInAStirredBed,
+    ::testing::Values(
+        "", "--set materials.soil.rolling_friction=0.02 --set materials.soil.tangential_stiffness=1e6",
+        "--set 'body.right.velocity=[0,-0.0001,0]'"));
+
 class SameBitsForSolver : public CommandTest, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(SameBitsForSolver, OnOtherRanksAndAcrossARestart) {

@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <fstream>
+#include <sstream>
+
 #include "support/worlds.hpp"
 
 namespace scree {
@@ -33,6 +36,24 @@ TEST(Sorting, StillFindsWhatTheSlowGrainMeets) {
   World world = world_of(slow_approach);
   run_until(world, 2, [&] { ASSERT_LT(deepest_overlap(world), 0.002); });
   EXPECT_GT(bodies_of(world, "sitter")[0].position.x, 0.41);
+}
+
+TEST(Sorting, RenewsOnlyTheBoundsNearAHeavyBodyAndMissesNoPair) {
+  std::ostringstream scene;
+  scene << std::ifstream(SCREE_SOURCE_DIR "/tests/data/stirred.toml").rdbuf();
+  World world = world_of(scene.str());
+  run_until(world, 0.35);
+  const std::vector<Body> before = bodies_of(world, "bed");
+  run_until(world, 0.6, [&] { ASSERT_LT(deepest_overlap(world), 0.005); });
+  const std::vector<Body> after = bodies_of(world, "bed");
+  int renewed_near = 0;
+  int renewed_far = 0;
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    (std::abs(after[i].position.x - 1.2) < 0.8 ? renewed_far : renewed_near) +=
+        after[i].anchor != before[i].anchor ? 1 : 0;
+  }
+  EXPECT_GT(renewed_near, 30);
+  EXPECT_LT(renewed_far, 50) << "of over 900";
 }
 
 }  // namespace

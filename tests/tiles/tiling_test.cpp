@@ -177,6 +177,45 @@ auto contents_of(const Tiling& tiling) {
   return contents;
 }
 
+/// Moves some bodies, each with the given chance. Returns where their copies are.
+ChangedBodies move_some(const Cloud& cloud, std::uint64_t step, double chance, Tiling& tiling) {
+  ChangedBodies changed;
+  for (Tile& tile : tiling.tiles) {
+    changed.emplace_back();
+    for (std::uint32_t i = 0; i < tile.bodies.size(); ++i) {
+      Body& body = tile.bodies[i];
+      if (!body.fixed && Random{body.id, step + 1000}.uniform() < chance) {
+        body.position += 3 * path_of(cloud, body.id, step);
+        renew_bounds(body, tile.holdings[i].image, path_of(cloud, body.id, step + 1), cloud.lattice, 1);
+        changed.back().push_back(i);
+      }
+    }
+  }
+  return changed;
+}
+
+/// How each tile holds each body, with its place among the body's slots. Checks that no two bodies share any.
+auto holdings_of(const Tiling& tiling) {
+  std::vector<std::tuple<TileIndex, BodyId, Image, int, bool, std::uint32_t, std::uint32_t>> holdings;
+  std::map<BodyId, std::uint32_t> first_slots;
+  std::vector<int> users(tiling.halo.slots);
+  for (const Tile& tile : tiling.tiles) {
+    std::vector<SharedBody> slots(tile.bodies.size());
+    for (const SharedBody& shared : tile.shared) {
+      slots[shared.body] = shared;
+      EXPECT_EQ(++users.at(shared.own_slot), 1);
+      EXPECT_EQ(first_slots.emplace(tile.bodies[shared.body].id, shared.first_slot).first->second,
+                shared.first_slot);
+    }
+    for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
+      const Holding& held = tile.holdings[i];
+      holdings.emplace_back(tile.index, tile.bodies[i].id, held.image, held.claims, held.home,
+                            slots[i].own_slot - slots[i].first_slot, slots[i].holders);
+    }
+  }
+  return holdings;
+}
+
 class Tiles : public testing::TestWithParam<Cloud> {
  protected:
   void mark_all_pairs() {
@@ -247,6 +286,43 @@ TEST_P(Tiles, AreRebuiltTheSameFromBodiesAndImpulsesInAnyOrder) {
   std::sort(bodies.begin(), bodies.end(),
             [](const Body& a, const Body& b) { return scramble(a.id) < scramble(b.id); });
   EXPECT_TRUE(contents_of(tiling_of(cloud.lattice, bodies, impulses)) == contents_of(tiling));
+}
+
+TEST_P(Tiles, AreTheSameIfOnlyTheChangedBodiesAreSorted) {
+  std::size_t most_idle_slots = 0;
+  for (std::uint64_t step = 0; step < 60; ++step) {
+    mark_all_pairs();
+    const ChangedBodies changed = move_some(cloud, step, step % 2 == 0 ? 0.005 : 0.1, tiling);
+    Tiling whole = tiling;
+    sort_into_tiles(whole, Communicator::world());
+    sort_changed_bodies(tiling, Communicator::world(), changed);
+    ASSERT_TRUE(contents_of(tiling) == contents_of(whole)) << "step " << step;
+    ASSERT_TRUE(holdings_of(tiling) == holdings_of(whole)) << "step " << step;
+    most_idle_slots = std::max(most_idle_slots, tiling.halo.slots - whole.halo.slots);
+    ASSERT_LT(tiling.halo.slots, 2 * whole.halo.slots + 500) << "idle slots pile up";
+  }
+  EXPECT_TRUE(most_idle_slots > 0 || tiling.halo.slots == 0) << "all bodies were sorted every time";
+}
+
+TEST(Tiling, LeavesAloneTheTilesThatAChangedBodyNeitherLeavesNorEnters) {
+  std::vector<Body> bodies;
+  for (const double x : {1.0, 5.0, 9.0}) {
+    bodies.push_back(
+        {.position = {x, 2, 0}, .radius = 0.5, .anchor = {x, 2, 0}, .reach = 0.6, .id = bodies.size() + 1});
+  }
+  Tiling tiling = tiling_of(lattice_of(4), bodies);
+  ChangedBodies changed;
+  for (Tile& tile : tiling.tiles) {
+    tile.wall_pairs_are_current = true;
+    changed.emplace_back(tile.index[0] == 0 ? 1 : 0, 0);
+    tile.bodies[0].anchor.x += tile.index[0] == 0 ? 5 : 0;
+  }
+  sort_changed_bodies(tiling, Communicator::world(), changed);
+  ASSERT_EQ(tiling.tiles.size(), 2);
+  for (const Tile& tile : tiling.tiles) {
+    EXPECT_EQ(tile.bodies.size(), tile.index[0] == 1 ? 2 : 1);
+    EXPECT_EQ(tile.wall_pairs_are_current, tile.index[0] == 2);
+  }
 }
 
 TEST_P(Tiles, ListEachBodyAtAWallOnceAndKeepItsImpulse) {
