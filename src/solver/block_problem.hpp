@@ -18,6 +18,13 @@ struct Ballast {
 struct QuietBlocks {
   SweepMeasure measure;  ///< From their last sweep.
   std::uint64_t contacts = 0;
+  std::uint64_t all_contacts = 0;  ///< With those of the other blocks.
+
+  void merge(const QuietBlocks& other) {
+    measure.merge(other.measure);
+    contacts += other.contacts;
+    all_contacts += other.all_contacts;
+  }
 };
 
 /// What the outer iteration needs of a problem that is split into blocks. Every call is collective.
@@ -45,9 +52,9 @@ class BlockProblem {
   /// Only such a problem takes a focus, or sweeps that lag.
   [[nodiscard]] virtual bool has_heavy_body() const { return false; }
 
-  /// Follows a measured sweep, and leaves the blocks that it found quiet out of the next ones. Does nothing
-  /// if they are too few. Only an even number of sweeps may come before end_focus(), and the first sweep
-  /// after either call must have no momentum.
+  /// Follows a measured sweep, and leaves the blocks that were last found quiet out of the next ones. Does
+  /// nothing if they are too few. Only an even number of sweeps may come before end_focus(), and the first
+  /// sweep after either call must have no momentum.
   virtual std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& /*is_quiet*/) {
     return {};
   }

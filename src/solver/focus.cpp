@@ -3,20 +3,6 @@
 #include <algorithm>
 
 namespace scree {
-namespace {
-
-struct Tally {
-  QuietBlocks quiet;
-  std::uint64_t contacts = 0;
-
-  void merge(const Tally& other) {
-    quiet.measure.merge(other.quiet.measure);
-    quiet.contacts += other.quiet.contacts;
-    contacts += other.contacts;
-  }
-};
-
-}  // namespace
 
 template <class Real>
 void Focus<Real>::begin_solve(std::size_t tiles) {
@@ -30,19 +16,19 @@ template <class Real>
 std::optional<QuietBlocks> Focus<Real>::choose(std::span<const Block<Real>> blocks,
                                                const std::function<bool(const SweepMeasure&)>& is_quiet,
                                                const Communicator& ranks) {
-  Tally tally;
+  QuietBlocks quiet;
   for (std::size_t index = 0; index < blocks.size(); ++index) {
     Watched& tile = tiles_[index];
     tile.is_quiet = is_quiet(tile.seen);
-    tally.contacts += blocks[index].contacts;
+    quiet.all_contacts += blocks[index].contacts;
     if (tile.is_quiet) {
-      tally.quiet.measure.merge(tile.seen);
-      tally.quiet.contacts += blocks[index].contacts;
+      quiet.measure.merge(tile.seen);
+      quiet.contacts += blocks[index].contacts;
     }
   }
-  tally = ranks.merged(tally);
-  const bool pays = 3 * tally.quiet.contacts >= tally.contacts && tally.quiet.contacts < tally.contacts;
-  return pays ? std::optional(tally.quiet) : std::nullopt;
+  quiet = ranks.merged(quiet);
+  const bool pays = 3 * quiet.contacts >= quiet.all_contacts && quiet.contacts < quiet.all_contacts;
+  return pays ? std::optional(quiet) : std::nullopt;
 }
 
 template <class Real>

@@ -113,12 +113,14 @@ void Iteration::sweep_with_ballast(BlockProblem& problem) {
 }
 
 void Iteration::sweep_a_round(BlockProblem& problem, int limit) {
-  const int taken = rounds_.run(problem, test_, progress_, sweeps_, limit - sweeps_);
+  const auto [taken, spared] = rounds_.run(problem, test_, progress_, sweeps_, limit - sweeps_);
   if (taken == 0) {
     return;
   }
   sweeps_ += taken;
   last_round_ = sweeps_;
+  // Ballast sweeps every block, so it waits until the solve has cost as much.
+  last_ballast_ += static_cast<int>(spared);
   last_measured_ = sweeps_ - taken % sweeps_between_measures;
   momentum_ = Momentum(settings_.friction_law, settings_.tolerance);
   stalls_.forget_cycle();

@@ -5,7 +5,7 @@
 namespace scree {
 namespace {
 
-constexpr int most_rounds = 4;
+constexpr int most_rounds = 6;
 
 /// Sweeps that a round needs, and that it leaves for the rest of the solve.
 constexpr int least_room = 24;
@@ -13,6 +13,9 @@ constexpr int spare_sweeps = 8;
 
 /// A block is quiet within this part of every allowance.
 constexpr double quiet_part = 0.9;
+
+/// But its residual counts only in the mean of all blocks, most of which are far below theirs.
+constexpr double leeway_of_residual = 1.5;
 
 // A shortfall is the error over what is allowed. Under Coulomb's law a long stride keeps it from falling, so
 // the stride shrinks with it, and the ordinary sweeps take the last of it.
@@ -34,6 +37,15 @@ constexpr double gain_of_a_round = 0.8;
 constexpr int sweeps_to_clear = 11;
 constexpr int most_clearing_sweeps = 16;
 
+bool lacks_rms(const SolveProgress& progress) {
+  return progress.rms_residual > progress.allowed.rms_residual;
+}
+
+std::optional<QuietBlocks> focus(BlockProblem& problem, Allowances allowed) {
+  allowed.rms_residual *= leeway_of_residual;
+  return problem.focus([&](const SweepMeasure& block) { return allowed.hold(block, quiet_part); });
+}
+
 /// The sweeps of one round. It judges them with a copy of the test, as they must not change its rules.
 class Round {
  public:
@@ -42,13 +54,19 @@ class Round {
       : problem_(problem), test_(test), progress_(progress), quiet_(quiet) {}
 
   [[nodiscard]] int sweeps() const { return sweeps_; }
+  [[nodiscard]] const SolveProgress& progress() const { return progress_; }
 
-  void lag(double boldness, int limit) {
+  /// Returns false if it stops because only a few contacts are still far off, for which a smaller focus will
+  /// do.
+  bool lag(double boldness, int limit) {
+    const bool may_narrow = quiet_ && lacks_rms(progress_);
+    bool narrows = false;
     double least_shortfall = progress_.shortfall;
     int last_gain = 0;
     double stride = boldness * longest_stride;
     double previous = 1;
-    while (sweeps_ < limit && sweeps_ - last_gain < patience && progress_.shortfall > last_shortfall) {
+    while (!narrows && sweeps_ < limit && sweeps_ - last_gain < patience &&
+           progress_.shortfall > last_shortfall) {
       const double excess = progress_.shortfall - last_shortfall;
       stride = std::min(stride, boldness * (last_stride + stride_per_shortfall * excess));
       const int count = (progress_.shortfall > shortfall_worth_lagging ? 2 : 1) * sweeps_between_measures;
@@ -60,8 +78,10 @@ class Round {
         least_shortfall = progress_.shortfall;
         last_gain = sweeps_;
       }
+      narrows = may_narrow && !lacks_rms(progress_) && progress_.shortfall > shortfall_worth_lagging;
     }
     sweep({.lag = {previous, 1}});
+    return !narrows;
   }
 
   /// Sweeps as usual, and ends on a multiple of four.
@@ -114,33 +134,47 @@ bool Rounds::is_due(const SolveProgress& progress, int since, int room) const {
   return rounds_left_ > 0 && !progress.is_converged && since >= pause_ && room >= least_room + spare_sweeps;
 }
 
-int Rounds::run(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress, int done,
-                int room) {
-  std::optional<QuietBlocks> quiet;
-  // A tower or a deep bed looks quiet while it still needs its least sweeps.
-  if (done + sweeps_between_measures >= test.least_sweeps()) {
-    quiet =
-        problem.focus([&](const SweepMeasure& block) { return progress.allowed.hold(block, quiet_part); });
-  }
-  Round round(problem, test, progress, quiet);
+double Rounds::choose_boldness(const SolveProgress& progress) {
   // Momentum that keeps growing is the quicker cure for a bed that sags or sways.
-  if (progress.shortfall > shortfall_worth_lagging && !progress.is_smooth) {
-    boldness_ /= progress.shortfall > gain_of_a_round * shortfall_before_lag_ ? 2 : 1;
-    shortfall_before_lag_ = progress.shortfall;
-    if (boldness_ >= 0.5) {
-      round.lag(boldness_, std::min(most_lagged_sweeps, room - least_room));
+  if (!(progress.shortfall > shortfall_worth_lagging) || progress.is_smooth) {
+    return 0;
+  }
+  boldness_ /= progress.shortfall > gain_of_a_round * shortfall_before_lag_ ? 2 : 1;
+  shortfall_before_lag_ = progress.shortfall;
+  return boldness_ >= 0.5 ? boldness_ : 0;
+}
+
+Rounds::Taken Rounds::run(BlockProblem& problem, const StoppingTest& test, SolveProgress progress, int done,
+                          int room) {
+  // A tower or a deep bed looks quiet while it still needs its least sweeps.
+  const bool may_focus = done + sweeps_between_measures >= test.least_sweeps();
+  std::optional<QuietBlocks> quiet = may_focus ? focus(problem, progress.allowed) : std::nullopt;
+  Taken taken;
+  while (true) {
+    Round round(problem, test, progress, quiet);
+    const double boldness = choose_boldness(progress);
+    const bool is_near =
+        boldness == 0 || round.lag(boldness, std::min(most_lagged_sweeps, room - least_room));
+    if (quiet) {
+      round.clear(tolerance_,
+                  std::min(round.sweeps() + (is_near ? most_clearing_sweeps : 0), room - spare_sweeps));
+      problem.end_focus(round.sweeps());
+      spared_ += quiet->contacts * round.sweeps();
+      taken.spared_sweeps +=
+          round.sweeps() * static_cast<double>(quiet->contacts) / static_cast<double>(quiet->all_contacts);
+    }
+    if (round.sweeps() > 0) {
+      --rounds_left_;
+      pause_ = quiet ? sweeps_between_measures : sweeps_to_clear;
+    }
+    taken.sweeps += round.sweeps();
+    room -= round.sweeps();
+    progress = round.progress();
+    quiet = quiet && is_due(progress, pause_, room) ? focus(problem, progress.allowed) : std::nullopt;
+    if (!quiet) {
+      return taken;
     }
   }
-  if (quiet) {
-    round.clear(tolerance_, std::min(round.sweeps() + most_clearing_sweeps, room - spare_sweeps));
-    problem.end_focus(round.sweeps());
-    spared_ += quiet->contacts * round.sweeps();
-  }
-  if (round.sweeps() > 0) {
-    --rounds_left_;
-    pause_ = quiet ? sweeps_between_measures : sweeps_to_clear;
-  }
-  return round.sweeps();
 }
 
 }  // namespace scree

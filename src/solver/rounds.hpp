@@ -9,23 +9,31 @@ namespace scree {
 /// out. No round ends a solve: only the ordinary sweeps of all blocks do.
 class Rounds {
  public:
+  struct Taken {
+    int sweeps = 0;
+    double spared_sweeps = 0;  ///< What quiet blocks were spared, in sweeps of all blocks.
+  };
+
   explicit Rounds(const SolverSettings& settings);
 
   /// `since` counts the ordinary sweeps since the last round, and `room` those that the solve has left.
   [[nodiscard]] bool is_due(const SolveProgress& progress, int since, int room) const;
 
-  /// Follows a measured sweep, the last of `done`. Returns how many sweeps it took. After any, the next must
-  /// have no momentum.
-  int run(BlockProblem& problem, const StoppingTest& test, const SolveProgress& progress, int done, int room);
+  /// Follows a measured sweep, the last of `done`. Takes one round, and more while their focus is unsolved.
+  /// After any sweep of theirs, the next must have no momentum.
+  Taken run(BlockProblem& problem, const StoppingTest& test, SolveProgress progress, int done, int room);
 
   /// The contact updates that quiet blocks were spared.
   [[nodiscard]] std::uint64_t spared() const { return spared_; }
 
  private:
+  /// Returns the factor on the strides of a round that starts from here, or 0 if it is not to lag.
+  double choose_boldness(const SolveProgress& progress);
+
   double tolerance_;
   int rounds_left_;
   int pause_;
-  double boldness_ = 1;  ///< A factor on the strides.
+  double boldness_ = 1;
   double shortfall_before_lag_ = HUGE_VAL;
   std::uint64_t spared_ = 0;
 };

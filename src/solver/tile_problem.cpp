@@ -8,6 +8,7 @@
 #include "solver/mass_splitting.hpp"
 #include "solver/mechanism_exchange.hpp"
 #include "solver/movers.hpp"
+#include "solver/warm_scale.hpp"
 
 namespace scree {
 namespace {
@@ -39,16 +40,6 @@ void for_each_shared(const Tile& tile, const Buffer<Row<double>>& slots, const B
     visit(tile.shared[i]);
   }
 }
-
-struct Slopes {
-  ExactSum at_zero;
-  ExactSum at_one;
-
-  void merge(const Slopes& other) {
-    at_zero.merge(other.at_zero);
-    at_one.merge(other.at_one);
-  }
-};
 
 }  // namespace
 
@@ -176,14 +167,14 @@ void TileProblem<Real>::collect_for_mechanisms(std::size_t tile, int side) {
 template <class Real>
 double TileProblem<Real>::warm_start() {
   exchange_contact_counts();
-  Slopes slopes;
+  WarmScale scale(*context_);
   MechanismExchange* mechanisms = context_->mechanisms;
   visit_and_send(velocity_slots_[1], [&](std::size_t tile) {
     Block<Real>& block = blocks_[tile];
     link(tile);
     impose_mechanisms(tile, 0);
     split_masses(block, 0);
-    slopes.at_zero.add(slope(block, 0));
+    scale.add_at_zero(slope(block, 0));
     copy_rows(block.velocities[0], block.velocities[1]);
     kernels_.apply_impulses(block, 1);
     if (block.shapes) {
@@ -206,18 +197,11 @@ double TileProblem<Real>::warm_start() {
     kernels_.absorb(block.links, velocity_slots_[1].data(), block.velocities[1].data());
     impose_mechanisms(tile, 1);
     copy_to_clones(block, 1);
-    slopes.at_one.add(slope(block, 1));
+    scale.add_at_one(slope(block, 1), block.contacts);
   }
   latest_is_averaged_ = true;
   const auto phase = clock_.enter(Phase::exchange);
-  slopes = ranks_.merged(slopes);
-  // Side 0 holds no impulse, so scaling the warm start by s is a momentum of s - 1.
-  const double at_zero = slopes.at_zero.value();
-  const double at_one = slopes.at_one.value();
-  if (at_one <= 0) {
-    return 0;
-  }
-  return at_zero < 0 ? at_one / (at_zero - at_one) : -1;
+  return ranks_.merged(scale).momentum();
 }
 
 template <class Real>
@@ -331,9 +315,12 @@ std::optional<QuietBlocks> TileProblem<Real>::focus(
   if (!quiet) {
     return quiet;
   }
+  std::ranges::fill(count_slots_, 0);
   visit_and_send(count_slots_, [&](std::size_t tile) {
-    for (const SharedBody& shared : tiling_->tiles[tile].shared) {
-      count_slots_[shared.own_slot] = focus_.is_quiet(tile) ? 0 : 1;
+    if (!focus_.is_quiet(tile)) {
+      for (const SharedBody& shared : tiling_->tiles[tile].shared) {
+        count_slots_[shared.own_slot] = 1;
+      }
     }
   });
   finish_exchange();

@@ -65,6 +65,8 @@ class EndlessProblem final : public BlockProblem {
  public:
   int sweeps = 0;
   int lagged_sweeps = 0;
+  int focused_sweeps = 0;
+  int last_focus_end = 0;
   std::vector<int> focus_starts;
 
   SweepMeasure sweep_and_exchange(const SweepRule& rule, int count) override {
@@ -79,11 +81,13 @@ class EndlessProblem final : public BlockProblem {
   [[nodiscard]] bool has_heavy_body() const override { return true; }
   std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& /*is_quiet*/) override {
     focus_starts.push_back(sweeps);
-    return QuietBlocks{};
+    return QuietBlocks{.contacts = 1, .all_contacts = 2};
   }
   void end_focus(int focused) override {
     EXPECT_EQ((sweeps - focus_starts.back()) % 2, 0);
     EXPECT_EQ(focused, sweeps - focus_starts.back());
+    focused_sweeps += focused;
+    last_focus_end = sweeps;
   }
 };
 
@@ -97,6 +101,15 @@ TEST(Rounds, KeepToTheLimitOnSweeps) {
     ASSERT_EQ(problem.sweeps, limit);
     ASSERT_EQ(iteration.sweeps(), limit);
   }
+}
+
+TEST(Rounds, SweepNoQuietTileWhileTheirFocusIsUnsolved) {
+  EndlessProblem problem;
+  Iteration iteration({}, 1);
+  iteration.restart(0);
+  iteration.run(problem, 400);
+  ASSERT_GT(problem.focus_starts.size(), 1);
+  EXPECT_EQ(problem.focus_starts[0] + problem.focused_sweeps, problem.last_focus_end);
 }
 
 TEST(Rounds, LeaveNoTileOutOfTheLeastSweepsOfStacks) {
