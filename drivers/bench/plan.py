@@ -15,6 +15,8 @@ class Plan:
     grain_time: float  # Boxes still tumble when spheres have settled.
     intruder_seeds: int
     rover_times: tuple[float, float]  # From when the bed alone is still.
+    rover_turns: int
+    rover_stretches: tuple[tuple[float, float], ...]  # Of the bed's length and width.
     silo_settling: float | None  # None is until the scene removes its lid.
     silo_draining: float
     chute_shared_time: float
@@ -43,6 +45,8 @@ FULL = Plan(
     grain_time=2.5,
     intruder_seeds=16,
     rover_times=(1.0, 2.0),
+    rover_turns=5,
+    rover_stretches=((1, 1), (2, 2.5), (4, 5)),
     silo_settling=None,
     silo_draining=2.0,
     chute_shared_time=0.6,
@@ -71,6 +75,8 @@ QUICK = Plan(
     grain_time=0.5,
     intruder_seeds=2,
     rover_times=(0.6, 0.61),
+    rover_turns=2,
+    rover_stretches=((1, 1),),
     silo_settling=0.03,
     silo_draining=0.03,
     chute_shared_time=0.03,
