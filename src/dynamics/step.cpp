@@ -50,7 +50,8 @@ void migrate(WorldState& state, Census& census) {
   const PresenceChange change = update_presence(state, newcomers);
   const bool entered = pour_fills(state, newcomers) > 0 || change.appeared;
   const bool changed = entered || change.vanished || census.any_departure;
-  const bool rebalanced = rebalance(state, census.burden, changed || census.bounds.stale);
+  const bool renews_all = changed || (census.bounds.stale && !stirs_one_place(state, census));
+  const bool rebalanced = rebalance(state, census.burden, renews_all);
   if (entered) {
     bound_newcomers(state, newcomers);
     send_home(state, newcomers);
@@ -60,10 +61,10 @@ void migrate(WorldState& state, Census& census) {
     renew_tiles(state, std::move(newcomers), 0, [&](Tile& tile) { count_in(own, tile, state); });
     const auto phase = state.clock.enter(Phase::exchange);
     census = state.ranks.merged(own);
-  } else if (census.bounds.stale && stirs_one_place(state, census)) {
-    renew_stale_bodies(state, rebalanced);
-  } else if (census.bounds.stale) {
+  } else if (renews_all) {
     renew_tiles(state, {}, census.bounds.foresight(state.scene.time.step));
+  } else if (census.bounds.stale) {
+    renew_stale_bodies(state, rebalanced);
   } else if (rebalanced) {
     // The bounds must stay as they are, or the result would depend on the rank count.
     const auto phase = state.clock.enter(Phase::balance);

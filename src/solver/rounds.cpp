@@ -14,7 +14,7 @@ constexpr int spare_sweeps = 8;
 /// A block is quiet within this part of every allowance.
 constexpr double quiet_part = 0.9;
 
-/// But its residual counts only in the mean of all blocks, most of which are far below theirs.
+/// Its residual counts only in a mean, so it may be this much greater if that of the quiet blocks allows.
 constexpr double leeway_of_residual = 1.5;
 
 // A shortfall is the error over what is allowed. Under Coulomb's law a long stride keeps it from falling, so
@@ -41,9 +41,18 @@ bool lacks_rms(const SolveProgress& progress) {
   return progress.rms_residual > progress.allowed.rms_residual;
 }
 
-std::optional<QuietBlocks> focus(BlockProblem& problem, Allowances allowed) {
-  allowed.rms_residual *= leeway_of_residual;
-  return problem.focus([&](const SweepMeasure& block) { return allowed.hold(block, quiet_part); });
+std::optional<QuietBlocks> focus(BlockProblem& problem, const Allowances& allowed) {
+  const auto focus_with = [&](double leeway) {
+    Allowances of_block = allowed;
+    of_block.rms_residual *= leeway;
+    return problem.focus([&](const SweepMeasure& block) { return of_block.hold(block, quiet_part); });
+  };
+  std::optional<QuietBlocks> quiet = focus_with(leeway_of_residual);
+  if (quiet && !allowed.hold(quiet->measure, quiet_part)) {
+    problem.end_focus(0);
+    return focus_with(1);
+  }
+  return quiet;
 }
 
 /// The sweeps of one round. It judges them with a copy of the test, as they must not change its rules.

@@ -69,7 +69,8 @@ class Sorting {
     tiling_.slots_when_compact = tiling_.halo.slots;
   }
 
-  /// The other bodies keep their slots. The changed ones get new slots, and their old ones lie idle.
+  /// The other bodies keep their slots. The changed ones get new slots, and their old ones lie idle. So the
+  /// halo only grows, and a tile that is still marked as on the border has a neighbouring rank.
   void run(const ChangedBodies& changed) {
     std::vector<Tile>& tiles = tiling_.tiles;
     for (std::size_t index = 0; index < tiles.size(); ++index) {

@@ -144,6 +144,8 @@ INSTANTIATE_TEST_SUITE_P(
     Scenes, SameBitsInAStirredBed,
     ::testing::Values(
         "", "--set materials.soil.rolling_friction=0.02 --set materials.soil.tangential_stiffness=1e6",
+        "--set body.ball.shape=cylinder --set body.ball.length=0.1 --set "
+        "'body.ball.orientation={axis=[1,0,0],degrees=90}'",
         "--set 'body.right.velocity=[0,-0.0001,0]'"));
 
 class SameBitsForSolver : public CommandTest, public ::testing::WithParamInterface<const char*> {};

@@ -112,6 +112,41 @@ TEST(Rounds, SweepNoQuietTileWhileTheirFocusIsUnsolved) {
   EXPECT_EQ(problem.focus_starts[0] + problem.focused_sweeps, problem.last_focus_end);
 }
 
+/// One loud block, and a hundred whose residual is the given part of what is allowed.
+class MurmuringProblem final : public BlockProblem {
+ public:
+  explicit MurmuringProblem(double part) {
+    const double allowed = StoppingTest({}, 1).judge({}, 1).allowed.rms_residual;
+    murmur_.squared_residuals.add(part * allowed * part * allowed);
+  }
+
+  int spared_sweeps = 0;
+
+  SweepMeasure sweep_and_exchange(const SweepRule& /*rule*/, int /*count*/) override {
+    return {.loaded = 1, .worst_violation = 1};
+  }
+  void reject() override {}
+  void refresh() override {}
+  [[nodiscard]] bool has_heavy_body() const override { return true; }
+  std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& is_quiet) override {
+    return is_quiet(murmur_) ? std::optional(QuietBlocks{murmur_, 100, 101}) : std::nullopt;
+  }
+  void end_focus(int sweeps) override { spared_sweeps += sweeps; }
+
+ private:
+  SweepMeasure murmur_{.loaded = 1};
+};
+
+TEST(Rounds, LeaveOutNoTilesThatTogetherKeepTheSolveGoing) {
+  for (const double part : {0.8, 1.2}) {
+    MurmuringProblem problem(part);
+    Iteration iteration({}, 1);
+    iteration.restart(0);
+    iteration.run(problem, 200);
+    EXPECT_EQ(problem.spared_sweeps > 0, part < 1);
+  }
+}
+
 TEST(Rounds, LeaveNoTileOutOfTheLeastSweepsOfStacks) {
   for (const bool stacks : {false, true}) {
     EndlessProblem problem;

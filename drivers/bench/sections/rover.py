@@ -1,5 +1,6 @@
 """What a machine adds to the cost of the bed that it crosses."""
 
+import shutil
 from pathlib import Path
 
 from bench.findings import Findings, at_most, number
@@ -39,6 +40,8 @@ def _take_turns(bench: Workbench, label: str, lead_ins: dict[str, ScreeRun],
         for name, earlier in runs.items():
             earlier.append(continue_scree(bench, f"scree-{name}-{label}-{turn}", earlier[-1],
                                           (end - start) / turns, options=options))
+            if turn > 0:
+                shutil.rmtree(earlier[-2].results)
     return {name: all_runs[1:] for name, all_runs in runs.items()}
 
 
