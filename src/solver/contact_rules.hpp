@@ -16,7 +16,7 @@ inline constexpr double allowed_overlap = 5e-4;
 /// So is a gap up to this between two bodies that already press on each other, for the same reason.
 inline constexpr double allowed_gap = 3e-4;
 
-/// A pair that was left out joins the solve if it would overlap by more than this.
+/// A pair that was left out joins the solve if it would overlap by more than this, or less in a close solve.
 inline constexpr double missed_overlap = 0.002;
 
 /// Past this relative move in a step, today's normal would deflect near misses.

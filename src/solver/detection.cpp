@@ -28,6 +28,15 @@ void set_surface_velocity(WallContact& contact, const Wall& wall, const Body& bo
                      dot(wall.surface_velocity, normal) * normal;
 }
 
+/// Whoever asks for a close solve wants small overlaps, and those of missed pairs would then be the deepest.
+double most_missed_overlap(const StepContext& context) {
+  constexpr double close_tolerance = 0.005;
+  const double tolerance = context.scene->solver.tolerance;
+  return tolerance > 0 && !context.relaxing
+             ? missed_overlap * std::clamp(tolerance / close_tolerance, 0.5, 1.0)
+             : missed_overlap;
+}
+
 }  // namespace
 
 template <class Real>
@@ -90,8 +99,8 @@ typename Detector<Real>::Verdict Detector<Real>::check(const Tile& tile, const S
   Verdict verdict;
   verdict.within_bounds =
       kernels_.load_rows(tile, context, block.net_impulses.data(), motions_.data(), nullptr);
-  verdict.overlap =
-      kernels_.check_paths(tile.pairs, motions_.data(), block.slot_of_pair.data(), found_.pairs, upcoming);
+  verdict.overlap = kernels_.check_paths(tile.pairs, motions_.data(), block.slot_of_pair.data(),
+                                         most_missed_overlap(context), found_.pairs, upcoming);
   check_walls(tile, context, block, verdict.overlap);
   return verdict;
 }
@@ -99,6 +108,7 @@ typename Detector<Real>::Verdict Detector<Real>::check(const Tile& tile, const S
 template <class Real>
 void Detector<Real>::check_walls(const Tile& tile, const StepContext& context, const Block<Real>& block,
                                  Overlap& overlap) {
+  const double most_overlap = most_missed_overlap(context);
   for (std::uint32_t pair = 0; pair < tile.wall_pairs.size(); ++pair) {
     const std::uint32_t index = tile.wall_pairs[pair].body;
     const Body& body = tile.bodies[index];
@@ -108,11 +118,11 @@ void Detector<Real>::check_walls(const Tile& tile, const StepContext& context, c
     const double sunk = -gap_at_end(wall, body.position + path, body.radius);
     overlap.merge({sunk, sunk / diameter});
     const Vec3 relative = wall.moves ? path - context.step * wall.velocity_at(body.position) : path;
-    if (!(sunk > missed_overlap * diameter) && !is_long(relative, body)) {
+    if (!(sunk > most_overlap * diameter) && !is_long(relative, body)) {
       continue;
     }
     const double depth =
-        missed_overlap * diameter + std::max(0.0, -gap_at_start(wall, body.position, body.radius));
+        most_overlap * diameter + std::max(0.0, -gap_at_start(wall, body.position, body.radius));
     const Encounter met = encounter(wall, body.position, path, body.radius, 1.5 * depth);
     const bool known =
         std::any_of(block.wall_contacts.begin(), block.wall_contacts.end(), [&](const auto& contact) {
@@ -130,7 +140,8 @@ template <class Real>
 Overlap Detector<Real>::measure(const Tile& tile, const StepContext& context) {
   motions_.resize(tile.bodies.size() + 1);
   kernels_.load_rows(tile, context, nullptr, motions_.data(), nullptr);
-  Overlap overlap = kernels_.check_paths(tile.pairs, motions_.data(), nullptr, found_.pairs, {});
+  Overlap overlap =
+      kernels_.check_paths(tile.pairs, motions_.data(), nullptr, missed_overlap, found_.pairs, {});
   for (const WallPair& pair : tile.wall_pairs) {
     const Body& body = tile.bodies[pair.body];
     const double sunk = -gap_at_start(context.walls[pair.wall], body.position, body.radius);

@@ -233,7 +233,7 @@ void set_geometry(Block<Real>& block, std::size_t first_batch, const Row<Real>* 
 
 template <class Real>
 Overlap check_paths(const PairList& pairs, const Row<Real>* motions, const std::uint32_t* slot_of_pair,
-                    Buffer<std::uint32_t>& missed, Upcoming upcoming) {
+                    double most_overlap, Buffer<std::uint32_t>& missed, Upcoming upcoming) {
   const hn::ScalableTag<Real> tag;
   const std::size_t count = pairs.size();
   RowLanes<Real> pair;
@@ -261,7 +261,7 @@ Overlap check_paths(const PairList& pairs, const Row<Real>* motions, const std::
       const auto nearest =
           plus_scaled(offset, hn::Min(hn::Max(fraction, hn::Zero(tag)), hn::Set(tag, 1)), path);
       const auto deepest = (reach - hn::Sqrt(dot(nearest, nearest))) * per_diameter;
-      sinking |= bits_of(tag, deepest > hn::Set(tag, static_cast<Real>(missed_overlap))) << lane;
+      sinking |= bits_of(tag, deepest > hn::Set(tag, static_cast<Real>(most_overlap))) << lane;
     }
     for (; sinking != 0 && slot_of_pair != nullptr; sinking &= sinking - 1) {
       const auto index = static_cast<std::uint32_t>(start + std::countr_zero(sinking));

@@ -43,7 +43,7 @@ struct PairKernels {
   /// Measures overlap at the end of the paths, and lists the pairs that sink in on the way but are not
   /// contacts.
   Overlap (*check_paths)(const PairList& pairs, const Row<Real>* motions, const std::uint32_t* slot_of_pair,
-                         Buffer<std::uint32_t>& missed, Upcoming upcoming);
+                         double most_overlap, Buffer<std::uint32_t>& missed, Upcoming upcoming);
 };
 
 /// For the vector target in use.

@@ -83,6 +83,28 @@ TEST(FastSphere, IsNotDeflectedByANearMiss) {
   }
 }
 
+// Three spheres of diameter 1 go on together for 0.0515, and the last meets a fourth after 0.05.
+TEST(MissedPair, JoinsSoonerUnderALowTolerance) {
+  const auto overlap_at = [](const std::string& tolerance) {
+    World world = world_of(R"(
+gravity = [0, 0, 0]
+time = { step = 0.01, end = 1 }
+materials.stone = { density = 1700, friction = 0.6 }
+body = [
+  { shape = "sphere", radius = 0.5, velocity = [15.45, 0, 0] },
+  { shape = "sphere", radius = 0.5, position = [1, 0, 0] },
+  { shape = "sphere", radius = 0.5, position = [2, 0, 0] },
+  { shape = "sphere", radius = 0.5, position = [3.05, 0, 0] },
+]
+)",
+                           {"solver.tolerance=" + tolerance});
+    world.advance();
+    return deepest_overlap(world);
+  };
+  EXPECT_NEAR(overlap_at("0.005"), 0.0015, 1e-4);
+  EXPECT_LT(overlap_at("0.002"), 1e-4);
+}
+
 Overrides periodic_along_x(double length) {
   return {no_gravity, set("domain.min", {0, -9, -9}), set("domain.max", {length, 9, 9}),
           "domain.periodic=['x']"};
