@@ -23,7 +23,7 @@ struct Census {
 /// Collective.
 Census integrate(WorldState& state, const StepContext& context);
 
-/// Adds a tile's bodies as they stand to this rank's part of a census.
+/// Adds a tile's bodies as they stand to this rank's part of a census, and notes in it whether any is stale.
 void count_in(Census& census, Tile& tile, const WorldState& state);
 
 /// The totals of the bodies as they stand. Collective.
