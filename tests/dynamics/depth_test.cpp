@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <fstream>
-#include <sstream>
-
+#include "support/source_text.hpp"
 #include "support/worlds.hpp"
 
 namespace scree {
@@ -66,9 +64,7 @@ TEST(DeepBed, ComesToRestAndThenNeedsFewSweeps) {
 }
 
 TEST(HeavyBody, DoesNotSinkIntoTheGrainsThatCarryIt) {
-  std::stringstream scene;
-  scene << std::ifstream(SCREE_SOURCE_DIR "/tests/data/heavy.toml").rdbuf();
-  World world = world_of(scene.str());
+  World world = world_of(source_text("tests/data/heavy.toml"));
   run_until(world, 0.4);
   EXPECT_LT(world.ledger().totals.max_penetration, 0.002 * 0.06);
   EXPECT_LT(deepest_overlap(world), 0.002);

@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <fstream>
-#include <sstream>
-
+#include "support/source_text.hpp"
 #include "support/worlds.hpp"
 
 namespace scree {
@@ -39,9 +37,7 @@ TEST(Sorting, StillFindsWhatTheSlowGrainMeets) {
 }
 
 TEST(Sorting, RenewsOnlyTheBoundsNearAHeavyBodyAndMissesNoPair) {
-  std::ostringstream scene;
-  scene << std::ifstream(SCREE_SOURCE_DIR "/tests/data/stirred.toml").rdbuf();
-  World world = world_of(scene.str());
+  World world = world_of(source_text("tests/data/stirred.toml"));
   run_until(world, 0.35);
   const std::vector<Body> before = bodies_of(world, "bed");
   run_until(world, 0.6, [&] { ASSERT_LT(deepest_overlap(world), 0.005); });

@@ -2,18 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <functional>
-#include <sstream>
 
+#include "support/source_text.hpp"
 #include "support/worlds.hpp"
 
 namespace scree {
 
 inline std::string paper_scene(const std::string& name) {
-  std::ostringstream text;
-  text << std::ifstream(SCREE_SOURCE_DIR "/examples/papers/" + name + ".toml").rdbuf();
-  return text.str();
+  return source_text("examples/papers/" + name + ".toml");
 }
 
 /// The scene less the table that has this heading.

@@ -1,6 +1,5 @@
 // Bodies on triangle meshes, still and moving.
 
-#include <fstream>
 #include <map>
 #include <set>
 
@@ -8,6 +7,7 @@
 #include "geometry/tessellation.hpp"
 #include "geometry/triangle_mesh.hpp"
 #include "shapes/shape_scenes.hpp"
+#include "support/source_text.hpp"
 
 namespace scree::shape_scenes {
 namespace {
@@ -106,9 +106,7 @@ TEST(Meshes, AFillKeepsOutOfASolidAndInsideAContainer) {
 }
 
 TEST(Meshes, TheExampleDrumKeepsItsTabletsAndGravelApartAndInside) {
-  std::ostringstream text;
-  text << std::ifstream(SCREE_SOURCE_DIR "/examples/drum.toml").rdbuf();
-  Trial trial(text.str(), read_mesh_file(SCREE_SOURCE_DIR "/examples/meshes/drum.obj"),
+  Trial trial(source_text("examples/drum.toml"), read_mesh_file(SCREE_SOURCE_DIR "/examples/meshes/drum.obj"),
               {"body.drum.file=made.obj"});
   trial.run(1.2);
   EXPECT_LT(trial.worst_overlap(), 0.0015);
