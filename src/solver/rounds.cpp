@@ -65,8 +65,7 @@ class Round {
   [[nodiscard]] int sweeps() const { return sweeps_; }
   [[nodiscard]] const SolveProgress& progress() const { return progress_; }
 
-  /// Returns false if it stops because only a few contacts are still far off, for which a smaller focus will
-  /// do.
+  /// Returns whether it stopped for a smaller focus, as only a few contacts are still far off.
   bool lag(double boldness, int limit) {
     const bool may_narrow = quiet_ && lacks_rms(progress_);
     bool narrows = false;
@@ -90,7 +89,7 @@ class Round {
       narrows = may_narrow && !lacks_rms(progress_) && progress_.shortfall > shortfall_worth_lagging;
     }
     sweep({.lag = {previous, 1}});
-    return !narrows;
+    return narrows;
   }
 
   /// Sweeps as usual, and ends on a multiple of four.
@@ -162,11 +161,10 @@ Rounds::Taken Rounds::run(BlockProblem& problem, const StoppingTest& test, Solve
   while (true) {
     Round round(problem, test, progress, quiet);
     const double boldness = choose_boldness(progress);
-    const bool is_near =
-        boldness == 0 || round.lag(boldness, std::min(most_lagged_sweeps, room - least_room));
+    const bool narrows = boldness > 0 && round.lag(boldness, std::min(most_lagged_sweeps, room - least_room));
     if (quiet) {
       round.clear(tolerance_,
-                  std::min(round.sweeps() + (is_near ? most_clearing_sweeps : 0), room - spare_sweeps));
+                  std::min(round.sweeps() + (narrows ? 0 : most_clearing_sweeps), room - spare_sweeps));
       problem.end_focus(round.sweeps());
       spared_ += quiet->contacts * round.sweeps();
       taken.spared_sweeps +=

@@ -16,7 +16,7 @@ struct Tiling {
   std::vector<Tile> tiles;  ///< In the order of their keys.
   HaloPlan halo;
   std::size_t slots_when_compact = 0;   ///< The halo's, after the last sorting of all bodies.
-  bool wall_pairs_are_current = false;  ///< In every tile.
+  bool wall_pairs_are_current = false;  ///< In every tile, and none has gone since.
 };
 
 /// Sends every home body, and each newcomer, to all the tiles that its bounds reach, and each impulse to the

@@ -135,12 +135,17 @@ void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> w
 
 bool update_wall_pairs(Tiling& tiling, std::span<const Wall> walls, double step) {
   const bool walls_move = std::ranges::any_of(walls, &Wall::moves);
+  if (tiling.wall_pairs_are_current && !walls_move) {
+    return false;
+  }
   for (Tile& tile : tiling.tiles) {
-    if (!std::exchange(tile.wall_pairs_are_current, !walls_move) || walls_move) {
+    if (walls_move || !tile.wall_pairs_are_current) {
       find_wall_pairs(tile, tiling.lattice, walls, step);
     }
+    tile.wall_pairs_are_current = !walls_move;
   }
-  return !std::exchange(tiling.wall_pairs_are_current, !walls_move) || walls_move;
+  tiling.wall_pairs_are_current = !walls_move;
+  return true;
 }
 
 }  // namespace scree
