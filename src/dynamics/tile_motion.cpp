@@ -47,7 +47,7 @@ class Tallier {
     for (std::size_t lane = 0; lane < run_length; ++lane) {
       spin_energies[lane] = now.spins.scalar(lane) * squared_norm(now.spins.vector(lane));
     }
-    for (std::size_t i = 0; tile.contents.has_shaped_body && i < bodies.size(); ++i) {
+    for (std::size_t i = 0; i < bodies.size() && start + i < tile.contents.end_of_shapes(); ++i) {
       if (const Body& body = bodies[i]; body.shaped && holdings.is_home(i)) {
         spin_energies[i] = twice_spin_energy_of_shape(body, scene_);
       }
@@ -162,7 +162,7 @@ Tally move_tile_on_target(Tile& tile, const Row<double>* net_impulses, const Ste
       run.spins.set(lane, choose(movable, spin + spin_gain, spin));
       spheres_at_home[lane] = holdings.is_movable_home(lane) ? 1 : 0;
     }
-    for (std::size_t i = 0; tile.contents.has_shaped_body && i < bodies.size(); ++i) {
+    for (std::size_t i = 0; i < bodies.size() && start + i < tile.contents.end_of_shapes(); ++i) {
       if (bodies[i].shaped && !bodies[i].fixed) {
         turn_shaped_body(bodies[i], nets[i], context);
         run.spins.set(i, bodies[i].angular_velocity);

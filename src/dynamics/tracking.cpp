@@ -29,7 +29,7 @@ struct Tracked {
   /// Calls `visit` with the row of each tracked body whose home the tile is, and its place among those.
   template <class Visit>
   void for_each_at_home(const Tile& tile, Visit visit) const {
-    for (std::size_t row = 0; (tile.contents.groups & moving) != 0 && row < tile.bodies.size(); ++row) {
+    for (std::size_t row = 0, end = tile.contents.end_of(moving); row < end; ++row) {
       const std::size_t place = place_of_group[tile.bodies[row].group];
       if (place != untracked && tile.holdings[row].home) {
         visit(row, place);

@@ -109,7 +109,7 @@ std::uint32_t Colouring::contacts_of(std::uint32_t body) const { return count_bi
 
 std::vector<std::uint32_t> heavy_bodies_of(const Tile& tile, double heavy_mass) {
   std::vector<std::uint32_t> places;
-  const bool has_any = tile.contents.greatest_mass >= heavy_mass;
+  const bool has_any = tile.contents.greatest_mass() >= heavy_mass;
   for (std::uint32_t place = 0; has_any && place < tile.bodies.size(); ++place) {
     if (tile.bodies[place].mass >= heavy_mass && !tile.bodies[place].fixed) {
       places.push_back(place);

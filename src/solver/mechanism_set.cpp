@@ -62,7 +62,7 @@ void MechanismSet::locate(const Tiling& tiling) {
   }
   for (std::size_t index = 0; index < copies.size(); ++index) {
     const Tile& tile = tiling.tiles[index];
-    for (std::uint32_t row = 0; (tile.contents.groups & members) != 0 && row < tile.bodies.size(); ++row) {
+    for (std::uint32_t row = 0, end = tile.contents.end_of(members); row < end; ++row) {
       if (const std::uint32_t member = member_of_group_[tile.bodies[row].group]; member != no_member) {
         copies[index].push_back({row, member});
       }

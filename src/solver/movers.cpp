@@ -92,7 +92,7 @@ Sides Movers::sides_of(const ShapePair& pair) {
 template <class Real>
 void load_shaped_rows(const Tile& tile, const StepContext& context, const Row<double>* net_impulses,
                       Row<Real>* velocities) {
-  for (std::size_t i = 0; tile.contents.has_shaped_body && i < tile.bodies.size(); ++i) {
+  for (std::size_t i = 0; i < tile.contents.end_of_shapes(); ++i) {
     const Body& body = tile.bodies[i];
     if (body.shaped) {
       Vec3 spin = context.relaxing ? Vec3{} : gyration_of(body, *context.scene).spin(body.angular_velocity);

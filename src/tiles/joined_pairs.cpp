@@ -6,7 +6,15 @@ namespace scree {
 
 void drop_joined_pairs(Tile& tile, std::span<const Wall> walls,
                        std::span<const std::array<GroupId, 2>> joined) {
+  GroupBits groups = 0;
+  for (const auto& [one, other] : joined) {
+    groups |= bit_of(one) | bit_of(other);
+  }
+  const std::uint32_t end = tile.contents.end_of(groups);
   const auto is_joined = [&](GroupId group, std::uint32_t body) {
+    if (body >= end) {
+      return false;
+    }
     const GroupId other = tile.bodies[body].group;
     return group != other &&
            std::ranges::binary_search(joined, std::array{std::min(group, other), std::max(group, other)});
@@ -17,20 +25,9 @@ void drop_joined_pairs(Tile& tile, std::span<const Wall> walls,
     return is_joined(pair.wall_id != 0 ? walls[pair.first].group : tile.bodies[pair.first].group,
                      pair.second);
   });
-  PairList& pairs = tile.pairs;
-  std::size_t kept = 0;
-  for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-    if (!is_joined(tile.bodies[pairs.first[pair]].group, pairs.second[pair])) {
-      pairs.first[kept] = pairs.first[pair];
-      pairs.second[kept] = pairs.second[pair];
-      pairs.impulses[kept++] = pairs.impulses[pair];
-    }
-  }
-  pairs.impulses.resize(kept);
-  for (Buffer<std::uint32_t>* places : {&pairs.first, &pairs.second}) {
-    places->resize(kept);
-    places->resize((kept + PairList::padding - 1) / PairList::padding * PairList::padding, 0);
-  }
+  tile.pairs.drop_if(end, [&](std::uint32_t first, std::uint32_t second) {
+    return is_joined(tile.bodies[first].group, second);
+  });
 }
 
 }  // namespace scree

@@ -7,26 +7,13 @@
 namespace scree {
 
 void set_shape_pairs_apart(Tile& tile) {
-  PairList& pairs = tile.pairs;
-  std::size_t kept = 0;
-  for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
-    const std::uint32_t first = pairs.first[pair];
-    const std::uint32_t second = pairs.second[pair];
-    if (!tile.bodies[first].shaped && !tile.bodies[second].shaped) {
-      pairs.first[kept] = first;
-      pairs.second[kept] = second;
-      pairs.impulses[kept++] = pairs.impulses[pair];
-    } else if (tile.bodies[first].id != tile.bodies[second].id) {
+  tile.pairs.drop_if(tile.contents.end_of_shapes(), [&](std::uint32_t first, std::uint32_t second) {
+    const bool is_shaped = tile.bodies[first].shaped || tile.bodies[second].shaped;
+    if (is_shaped && tile.bodies[first].id != tile.bodies[second].id) {
       tile.shape_pairs.push_back({0, first, second});
     }
-  }
-  pairs.impulses.resize(kept);
-  pairs.impulses.shrink_to_fit();
-  for (Buffer<std::uint32_t>* places : {&pairs.first, &pairs.second}) {
-    places->resize(kept);
-    places->resize((kept + PairList::padding - 1) / PairList::padding * PairList::padding, 0);
-    places->shrink_to_fit();
-  }
+    return is_shaped;
+  });
 }
 
 void sort_impulses(std::vector<FeatureImpulse>& impulses) {

@@ -140,9 +140,7 @@ Contents copy_bodies(const Arrival* arrivals, std::span<const std::uint32_t> ord
     prefetch(bodies + std::min(place + 2 * lookahead, order.size()));
     const Body& body = *arrivals[order[place]].body;
     std::memcpy(bodies + place, &body, sizeof(Body));
-    contents.groups |= bit_of(body.group);
-    contents.greatest_mass = std::max(contents.greatest_mass, body.mass);
-    contents.has_shaped_body |= body.shaped;
+    contents.add(body, place);
   }
   return contents;
 }

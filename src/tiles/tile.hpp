@@ -1,12 +1,12 @@
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <vector>
 
 #include "core/buffer.hpp"
 #include "tiles/body.hpp"
+#include "tiles/contents.hpp"
+#include "tiles/pair_list.hpp"
 #include "tiles/shape_pairs.hpp"
 
 namespace scree {
@@ -32,25 +32,6 @@ struct SharedBody {
   std::uint32_t holders = 0;
 };
 
-using PairImpulse = std::array<float, 3>;
-
-inline bool is_loaded(const PairImpulse& impulse) {
-  const auto bits = [&](int axis) { return std::bit_cast<std::uint32_t>(impulse[axis]); };
-  return ((bits(0) | bits(1) | bits(2)) << 1U) != 0;  // The shift drops the sign of a zero.
-}
-
-/// Pairs of bodies whose bounds overlap, sorted by `first` and then by `second`, which is the greater.
-struct PairList {
-  /// The index arrays run on, with zeros, to a multiple of this.
-  static constexpr std::size_t padding = 16;
-
-  Buffer<std::uint32_t> first;
-  Buffer<std::uint32_t> second;
-  Buffer<PairImpulse> impulses;  ///< On `second`, in the last step.
-
-  [[nodiscard]] std::size_t size() const { return impulses.size(); }
-};
-
 /// A home body whose bounds reach a wall.
 struct WallPair {
   std::uint32_t body = 0;
@@ -63,18 +44,6 @@ struct WallPair {
 struct TileCost {
   std::uint64_t of_sweep = 0;
   std::uint64_t besides_sweeps = 0;
-};
-
-/// Bit `group` modulo 64 for each of some groups, so a set may seem to hold more than it does.
-using GroupBits = std::uint64_t;
-
-inline GroupBits bit_of(GroupId group) { return GroupBits{1} << (group % 64); }
-
-/// Lets a search for a few bodies pass over most tiles.
-struct Contents {
-  GroupBits groups = 0;
-  double greatest_mass = 0;
-  bool has_shaped_body = false;
 };
 
 /// The unit of work. All that it holds, and the order of it, follows from the bodies and their bounds alone.

@@ -41,7 +41,7 @@ Tile TileBuilder::build(Destination destination, std::span<const Arrival> upcomi
     spare_ = std::move(*destination.old_tile);
   }
   accept_impulses(destination, tile);
-  if (tile.contents.has_shaped_body) {
+  if (tile.contents.end_of_shapes() > 0) {
     set_shape_pairs_apart(tile);
   }
   return tile;

@@ -121,7 +121,7 @@ void find_wall_pairs(Tile& tile, const Lattice& lattice, std::span<const Wall> w
             !is_within(wall, body.anchor, body.reach, travel_near(wall, body.anchor, body.reach, step))) {
           continue;
         }
-        if (is_plain(wall.shape) && !(tile.contents.has_shaped_body && body.shaped)) {
+        if (is_plain(wall.shape) && !(i < tile.contents.end_of_shapes() && body.shaped)) {
           pairs.push_back({i, index, wall.id, {}});
         } else {
           tile.shape_pairs.push_back({wall.id, index, i});

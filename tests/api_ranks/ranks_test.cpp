@@ -187,6 +187,45 @@ TEST_F(OnRanks, MomentumGrowsByTheImpulseUnderAnyScheme) {
   }
 }
 
+/// A heavy ram before a long row of balls, with gaps of a diameter. Only the tiles near it are sorted again.
+SceneBuilder ram_and_row(spec::Scheme scheme) {
+  SceneBuilder scene({.step = 0.01, .end = 2, .scheme = scheme, .gravity = {}, .tile_size = 3});
+  scene.add_body({.name = "ram", .shape = spec::Sphere{0.5}, .mass = 2000, .track = true});
+  for (int i = 1; i <= 120; ++i) {
+    scene.add_body({.shape = spec::Sphere{0.5}, .position = {2.0 * i, 0, 0}, .mass = 1});
+  }
+  return scene;
+}
+
+TEST_F(OnRanks, APushedHeavyBodyGathersAStillRowUnderAnyScheme) {
+  constexpr double force = 5500;
+  const auto push = [&](Simulation& simulation, std::uint64_t last_step, MPI_Comm ranks) {
+    while (simulation.last_step().step < last_step) {
+      simulation.apply_force(simulation.id_of("ram"), {rank_in(ranks) == 0 ? force : 0, 0, 0});
+      simulation.step();
+    }
+  };
+  for (const spec::Scheme scheme : {spec::Scheme::ccp, spec::Scheme::anitescu_potra}) {
+    Simulation alone = Simulation::from_scene(ram_and_row(scheme), {}, MPI_COMM_SELF);
+    push(alone, 200, MPI_COMM_SELF);
+    // It travels 5.5 diameters, and so has five balls before it.
+    const TrackedState ram = alone.tracked_body("ram").value();
+    EXPECT_NEAR(ram.velocity[0], 2 * force / 2005, 1e-4);
+    for (const BodyState& ball : alone.local_bodies()) {
+      const auto place = static_cast<double>(ball.id - 1);
+      EXPECT_NEAR(ball.position[0], place <= 5 ? ram.position[0] + place : 2 * place, 0.01);
+    }
+
+    const std::string file = shared_file(MPI_COMM_WORLD);
+    Simulation first = Simulation::from_scene(ram_and_row(scheme));
+    push(first, 150, MPI_COMM_WORLD);
+    first.save(file);
+    Simulation second = Simulation::from_checkpoint(file, {}, half);
+    push(second, 200, half);
+    EXPECT_EQ(second.state_hash(), alone.state_hash());
+  }
+}
+
 }  // namespace
 }  // namespace scree
 
