@@ -62,7 +62,8 @@ struct Link {
   Ends ends{};
   std::size_t index = 0;  ///< In Scene::joints.
   Joint joint;
-  JointState last;  ///< At the start of the step.
+  JointState last;                     ///< At the start of the step.
+  double braking_mobility = HUGE_VAL;  ///< See plan_braking().
 };
 
 struct Tie {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/frame.hpp"
+#include "solver/mechanism_laws.hpp"
 
 namespace scree::exact {
 namespace {
@@ -146,12 +147,12 @@ void add_remembering(const Cluster& cluster, const State& state, const Resistanc
 }
 
 /// The speed that a motor asks of the constrained velocity.
-double motor_speed(const MotorSpec& motor, const Span& span, double position, double step) {
+double speed_asked(const MotorSpec& motor, const Link& link, const Span& span, double position, double step) {
   if (motor.drives == MotorSpec::Drives::speed) {
     return motor.target.at(span.from + span.share * span.duration);
   }
-  const double target = motor.target.at(span.from);
-  return (motor.target.at(span.from + span.duration) - target) / span.duration + (target - position) / step;
+  return motor_speed(motor, motor_goal(motor, position, span.from, span.duration), link.braking_mobility,
+                     step);
 }
 
 }  // namespace
@@ -175,12 +176,13 @@ void shape_drive(const Cluster& cluster, const Constraint& constraint, const Spa
     row.softness = 1 / (span.implicitness * span.duration * resistance);
     row.speed += ((1 - weight) * start_rate + spring.stiffness * constraint.row.value / resistance) / weight;
   } else if (kind == Kind::motor || kind == Kind::brake) {
-    const JointSpec& spec = cluster.scene->joints[cluster.links[constraint.key.source].index];
+    const Link& link = cluster.links[constraint.key.source];
+    const JointSpec& spec = cluster.scene->joints[link.index];
     row.upper = span.share * span.duration *
                 (kind == Kind::brake ? spec.friction : spec.motor->max_effort.value_or(HUGE_VAL));
     row.lower = -row.upper;
     row.speed -=
-        kind == Kind::brake ? 0 : motor_speed(*spec.motor, span, constraint.row.value, cluster.step());
+        kind == Kind::brake ? 0 : speed_asked(*spec.motor, link, span, constraint.row.value, cluster.step());
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "exact/euler_step.hpp"
+#include "exact/servos.hpp"
 #include "exact/trapezoidal_step.hpp"
 
 namespace scree::exact {
@@ -97,7 +98,8 @@ Outcome advance(const System& system) {
       joint = {.position = joint.position, .present = false};
     }
     bool widened = false;
-    for (const Cluster& cluster : clusters_of(system, travel)) {
+    for (Cluster& cluster : clusters_of(system, travel)) {
+      plan_braking(cluster);
       Record record(cluster);
       if (scene.time.scheme == Scheme::trapezoidal) {
         finish_by_trapezoids(cluster, record);

@@ -54,6 +54,9 @@ struct Joint {
   [[nodiscard]] bool has_coordinate() const {
     return type != JointType::spherical && type != JointType::fixed;
   }
+
+  /// Whether the bodies can turn against each other. If not, the anchors may lie anywhere.
+  [[nodiscard]] bool has_hinge() const { return type != JointType::prismatic && type != JointType::fixed; }
 };
 
 Joint joint_of(const JointSpec& spec, const Scene& scene);

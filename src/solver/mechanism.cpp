@@ -88,13 +88,7 @@ void Mechanism::begin(std::vector<MachinePart> parts, const JointInputs& inputs,
   if (relaxing_) {
     system_.assemble(mobilities_);
   } else {
-    const std::vector<Pose> last_poses =
-        plan_.springs.empty() ? std::vector<Pose>{} : poses_after(start_velocities_, -step_);
-    for (const SpringTie& tie : plan_.springs) {
-      if (is_present(tie.ends)) {
-        set_spring_rows(tie, last_poses);
-      }
-    }
+    set_spring_rows();
     add_inertia(states_, inertias_needed(states_));
     set_servo_speeds(inputs.goals);
   }
@@ -137,6 +131,20 @@ JointState Mechanism::loaded_state(std::size_t joint) const {
   return state;
 }
 
+// An anchor may lie anywhere on a hinge's axis, and anywhere at all if nothing turns. From afar, a force and
+// a torque that cancel would each ask for inertia. So they are taken as near as can be to the lighter body.
+Vec3 Mechanism::load_point(const JointTie& tie, const Vec3& anchor) const {
+  const auto [first, second] = tie.ends;
+  const Vec3& centre =
+      start_poses_[mobilities_[first].linear > mobilities_[second].linear ? first : second].position;
+  const JointType type = tie.joint.type;
+  if (type == JointType::revolute || type == JointType::cylindrical) {
+    const Vec3 axis = rotate(start_poses_[second].orientation, tie.joint.axes[1]);
+    return anchor + dot(centre - anchor, axis) * axis;
+  }
+  return tie.joint.has_hinge() ? anchor : centre;
+}
+
 std::vector<Vec3> Mechanism::inertias_needed(std::span<const JointState> reactions) const {
   std::vector<Vec3> needed(parts_.size());
   const auto add = [&](std::uint32_t part, const Vec3& point, const Vec3& force, const Vec3& torque) {
@@ -147,16 +155,18 @@ std::vector<Vec3> Mechanism::inertias_needed(std::span<const JointState> reactio
   for (std::size_t joint = 0; joint < reactions.size(); ++joint) {
     const JointTie& tie = plan_.joints[joint];
     for (std::size_t end = 0; end < 2 && is_present(tie.ends); ++end) {
-      const std::size_t anchor = tie.joint.type == JointType::distance ? end : 1;
-      add(tie.ends[end], to_world(start_poses_[tie.ends[anchor]], tie.joint.anchors[anchor]),
-          reactions[joint].force, reactions[joint].torque);
+      const std::size_t holder = tie.joint.type == JointType::distance ? end : 1;
+      const Vec3 anchor = to_world(start_poses_[tie.ends[holder]], tie.joint.anchors[holder]);
+      const Vec3 point = load_point(tie, anchor);
+      const JointState& load = reactions[joint];
+      add(tie.ends[end], point, load.force, load.torque + cross(anchor - point, load.force));
     }
   }
-  for (const SpringTie& tie : plan_.springs) {
-    const JointRow& line = system_.rows()[tie.first_row].gradient;
+  for (std::size_t spring = 0; spring < plan_.springs.size(); ++spring) {
+    const SpringTie& tie = plan_.springs[spring];
     for (std::size_t end = 0; end < 2 && is_present(tie.ends); ++end) {
       add(tie.ends[end], to_world(start_poses_[tie.ends[end]], tie.spring.anchors[end]),
-          tie.spring.force(line.value, 0) * line.linear, {});
+          spring_loads_[spring].force, {});
     }
   }
   return needed;
@@ -172,26 +182,33 @@ void Mechanism::add_inertia(std::span<const JointState> reactions, std::span<con
     if (tie.joint.type == JointType::distance && is_present(tie.ends)) {
       const JointRow line = length_row(tie.joint.anchors, pair_of(start_poses_, tie.ends));
       const double tension = -dot(reactions[joint].force, line.linear);
-      set_cross_rows(tie.cross_row(), tie.joint.anchors, tension / std::max(line.value, tolerance_), 1,
-                     joint_flutters_[joint]);
+      aim_cross_rows(tie.cross_row(), tie.joint.anchors);
+      for (std::size_t row = tie.cross_row(); row < tie.end_row(); ++row) {
+        set_cross_law(row, tension / std::max(line.value, tolerance_), 1, joint_flutters_[joint]);
+      }
     }
   }
+  calm_springs();
   system_.assemble(mobilities_);
+}
+
+bool Mechanism::lacks_inertia_across(std::size_t cross_row, double tension, double length) const {
+  const SystemRow& across = system_.rows()[cross_row];
+  const double inertia = 0.5 / (mobilities_[across.ends[0]].linear + mobilities_[across.ends[1]].linear) +
+                         (across.held ? 1 / across.compliance : 0);
+  return enough_inertia * inertia_for(tension, step_) > inertia * length;
 }
 
 /// Adds inertia if the loads have outgrown those of the last step, and says whether it did.
 bool Mechanism::stiffen() {
   std::vector<JointState> reactions;
-  bool lacking = false;
+  bool lacking = reload_springs();
   for (const JointTie& tie : plan_.joints) {
     reactions.push_back(loaded_state(reactions.size()));
     if (tie.joint.type == JointType::distance && is_present(tie.ends)) {
       const JointRow line = length_row(tie.joint.anchors, pair_of(start_poses_, tie.ends));
-      const SystemRow& across = system_.rows()[tie.cross_row()];
-      const double inertia = 0.5 / (mobilities_[tie.ends[0]].linear + mobilities_[tie.ends[1]].linear) +
-                             (across.held ? 1 / across.compliance : 0);
       const double tension = -dot(reactions.back().force, line.linear);
-      lacking = lacking || enough_inertia * inertia_for(tension, step_) > inertia * line.value;
+      lacking = lacking || lacks_inertia_across(tie.cross_row(), tension, line.value);
     }
   }
   const std::vector<Vec3> needed = inertias_needed(reactions);

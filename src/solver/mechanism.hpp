@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solver/braking.hpp"
 #include "solver/mechanism_laws.hpp"
 #include "solver/mechanism_plan.hpp"
 #include "solver/step_context.hpp"
@@ -58,22 +59,37 @@ class Mechanism {
   using JointTie = MechanismPlan::JointTie;
   using SpringTie = MechanismPlan::SpringTie;
 
+  struct SpringLoad {
+    std::array<double, 3> mobilities{};  ///< Along its rows.
+    Vec3 force;                          ///< On its second body.
+  };
+
   // mechanism_rows.cpp
   void set_joint_rows(std::size_t joint, const MotorGoal& goal);
-  void set_spring_rows(const SpringTie& tie, std::span<const Pose> last_poses);
-  void set_cross_rows(std::size_t first_row, const std::array<Vec3, 2>& anchors, double stiffness,
-                      double kept, const Vec3& flutter);
+  void aim_cross_rows(std::size_t first_row, const std::array<Vec3, 2>& anchors);
+  void set_cross_law(std::size_t row, double stiffness, double kept, const Vec3& flutter);
+  [[nodiscard]] Linkage linkage() const;
   void set_servo_speeds(std::span<const MotorGoal> goals);
   [[nodiscard]] double own_mobility(const SystemRow& row) const;
   [[nodiscard]] double tolerance_of(const JointRow& row) const;
   void measure_rates(std::span<const Screw> velocities);
 
+  // mechanism_springs.cpp
+  void find_spring_mobilities();
+  void set_spring_rows();
+  void calm_springs();
+  /// Takes the solved forces where they are greater, and says whether one needs more inertia across it.
+  bool reload_springs();
+  void measure_springs(std::span<const Pose> poses);
+
   // mechanism.cpp
   void set_parts();
   [[nodiscard]] std::vector<Pose> poses_after(std::span<const Screw> velocities, double time) const;
   [[nodiscard]] JointState loaded_state(std::size_t joint) const;
+  [[nodiscard]] Vec3 load_point(const JointTie& tie, const Vec3& anchor) const;
   [[nodiscard]] std::vector<Vec3> inertias_needed(std::span<const JointState> reactions) const;
   void add_inertia(std::span<const JointState> reactions, std::span<const Vec3> needed);
+  [[nodiscard]] bool lacks_inertia_across(std::size_t cross_row, double tension, double length) const;
   bool stiffen();
   [[nodiscard]] std::vector<Vec3> next_flutters() const;
   void bend_rows(std::span<const Screw> contact_impulses);
@@ -106,6 +122,7 @@ class Mechanism {
   std::vector<JointState> states_;  ///< Of its joints, at the start.
   std::vector<Vec3> joint_flutters_;
   std::vector<Drive> drives_;
+  std::vector<SpringLoad> spring_loads_;
   std::vector<double> rates_;  ///< Each row's change over the step, divided by it.
   double size_ = 0;            ///< The least radius of a part.
   double tolerance_ = 0;       ///< Of a gap.

@@ -17,6 +17,7 @@ class Planner {
     for (const JointSpec& joint : scene.joints) {
       connect(joint.bodies);
     }
+    jointed_ = used_;
     for (const SpringSpec& spring : scene.springs) {
       connect(spring.bodies);
     }
@@ -47,7 +48,10 @@ class Planner {
     }
     for (const SpringSpec& spec : scene_.springs) {
       MechanismPlan& plan = plan_of(spec.bodies);
-      plan.springs.push_back({spring_of(spec, scene_), ends_in(plan, spec.bodies), plan.rows.size()});
+      const bool is_jointed = std::ranges::any_of(
+          spec.bodies, [&](const BodyChoice& body) { return mover(body) && jointed_[body.value_or(0)]; });
+      plan.springs.push_back(
+          {spring_of(spec, scene_), ends_in(plan, spec.bodies), plan.rows.size(), is_jointed});
       plan.rows.resize(plan.rows.size() + 3, plan.springs.back().ends);
     }
     return std::move(plans_);
@@ -102,6 +106,7 @@ class Planner {
   const Scene& scene_;
   std::vector<std::size_t> leaders_;
   std::vector<bool> used_;
+  std::vector<bool> jointed_;
   std::vector<Place> places_;
   std::vector<MechanismPlan> plans_;
 };

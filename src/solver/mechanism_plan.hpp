@@ -28,6 +28,7 @@ struct MechanismPlan {
     Spring spring;
     RowEnds ends{};
     std::size_t first_row = 0;
+    bool is_jointed = false;  ///< Whether a joint holds one of its moving bodies.
   };
 
   std::vector<BodyChoice> parts;  ///< The moving bodies in the scene's order, then what they are tied to.

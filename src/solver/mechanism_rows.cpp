@@ -23,13 +23,6 @@ void turn_back(const JointRows& now, std::span<const SystemRow> start, std::span
   }
 }
 
-/// One of no rest length is a spring along each axis, and passes smoothly through zero.
-double length_of(const Spring& spring, const PosePair& poses, const Vec3& along) {
-  return (spring.rest_length == 0 ? offset_row(spring.anchors, poses, along)
-                                  : length_row(spring.anchors, poses))
-      .value;
-}
-
 }  // namespace
 
 double Mechanism::tolerance_of(const JointRow& row) const {
@@ -73,67 +66,86 @@ void Mechanism::set_joint_rows(std::size_t joint, const MotorGoal& goal) {
   // Counting from the recorded position keeps what each step leaves over from adding up.
   row.gradient.value = state.position;
   row.law = drive.law(state.position, step_);
-  row.start_at(relaxing_ ? 0 : step_ * state.drive);
+  // Until friction or a motor has held the joint, springs must not count on that.
+  const double strength = drive.friction + drive.most_effort;
+  const bool is_untried = state.drive == 0 && std::isfinite(strength);
+  row.start_at(relaxing_ ? 0 : step_ * (is_untried ? strength : state.drive));
+}
+
+Linkage Mechanism::linkage() const {
+  Linkage linkage;
+  for (std::size_t part = 0; part < parts_.size(); ++part) {
+    linkage.parts.push_back({start_poses_[part], mobilities_[part], parts_[part].body.radius});
+  }
+  for (std::size_t joint = 0; joint < plan_.joints.size(); ++joint) {
+    if (const JointTie& tie = plan_.joints[joint]; is_present(tie.ends)) {
+      linkage.joints.push_back({&scene_->joints[tie.index], tie.joint, tie.ends, states_[joint]});
+    }
+  }
+  for (const SpringTie& tie : plan_.springs) {
+    if (is_present(tie.ends)) {
+      linkage.springs.push_back({tie.spring, tie.ends});
+    }
+  }
+  return linkage;
 }
 
 void Mechanism::set_servo_speeds(std::span<const MotorGoal> goals) {
+  std::vector<std::size_t> present;
+  std::vector<double> lags;
   for (std::size_t joint = 0; joint < plan_.joints.size(); ++joint) {
-    const JointTie& tie = plan_.joints[joint];
-    const std::optional<MotorSpec>& motor = scene_->joints[tie.index].motor;
-    if (!motor || !motor->max_effort || !is_present(tie.ends)) {
-      continue;
+    if (const JointTie& tie = plan_.joints[joint]; is_present(tie.ends)) {
+      const double lag = goals[tie.index].lag;
+      const bool is_behind = is_servo(scene_->joints[tie.index]) &&
+                             std::abs(lag) > tolerance_of(system_.rows()[tie.coordinate_row()].gradient);
+      present.push_back(joint);
+      lags.push_back(is_behind ? lag : 0);
     }
-    SystemRow& row = system_.rows()[tie.coordinate_row()];
-    if (std::abs(goals[tie.index].lag) > tolerance_of(row.gradient)) {
-      Drive& drive = drives_[joint];
-      drive.motor_speed =
-          motor_speed(*motor, goals[tie.index], system_.mobility_of(tie.coordinate_row()), step_);
-      row.law = drive.law(states_[joint].position, step_);
+  }
+  if (std::ranges::count(lags, 0) == std::ssize(lags)) {
+    return;
+  }
+  const std::vector<double> mobilities = braking_mobilities(linkage(), lags, step_);
+  for (std::size_t place = 0; place < present.size(); ++place) {
+    const std::size_t joint = present[place];
+    const JointTie& tie = plan_.joints[joint];
+    if (const std::optional<MotorSpec>& motor = scene_->joints[tie.index].motor; motor && lags[place] != 0) {
+      SystemRow& row = system_.rows()[tie.coordinate_row()];
+      drives_[joint].motor_speed = motor_speed(*motor, goals[tie.index], mobilities[place], step_);
+      row.law = drives_[joint].law(states_[joint].position, step_);
       row.start_at(step_ * states_[joint].drive);
     }
   }
 }
 
-void Mechanism::set_cross_rows(std::size_t first_row, const std::array<Vec3, 2>& anchors, double stiffness,
-                               double kept, const Vec3& flutter) {
-  const RowEnds ends = system_.rows()[first_row].ends;
-  const PosePair poses = pair_of(start_poses_, ends);
+void Mechanism::aim_cross_rows(std::size_t first_row, const std::array<Vec3, 2>& anchors) {
+  const PosePair poses = pair_of(start_poses_, system_.rows()[first_row].ends);
   const geometry::Frame frame = geometry::frame_around(length_row(anchors, poses).linear);
-  const double mobility = mobilities_[ends[0]].linear + mobilities_[ends[1]].linear;
   for (std::size_t i = 0; i < 2; ++i) {
-    SystemRow& row = system_.rows()[first_row + i];
-    row.gradient = offset_row(anchors, poses, frame.axes[i]);
-    const double rate = row.gradient.rate(start_velocities_[ends[0]], start_velocities_[ends[1]]);
-    cross_law(stiffness, kept * rate - dot(flutter, frame.axes[i]), mobility, step_).apply_to(row);
+    system_.rows()[first_row + i].gradient = offset_row(anchors, poses, frame.axes[i]);
   }
 }
 
-void Mechanism::set_spring_rows(const SpringTie& tie, std::span<const Pose> last_poses) {
-  const Spring& spring = tie.spring;
-  SystemRow& row = system_.rows()[tie.first_row];
-  row.gradient = length_row(spring.anchors, pair_of(start_poses_, tie.ends));
-  const double length = row.gradient.value;
-  const double rate =
-      (length - length_of(spring, pair_of(last_poses, tie.ends), row.gradient.linear)) / step_;
-  const double mobility = own_mobility(row);
-  spring_law(spring, length, rate, mobility, step_).apply_to(row);
-  const double across =
-      spring.stiffness *
-      (spring.rest_length == 0 ? 1 : 1 - spring.rest_length / std::max(length, spring.rest_length));
-  set_cross_rows(tie.first_row + 1, spring.anchors, across, 1 - stiffness_grade(across, 0, mobility, step_),
-                 {});
+void Mechanism::set_cross_law(std::size_t row, double stiffness, double kept, const Vec3& flutter) {
+  SystemRow& across = system_.rows()[row];
+  const auto [first, second] = across.ends;
+  const double rate = across.gradient.rate(start_velocities_[first], start_velocities_[second]);
+  cross_law(stiffness, kept * rate - dot(flutter, across.gradient.linear),
+            mobilities_[first].linear + mobilities_[second].linear, step_)
+      .apply_to(across);
 }
 
 void Mechanism::measure_rates(std::span<const Screw> velocities) {
   const std::span<const SystemRow> rows = system_.rows();
-  const auto straight_rate = [&](std::size_t i) {
-    return rows[i].gradient.rate(velocities[rows[i].ends[0]], velocities[rows[i].ends[1]]);
-  };
   const auto set_end_value = [&](std::size_t i, double value) {
     rates_[i] = (value - rows[i].gradient.value) / step_;
   };
   const std::vector<Pose> poses = poses_after(velocities, step_);
-  rates_.assign(rows.size(), 0);
+  // Rows that only calm a swing are not bent.
+  rates_.resize(rows.size());
+  std::ranges::transform(rows, rates_.begin(), [&](const SystemRow& row) {
+    return row.gradient.rate(velocities[row.ends[0]], velocities[row.ends[1]]);
+  });
   for (const JointTie& tie : plan_.joints) {
     if (!is_present(tie.ends)) {
       continue;
@@ -148,19 +160,10 @@ void Mechanism::measure_rates(std::span<const Screw> velocities) {
       set_end_value(tie.first_row + i, values[i]);
     }
     if (const std::size_t i = tie.coordinate_row(); tie.driven) {
-      set_end_value(i,
-                    coordinate_row(tie.joint, pair, rows[i].gradient.value + step_ * straight_rate(i)).value);
-    }
-    for (std::size_t i = tie.cross_row(); i < tie.end_row(); ++i) {
-      rates_[i] = straight_rate(i);
+      set_end_value(i, coordinate_row(tie.joint, pair, rows[i].gradient.value + step_ * rates_[i]).value);
     }
   }
-  for (const SpringTie& tie : plan_.springs) {
-    const std::size_t i = tie.first_row;
-    set_end_value(i, length_of(tie.spring, pair_of(poses, tie.ends), rows[i].gradient.linear));
-    rates_[i + 1] = straight_rate(i + 1);
-    rates_[i + 2] = straight_rate(i + 2);
-  }
+  measure_springs(poses);
 }
 
 }  // namespace scree

@@ -10,10 +10,6 @@ namespace {
 /// far over rounding.
 constexpr double regularisation = 1e-10;
 
-bool is_always_held(const Staircase& law) {
-  return law.count == 1 && std::isinf(law.risers[0].most) && std::isinf(law.risers[0].least);
-}
-
 }  // namespace
 
 void SystemRow::start_at(double guess) {
@@ -257,18 +253,15 @@ void RowSystem::even_out() {
 }
 
 double RowSystem::mobility_of(std::size_t row) {
-  const std::vector<SystemRow> kept = rows_;
   std::ranges::fill(scratch_, Screw{});
   push(row, 1, scratch_);
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    rows_[i].held = i != row && is_always_held(rows_[i].law) && rows_[i].compliance == 0;
     values_[i] = rows_[i].held ? -rate(i, scratch_) : 0;
   }
   solve_held(values_);
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     push(i, values_[i], scratch_);
   }
-  std::ranges::copy(kept, rows_.begin());
   return std::max(0.0, rate(row, scratch_));
 }
 

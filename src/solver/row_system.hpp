@@ -86,7 +86,7 @@ class RowSystem {
   /// Drops the part of the impulses by which redundant rows only strain against each other.
   void even_out();
 
-  /// The speed that a unit impulse gives a row, with only the rigid rows that are always held.
+  /// The speed that a unit impulse gives a free row, if those that are held stay so.
   [[nodiscard]] double mobility_of(std::size_t row);
 
  private:

@@ -80,56 +80,12 @@ TEST(Drives, APositionMotorTracksItsFormula) {
   EXPECT_NEAR(joint_state(trial).effort, 2 * g * std::cos(before) - 2.002 * 0.01 * before, 1e-3);
 }
 
-TEST(Drives, AServoReachesAFarGoalWithoutOvershoot) {
-  Trial trial(head(0.002, 0, {}) + ball("b", 2, {1, 0, 0}) +
-              hinge("world", "b", {}, {0, 0, 1}, "motor = { position = 2, max_effort = 10 }"));
-  trial.run(2, [&] {
-    ASSERT_LT(joint_state(trial).position, 2.001);
-    ASSERT_LE(std::abs(joint_state(trial).effort), 10);
-  });
-  EXPECT_NEAR(joint_state(trial).position, 2, 1e-9);
-}
-
 TEST(Drives, AWheelMayTurnManyRadiansInAStep) {
   Trial trial(head(0.01, 0) + body("name = 'wheel'; shape = 'cylinder'; radius = 0.1; length = 0.02") +
               hinge("wheel", "world", {0, 0, 0.1}, {0, 0, 1}, "motor = { speed = 500 }"));
   trial.run(1);
   EXPECT_NEAR(joint_state(trial).position, 500, 1e-6);
   EXPECT_TRUE(is_near(trial.last().angular_velocity, {0, 0, -500}, 1e-2));
-}
-
-std::string spring_to(const Vec3& from, const Vec3& to, const std::string& keys) {
-  return entry("spring",
-               fmt::format("bodies = ['world', 'b']; anchors = [{}, {}];{}", toml(from), toml(to), keys));
-}
-
-TEST(Springs, ASoftOneHasItsPeriodAndDecay) {
-  for (const double damping : {0.0, 0.4}) {
-    Trial trial(head(0.005, 0, {}) + ball("b", 2, {}, "velocity = [0.5, 0, 0]") +
-                spring_to({-1, 0, 0}, {}, fmt::format("stiffness = 50; damping = {}", damping)));
-    const double period = 2 * pi / std::sqrt(25 - damping * damping / 16);
-    EXPECT_NEAR(period_of(trial, 8 * period, [&] { return trial.last().position.x; }), period, 2e-4 * period);
-    EXPECT_NEAR(energy_of(trial), 0.25 * std::exp(-0.5 * damping * time_of(trial.world)), 5e-4);
-  }
-}
-
-TEST(Springs, EnergyStaysBoundedHoweverStiffTheyAre) {
-  for (const double stiffness : {1e3, 4e4, 1e6, 1e9, 1e15}) {
-    for (const char* keys : {"rest_length = 0.9", "rest_length = 1", "rest_length = 0", "damping = 1e6"}) {
-      for (const Vec3& anchor : {Vec3{}, Vec3{0, 0.04, 0}}) {
-        Trial trial(head(0.01, 0) + "[solver]\ntile_size = 10\n" + ball("b", 1, {}, "velocity = [1, 1, 0]") +
-                    spring_to({-1, 0, 0}, anchor, fmt::format("stiffness = {};{}", stiffness, keys)));
-        const double start = energy_of(trial);
-        trial.run(3, [&] { ASSERT_LT(energy_of(trial), 1.5 * start + 1) << stiffness << keys << anchor.y; });
-      }
-    }
-  }
-}
-
-TEST(Springs, AStiffOneCarriesTheWeight) {
-  Trial trial(head(0.01, 0) + ball("b", 1, {}) + spring_to({0, 0, 1}, {}, "stiffness = 1e9"));
-  trial.run(1);
-  EXPECT_NEAR(trial.last().position.z, -g / 1e9, 1e-3 * g / 1e9);
 }
 
 TEST(Loads, FollowTheirFormulas) {
@@ -223,6 +179,10 @@ TEST(Mechanisms, ErrorsNameTheEntry) {
            slide("world", "b", {0, 1, 0}, "name = 'rail'"),
        R"(joint "hip" cannot be satisfied together with "rail" at step 1)"},
       {entry("spring", "bodies = ['world', 'b']; anchors = [[0, 0, 0], [1, 0, 0]]"), "spring.spring1 needs"},
+      {ball("early", 1, {2, 0, 0}, "until = 0.5") +
+           entry("spring", "bodies = ['early', 'late']; anchors = [[2, 0, 0], [1, 0, 0]]; stiffness = 1"),
+       R"(spring.spring1.bodies names "early", which has gone)"},
+      {slide("world", "b", {1, 0, 0}, hip + "collide = true"), "joint.hip.collide has no effect"},
       {entry("load", "body = 'world'; force = [1, 0, 0]"), "load.load1.body is fixed"},
       {entry("load", "body = 'b'; force = ['log(0.05 - t)', 0, 0]"), "load.load1.force[0]: the formula"}};
   for (const auto& [entries, message] : cases) {

@@ -139,6 +139,24 @@ TEST(Joints, RedundantHingesShareTheLoadEvenly) {
   EXPECT_NEAR(top.torque.y + bottom.torque.y + top.force.x - bottom.force.x, -5 * g, 1e-4);
 }
 
+TEST(Joints, AnAnchorThatMayLieAnywhereChangesNoMotion) {
+  const Vec3 axis{0, 1, 0};
+  for (const double far : {0.0, 10.0, 100.0}) {
+    const std::string aside = "anchor = " + toml({far, 0, 0});
+    for (const std::string& coupling :
+         {joint("type = 'fixed'; bodies = ['a', 'b'];" + aside), slide("a", "b", axis, aside)}) {
+      Trial trial(head(0.005, 0) + ball("a", 1, {}) + ball("b", 1, 0.2 * axis) +
+                  hinge("world", "a", far * axis, axis) + coupling +
+                  entry("load", "body = 'a'; torque = [0, '0.01*sin(6*t)', 0]"));
+      trial.run(2);
+      EXPECT_NEAR(joint_state(trial).position, (2 - std::sin(12) / 6) / 1.2, 1e-3) << coupling;
+      // The anchor turns with the shaft, and the torque is reported about it.
+      const double lever = far * std::cos(joint_state(trial).position);
+      EXPECT_NEAR(joint_state(trial, 1).torque.y, lever * g, 0.01 + 0.01 * far) << coupling;
+    }
+  }
+}
+
 TEST(Joints, AFreeMechanismKeepsItsMomentumAcrossPeriodicFaces) {
   Trial trial(head(0.005, 0, {}) +
               "[domain]\nmin = [0, 0, 0]\nmax = [1, 1, 1]\nperiodic = ['x', 'y', 'z']\n" +
