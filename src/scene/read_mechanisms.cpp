@@ -64,12 +64,25 @@ bool is_zero(const VectorExpression& vector) {
                              [](const Expression& part) { return part.is_constant() && part.at(0) == 0; });
 }
 
-/// The anchor is given for bodies that stand where the scene puts them.
-void check_joining(const Field& entry, const JointSpec& joint, const Scene& scene) {
+/// Returns the time from which both bodies are present.
+double check_meeting(const Field& entry, const std::array<BodyChoice, 2>& bodies, const Scene& scene) {
   double time = 0;
-  for (const BodyChoice& body : joint.bodies) {
+  for (const BodyChoice& body : bodies) {
     time = std::max(time, body ? scene.bodies[*body].from : 0);
   }
+  for (const BodyChoice& body : bodies) {
+    if (body && scene.bodies[*body].until <= time) {
+      entry.require("bodies").fail(
+          fmt::format("names \"{}\", which has gone when the other body appears at t = {}",
+                      scene.groups[scene.bodies[*body].group].name, time));
+    }
+  }
+  return time;
+}
+
+/// The anchor is given for bodies that stand where the scene puts them.
+void check_joining(const Field& entry, const JointSpec& joint, const Scene& scene) {
+  const double time = check_meeting(entry, joint.bodies, scene);
   for (const BodyChoice& choice : joint.bodies) {
     const BodySpec* body = choice ? &scene.bodies[*choice] : nullptr;
     if (body != nullptr && body->from < time &&
@@ -77,11 +90,6 @@ void check_joining(const Field& entry, const JointSpec& joint, const Scene& scen
       entry.require("bodies").fail(
           fmt::format("names \"{}\", which may have moved when the other body appears at t = {}; give both "
                       "the same \"from\"",
-                      scene.groups[body->group].name, time));
-    }
-    if (body != nullptr && body->until <= time) {
-      entry.require("bodies").fail(
-          fmt::format("names \"{}\", which has gone when the other body appears at t = {}",
                       scene.groups[body->group].name, time));
     }
   }
@@ -164,6 +172,9 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
   read_place(entry, no_effect, scene, joint);
   read_axes(entry, no_effect, joint);
   entry.read("collide", joint.collide, &Field::flag);
+  if (joint.collide && !(joint.bodies[0] && joint.bodies[1])) {
+    entry.refuse("collide", R"(has no effect on a joint to "world", which has no shape)");
+  }
   if (joint.type == JointType::spherical || joint.type == JointType::fixed) {
     for (const char* key : {"limits", "friction", "motor"}) {
       entry.refuse(key, no_effect + ", which has no single coordinate");
@@ -186,6 +197,7 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
 SpringSpec read_spring(const Field& entry, const Scene& scene) {
   entry.expect_keys({"name", "bodies", "anchors", "rest_length", "stiffness", "damping"});
   SpringSpec spring{entry.node().key, read_ends(entry, scene), read_anchors(entry)};
+  check_meeting(entry, spring.bodies, scene);
   spring.rest_length = norm(spring.anchors[1] - spring.anchors[0]);
   entry.read("rest_length", spring.rest_length, &Field::non_negative);
   entry.read("stiffness", spring.stiffness, &Field::non_negative);

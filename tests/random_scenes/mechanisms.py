@@ -15,7 +15,8 @@ def add_mechanisms(dice: Dice, scene: Table, links: list[Table], grounds: list[s
         far = other["position"] if other else near(dice, link["position"], 1)
         ends = [far, near(dice, link["position"], 0.2)]
         if dice.chance(0.8):
-            scene["joint"].append({"bodies": bodies} | joint(dice, ends))
+            collide = dice.some(0 if "world" in bodies else 0.2, collide=True)
+            scene["joint"].append({"bodies": bodies} | collide | joint(dice, ends))
         if dice.chance(0.3):
             stiffness = dice.spread(0.1, 1e5) * dice.force / dice.length
             spring = {"bodies": bodies, "anchors": ends, "stiffness": stiffness}
@@ -34,7 +35,7 @@ def near(dice: Dice, point: list[float], distance: float) -> list[float]:
 
 def joint(dice: Dice, ends: list[list[float]]) -> Table:
     kind = dice.choice(JOINTS)
-    keys: Table = {"type": kind} | dice.some(0.2, collide=True)
+    keys: Table = {"type": kind}
     if kind == "distance":
         keys["anchors"] = ends
     else:
