@@ -8,6 +8,7 @@
 #include "geometry/passage.hpp"
 #include "geometry/patch.hpp"
 #include "geometry/piece_pairs.hpp"
+#include "geometry/seam.hpp"
 #include "geometry/surface_contact.hpp"
 
 namespace scree {
@@ -42,12 +43,8 @@ Separation separation_from(const NearestCorners& guess, const Piece& host, const
   return guess.count > 0 ? separate_hulls(host, guest, limit, guess) : separation(host, guest, limit);
 }
 
-void add_convex_contacts(const Piece& host, const Piece& guest, double margin, const Vec3& travel,
-                         const NearestCorners& guess, std::vector<ContactPoint>& out) {
-  if (host.kind == Kind::box && guest.kind == Kind::box &&
-      add_box_contacts(host, guest, margin, travel, out)) {
-    return;
-  }
+void add_nearest_contacts(const Piece& host, const Piece& guest, double margin, const Vec3& travel,
+                          const NearestCorners& guess, std::vector<ContactPoint>& out) {
   const Separation nearest = separation_from(guess, host, guest, margin);
   if (nearest.gap <= margin) {
     Patch patch(allowing_passage(host, guest, nearest, travel), margin, tolerance(host, guest), out);
@@ -55,6 +52,16 @@ void add_convex_contacts(const Piece& host, const Piece& guest, double margin, c
     patch.ensure_nearest();
     patch.finish(combine_labels(host.name, guest.name));
   }
+}
+
+void add_convex_contacts(const Piece& host, const Piece& guest, double margin, const Vec3& travel,
+                         const NearestCorners& guess, std::vector<ContactPoint>& out) {
+  const std::size_t begin = out.size();
+  const bool boxes = host.kind == Kind::box && guest.kind == Kind::box;
+  if (!boxes || !add_box_contacts(host, guest, margin, travel, out)) {
+    add_nearest_contacts(host, guest, margin, travel, guess, out);
+  }
+  spare_seam(std::array{&host}, guest, travel, std::span(out).subspan(begin));
 }
 
 /// All of a shape's pieces share one patch on a plane.

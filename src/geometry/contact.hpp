@@ -15,6 +15,7 @@ struct ContactPoint {
   std::uint32_t feature = 0;  ///< Unique within the pair, and steady while the pair keeps its order.
 
   friend bool operator==(const ContactPoint&, const ContactPoint&) = default;
+  float leeway = 0;  ///< How far it may close beyond its gap, as it only catches on a flush seam.
 };
 
 /// Up to three pairs of vertices, one of each hull, between which the two may be nearest.

@@ -1,13 +1,6 @@
 #include "geometry/passage.hpp"
 
 namespace scree::geometry {
-namespace {
-
-/// Overlap that counts as passing by. Bodies at rest sink about this far, and must still slide over a flush
-/// joint.
-double graze_depth(const Piece& first, const Piece& second) { return 40 * tolerance(first, second); }
-
-}  // namespace
 
 // The gap is a convex function of time, so its tangent never overshoots an impact (conservative advancement).
 Passage follow_path(const Piece& first, const Piece& second, const Vec3& travel, double clearance) {

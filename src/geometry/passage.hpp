@@ -4,6 +4,10 @@
 
 namespace scree::geometry {
 
+/// Overlap that counts as passing by. Bodies at rest sink about this far, and must still slide over a flush
+/// joint.
+inline double graze_depth(const Piece& first, const Piece& second) { return 40 * tolerance(first, second); }
+
 /// A moment on the second piece's straight path, and the separation then.
 struct Passage {
   double time = 0;  ///< As a fraction of the path.

@@ -6,6 +6,7 @@
 #include "geometry/outline.hpp"
 #include "geometry/passage.hpp"
 #include "geometry/patch.hpp"
+#include "geometry/seam.hpp"
 
 namespace scree::geometry {
 namespace {
@@ -34,6 +35,7 @@ struct Workspace {
   std::vector<Candidate> candidates;
   std::vector<Candidate*> queue;
   std::vector<Barrier> barriers;
+  std::vector<const Piece*> sheltered;
 };
 
 Separation separation_from_plane(const Piece& triangle, const Piece& guest) {
@@ -65,7 +67,8 @@ class SurfaceContact {
         tolerance_(tolerance(any_guest, any_guest)),
         candidates_(workspace.candidates),
         queue_(workspace.queue),
-        barriers_(workspace.barriers) {
+        barriers_(workspace.barriers),
+        sheltered_(workspace.sheltered) {
     candidates_.clear();
     barriers_.clear();
   }
@@ -101,6 +104,7 @@ class SurfaceContact {
   void add_patches(std::vector<ContactPoint>& out) const {
     for (std::size_t index = 0; index < barriers_.size(); ++index) {
       const Barrier& barrier = barriers_[index];
+      const std::size_t begin = out.size();
       Patch patch(barrier.nearest, margin_, tolerance_, out);
       if (barrier.extended) {
         add_extended_points(index, patch);
@@ -109,12 +113,26 @@ class SurfaceContact {
       }
       patch.ensure_nearest();
       patch.finish(label_of(barrier.nearest.normal));
+      // A moving mesh has a rounded skin, which rides over a seam.
+      if (barrier.guest->kind != Piece::Kind::triangle) {
+        spare_seam(triangles_behind(index), *barrier.guest, travel_, std::span(out).subspan(begin));
+      }
     }
   }
 
   [[nodiscard]] bool has_several_patches() const { return barriers_.size() > 1; }
 
  private:
+  [[nodiscard]] std::span<const Piece* const> triangles_behind(std::size_t barrier) const {
+    sheltered_.clear();
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.barrier == barrier) {
+        sheltered_.push_back(candidate.triangle);
+      }
+    }
+    return sheltered_;
+  }
+
   void add_extended_points(std::size_t barrier, Patch& patch) const {
     const Piece* last_guest = nullptr;
     for (const Candidate& candidate : candidates_) {
@@ -246,6 +264,7 @@ class SurfaceContact {
   std::vector<Candidate>& candidates_;
   std::vector<Candidate*>& queue_;
   std::vector<Barrier>& barriers_;
+  std::vector<const Piece*>& sheltered_;
 };
 
 /// On a finely faceted bowl, one point of the guest faces many facets. Drops those that it could not sink

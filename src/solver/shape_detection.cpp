@@ -114,7 +114,7 @@ void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double f
       }
       const Vec3 half_gap = 0.5 * contact.gap * contact.normal;
       PatchPoint point{contact.point - half_gap - first_centre, contact.point + half_gap - second_centre,
-                       contact.gap, contact.feature | FeatureImpulse::mark};
+                       contact.gap + contact.leeway, contact.feature | FeatureImpulse::mark};
       if (fraction > 0) {
         // The gap that it would have had at the start, had it come in a straight line.
         point.gap -= fraction * opening_path(sides, patch.normal, point);

@@ -1,0 +1,77 @@
+#include "geometry/seam.hpp"
+
+#include <algorithm>
+
+#include "geometry/hull.hpp"
+#include "geometry/passage.hpp"
+
+namespace scree::geometry {
+namespace {
+
+/// A face at a greater angle to a contact's normal is another side of the piece.
+constexpr double cosine_of_corner = 0.7;
+
+constexpr double negligible_part = 1e-5;
+
+/// Calls `visit` with the normal of each flat face whose plane is within `depth` of a point of the piece.
+/// Of a triangle's two sides, it takes the one toward `outward`.
+template <class Visit>
+void for_each_face_at(const Piece& piece, const Vec3& point, const Vec3& outward, double depth, Visit visit) {
+  const Vec3 local = piece.frame.point_inward(point);
+  if (piece.kind == Piece::Kind::triangle) {
+    if (piece.normal != Vec3{} && std::abs(dot(piece.normal, point - piece.centre)) < depth) {
+      visit(std::copysign(1.0, dot(piece.normal, outward)) * piece.normal);
+    }
+  } else if (piece.kind == Piece::Kind::hull) {
+    for (const Hull::Face& face : piece.hull->faces) {
+      if (dot(face.normal, local - piece.hull_scale * piece.hull->vertices[face.corners[0]]) > -depth) {
+        visit(piece.frame.outward(face.normal));
+      }
+    }
+  } else if (piece.kind == Piece::Kind::box || piece.kind == Piece::Kind::cylinder) {
+    for (int axis = piece.kind == Piece::Kind::box ? 0 : 2; axis < 3; ++axis) {
+      if (std::abs(local[axis]) > piece.half[axis] - depth) {
+        visit(std::copysign(1.0, local[axis]) * piece.frame.axes[axis]);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const Vec3& travel,
+                std::span<ContactPoint> patch) {
+  if (patch.empty()) {
+    return;
+  }
+  const double graze = graze_depth(*hosts[0], guest);
+  const Vec3 normal = patch[0].normal;
+  Vec3 middle;
+  double gap = 0;
+  for (const ContactPoint& contact : patch) {
+    middle += contact.point / static_cast<double>(patch.size());
+    gap += contact.gap / static_cast<double>(patch.size());
+  }
+  double leeway = 0;
+  const auto try_face = [&](const Vec3& face) {
+    // A ball meets the rim nearly along the face's normal, and must not sink in where it only rests.
+    const double closing = std::min(0.0, dot(face, travel)) - dot(normal, travel);
+    const double needed = dot(face, normal) < cosine_of_corner ? graze : std::min(graze, 2 * closing);
+    const auto is_grazed = [&](const Piece* host) {
+      return gap_along(*host, guest, face) + std::min(0.0, dot(face, travel)) > -graze;
+    };
+    if (needed > leeway + negligible_part * graze && std::ranges::all_of(hosts, is_grazed)) {
+      leeway = needed;
+    }
+  };
+  for (const Piece* host : hosts) {
+    for_each_face_at(*host, middle - 0.5 * gap * normal, normal, graze, try_face);
+  }
+  for_each_face_at(guest, middle + 0.5 * gap * normal, -normal, graze,
+                   [&](const Vec3& face) { try_face(-face); });
+  for (ContactPoint& contact : patch) {
+    contact.leeway = static_cast<float>(leeway);
+  }
+}
+
+}  // namespace scree::geometry

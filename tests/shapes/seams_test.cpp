@@ -1,0 +1,91 @@
+#include "geometry/tessellation.hpp"
+#include "shapes/shape_scenes.hpp"
+
+namespace scree::shape_scenes {
+namespace {
+
+const std::string cube = "shape = 'box'; size = [0.2, 0.2, 0.2]";
+
+/// The same box as a hull.
+std::string hull_of(const Vec3& half) {
+  std::string points;
+  for (int corner = 0; corner < 8; ++corner) {
+    points += toml({corner % 2 == 0 ? half.x : -half.x, corner % 4 < 2 ? half.y : -half.y,
+                    corner < 4 ? half.z : -half.z}) +
+              ",";
+  }
+  return "shape = 'convex'; points = [" + points + "]";
+}
+
+const TriangleSoup slab_mesh = tessellate(Box{{4, 2, 1}});
+
+/// Two slabs that meet at x = 0, with their tops at z = 0 and at `step`.
+std::vector<std::string> floors(double step = 0) {
+  const std::string slab = "shape = 'box'; size = [4, 2, 1]";
+  const auto apart = [&](const std::string& shape) {
+    return body(shape + "; fixed = true; position = [-2, 0, -0.5]") +
+           body(shape + "; fixed = true; position = " + toml({2, 0, step - 0.5}));
+  };
+  return {apart(slab), apart("shape = 'mesh'; file = 'made.obj'"), apart(hull_of({2, 1, 0.5})),
+          body(fmt::format("shape = 'compound'; fixed = true; parts = [{{ shape = 'box', size = [4, 2, 1], "
+                           "position = [-2, 0, -0.5] }},"
+                           "{{ shape = 'box', size = [4, 2, 1], position = [2, 0, {}] }}]",
+                           step - 0.5))};
+}
+
+TEST(Seams, DoNotSlowABlockAtAnySpeed) {
+  const std::string puck = "shape = 'cylinder'; radius = 0.1; length = 0.2";
+  for (const std::string& floor : floors()) {
+    for (const std::string& block : {cube, hull_of(all_axes(0.1)), puck}) {
+      for (const double speed : {0.01, 0.05, 0.2, 0.3, 1.0}) {
+        // The slope makes up for friction.
+        Trial trial(
+            head(0.002, 0.1, {1, 0, -10}) + floor +
+                body(block + fmt::format("; position = [-0.1031, 0, 0.1]; velocity = [{}, 0, 0]", speed)),
+            slab_mesh);
+        trial.run(0.6);
+        EXPECT_TRUE(is_near(trial.last().velocity, {speed, 0, 0}, 1e-3)) << floor << block << speed;
+      }
+    }
+  }
+}
+
+TEST(Seams, LetABlockStartFromRestAgainstThem) {
+  for (const std::string& floor : floors()) {
+    Trial trial(head(0.002, 0.1, {1.2, 0, -10}) + floor + body(cube + "; position = [-0.1, 0, 0.1]"),
+                slab_mesh);
+    trial.run(1);
+    EXPECT_NEAR(trial.last().velocity.x, 0.2, 2e-3) << floor;
+  }
+}
+
+TEST(Seams, DoNotThrowUpWhatRollsOverThem) {
+  const std::string roller =
+      "shape = 'cylinder'; radius = 0.1; length = 0.3; orientation = { axis = [1, 0, 0], degrees = 90 }";
+  for (const std::string& floor : floors()) {
+    for (const std::string& wheel : {std::string("shape = 'sphere'; radius = 0.1"), roller}) {
+      // The rim of a closed mesh still bumps a cylinder that leaves it: see the limits in docs/shapes.md.
+      if (wheel == roller && floor.find("mesh") != std::string::npos) {
+        continue;
+      }
+      for (const double step : {0.002, 0.0005}) {
+        Trial trial(head(step, 0.5, {7, 0, -10}) + floor + body(wheel + "; position = [-1, 0, 0.1]"),
+                    slab_mesh);
+        trial.run(0.9, [&] { ASSERT_LT(trial.last().velocity.z, 1e-3) << floor << wheel << step; });
+        EXPECT_GT(trial.last().position.x, 0.5);
+      }
+    }
+  }
+}
+
+TEST(Seams, AreNoExcuseToPassThroughALowStep) {
+  for (const std::string& floor : floors(0.002)) {
+    Trial trial(head(0.002, 0.1, {1.2, 0, -10}) + floor + body(cube + "; position = [-0.11, 0, 0.1]"),
+                slab_mesh);
+    trial.run(1);
+    EXPECT_NEAR(trial.last().position.x, -0.1, 1e-4) << floor;
+  }
+}
+
+}  // namespace
+}  // namespace scree::shape_scenes
