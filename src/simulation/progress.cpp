@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/simd.hpp"
 
@@ -77,12 +78,17 @@ std::string Progress::status_line() {
 
 void Progress::after_step() {
   const Ledger& ledger = world_.ledger();
-  if (!ledger.last_step.converged && !warned_of_convergence_) {
-    warned_of_convergence_ = true;
-    console_.warn(fmt::format(
-        "step {} (t = {:g}) did not converge in {} sweeps (residual {:.3g}); "
-        "further such steps are counted at the end",
-        ledger.clock.step, ledger.clock.time(), ledger.last_step.sweeps, ledger.last_step.residual));
+  if (!ledger.last_step.converged) {
+    const Scene& scene = world_.scene();
+    const bool gave_up = !scene.lcp && std::cmp_less(ledger.last_step.sweeps, scene.solver.max_sweeps);
+    if (!has_given_up_ && !has_run_out_) {
+      console_.warn(
+          fmt::format("step {} (t = {:g}) did not converge in {} sweeps (residual {:.3g}){}; "
+                      "further such steps are counted at the end",
+                      ledger.clock.step, ledger.clock.time(), ledger.last_step.sweeps,
+                      ledger.last_step.residual, gave_up ? ", as a few contacts allowed no more gain" : ""));
+    }
+    (gave_up ? has_given_up_ : has_run_out_) = true;
   }
   if (!console_.is_silent() &&
       since_shown_.seconds() >= (console_.is_terminal() ? terminal_interval : log_interval)) {
@@ -93,9 +99,10 @@ void Progress::after_step() {
 void Progress::close(const Summary& summary, const std::filesystem::path& folder) {
   const Ledger& ledger = summary.ledger;
   if (ledger.totals.unconverged_steps > 0) {
+    const bool more_sweeps_may_help = !world_.scene().lcp && (has_run_out_ || !has_given_up_);
     console_.warn(fmt::format("{} of {} steps did not converge; {}shorten time.step",
                               ledger.totals.unconverged_steps, ledger.clock.step,
-                              world_.scene().lcp ? "" : "raise solver.max_sweeps, or "));
+                              more_sweeps_may_help ? "raise solver.max_sweeps, or " : ""));
   }
   console_.say(fmt::format("{} at t = {:g} (step {}) after {:.1f} s; results are in {}", summary.status,
                            ledger.clock.time(), ledger.clock.step, summary.cost.wall_seconds,

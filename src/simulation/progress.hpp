@@ -25,7 +25,9 @@ class Progress {
   Stopwatch since_shown_;
   double time_shown_;
   double seconds_per_time_ = 0;  ///< Wall seconds for a unit of simulated time, lately.
-  bool warned_of_convergence_ = false;
+  // Whether a step of this run has ended unconverged: short of solver.max_sweeps, or at it.
+  bool has_given_up_ = false;
+  bool has_run_out_ = false;
 };
 
 }  // namespace scree

@@ -163,6 +163,22 @@ TEST_F(Faults, UnconvergedStepsAreReportedEvenWhenQuiet) {
   EXPECT_EQ(
       occurrences(outcome.err, summary("drop.out", "unconverged_steps") + " of 50 steps did not converge"), 1)
       << outcome.err;
+  EXPECT_THAT(outcome.err, HasSubstr("raise solver.max_sweeps"));
+}
+
+TEST_F(Faults, MoreSweepsAreNotAdvisedWhereASolveGaveUp) {
+  write("vice.toml", R"(
+time = { step = 0.01, end = 0.02 }
+materials.steel.density = 7800
+body = [
+  { shape = "plane" },
+  { shape = "plane", position = [0, 0, 0.2], normal = [0, 0, -1], velocity = [0, 0, -1] },
+  { shape = "sphere", radius = 0.1, position = [0, 0, 0.1] },
+]
+)");
+  const std::string warnings = run("vice.toml").err;
+  EXPECT_THAT(warnings, HasSubstr("allowed no more gain"));
+  EXPECT_THAT(warnings, HasSubstr("2 of 2 steps did not converge; shorten time.step"));
 }
 
 // tests/cluster/mpich.sh has an MPI fail for want of locks, and shows that the advice mends it.
