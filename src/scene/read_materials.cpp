@@ -129,6 +129,9 @@ void read_pairs(const std::vector<Field>& pairs, Scene& scene) {
       pair.fail("gives no coefficient; add one, such as friction");
     }
     const ContactProperties contact = read_coefficients(pair, scene.contacts[a * names.size() + b]);
+    if (contact.static_friction == 0) {
+      pair.refuse("tangential_stiffness", "has no effect without friction");
+    }
     scene.contacts[a * names.size() + b] = contact;
     scene.contacts[b * names.size() + a] = contact;
   }
@@ -139,6 +142,16 @@ void check_contact_laws(const Field& root, const Scene& scene) {
       std::ranges::none_of(scene.contacts, [](const auto& pair) { return pair.restitution > 0; })) {
     root.require("solver").refuse("restitution_threshold",
                                   "has no effect, as no pair of materials has restitution");
+  }
+  // A [[pair]] may give the friction that a material lacks.
+  if (std::ranges::none_of(scene.contacts, [](const auto& pair) { return pair.static_friction > 0; })) {
+    for (const Material& material : scene.materials) {
+      if (material.surface.static_friction == 0 && material.surface.tangential_stiffness != never) {
+        root.require("materials")
+            .require(material.name)
+            .refuse("tangential_stiffness", "has no effect without friction");
+      }
+    }
   }
   if (scene.time.scheme == Scheme::ccp && scene.solver.method != Method::accelerated &&
       !std::ranges::all_of(scene.contacts, &ContactProperties::is_plain)) {
