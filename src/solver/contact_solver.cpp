@@ -175,6 +175,7 @@ class TiledSolver final : public ContactSolver {
     problem_.begin(tiling, context);
     std::uint64_t contacts = 0;
     bool stacked = false;
+    bool bouncing = false;
     for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
       const Tile& tile = tiling.tiles[index];
       Block<Real>& block = problem_.block(index);
@@ -192,6 +193,10 @@ class TiledSolver final : public ContactSolver {
       laws_.open(tile, context, block);
       contacts += block.contacts;
       stacked = stacked || (block.shapes && joins_shaped_bodies(tile, block.shapes->contacts));
+      bouncing = bouncing || (block.laws && block.laws->machine_may_bounce);
+    }
+    if (context.mechanisms != nullptr && laws_in_use(*context.scene).rebound && ranks_.any(bouncing)) {
+      iteration.test().expect_machine_to_bounce();
     }
     if (!context.relaxing && context.scene->has_solids() && ranks_.any(stacked)) {
       iteration.test().expect_stacks();

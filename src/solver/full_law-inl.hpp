@@ -81,7 +81,7 @@ class FullLaw {
   /// Under Coulomb's law the parts are solved in turn, each with the velocities that the last one left.
   HWY_INLINE void solve_in_turn(double friction_growth, LaneMeasure<Real>* measure) {
     start();
-    const V load = settle([](V trial) { return trial; });
+    const V load = settle([](V trial, V /*mobility*/) { return trial; });
     const Wide3<V> trial = sliding_trial(contact_.dragged(force_.velocity.across, load - load_));
     const WideResistance<V> sliding{length(trial), term(terms_.friction), force_.mobility.across};
     const V lawful = sliding.part_kept(load);
@@ -113,7 +113,7 @@ class FullLaw {
     const Split<V> turned = turning_trial(couple);
     const auto turning = turning_resistances(couple, turned);
     const std::array<WideResistance<V>, 3> all{sliding, turning[0], turning[1]};
-    const V load = settle([&](V normal) { return raised_to_cone(normal, force_.mobility.normal, all); });
+    const V load = settle([&](V normal, V mobility) { return raised_to_cone(normal, mobility, all); });
     const Wide3<V> friction = scaled(sliding.part_kept(load), trial);
     contact_.push({load - cohesion_, friction});
     report(load, friction, used_.turning ? twist(couple, turned, turning, load, measure != nullptr) : zero,
@@ -142,6 +142,7 @@ class FullLaw {
     cohesion_ = used_.cohesion ? term(terms_.cohesion) : hn::Zero(tag);
     load_ = force_.impulse.normal + cohesion_;
     opening_ = force_.velocity.normal + contact_.bias();
+    rigid_mobility_ = force_.mobility.normal;
     if (used_.compliance) {
       opening_ = fused(term(terms_.softness), load_, opening_);
       force_.mobility.normal += term(terms_.softness);
@@ -152,14 +153,16 @@ class FullLaw {
   /// The load that keeps the two apart or, up to its limit, the one that gives them their rebound.
   template <class Raise>
   HWY_INLINE V settle(Raise raise) {
-    const V step = hn::Set(tag, 1) / force_.mobility.normal;
-    V load = raise(fused_less(step, opening_, load_));
+    const auto load_for = [&](V speed, V mobility) HWY_ATTR {
+      return raise(fused_less(hn::Set(tag, 1) / mobility, speed, load_), mobility);
+    };
+    V load = load_for(opening_, force_.mobility.normal);
     if (used_.rebound) {
       const V limit = term(terms_.rebound_limit);
       const V surplus = force_.velocity.normal - term(terms_.rebound);
-      load = hn::Max(load, hn::Min(limit, raise(fused_less(step, surplus, load_))));
+      load = hn::Max(load, hn::Min(limit, load_for(surplus, rigid_mobility_)));
       // A rebound that falls short is a violation only as far as its limit lets it be mended.
-      const V spent = (hn::Max(load_, hn::Zero(tag)) - limit) * force_.mobility.normal;
+      const V spent = (hn::Max(load_, hn::Zero(tag)) - limit) * rigid_mobility_;
       opening_ = hn::Min(opening_, hn::Max(surplus, spent));
     }
     return hn::Max(load, hn::Zero(tag));
@@ -214,6 +217,7 @@ class FullLaw {
   V cohesion_;
   V load_;  ///< Before the update.
   V opening_;
+  V rigid_mobility_;  ///< Without the softness, which a rebound does not have.
 };
 
 }  // namespace scree::HWY_NAMESPACE

@@ -83,6 +83,8 @@ struct LawBlock {
   Buffer<SphereTurning<Real>> sphere_turnings;  ///< For each batch, if LawsInUse::turning.
   Buffer<PatchTurning<Real>> patch_turnings;
   std::size_t patches = 0;  ///< How many of the block's patches have their terms.
+  /// Whether the scene has mechanisms, and two of its [[body]] entries meet here fast enough to bounce.
+  bool machine_may_bounce = false;
 };
 
 }  // namespace scree

@@ -12,6 +12,7 @@ namespace {
 constexpr std::array<Vec3, 3> world_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
 double inverse_mass(const Body& body) { return body.fixed ? 0 : 1 / body.mass; }
+Vec3 spin_of(const Body& body) { return body.fixed ? Vec3{} : body.angular_velocity; }
 double size_of(const PairImpulse& impulse) { return norm({impulse[0], impulse[1], impulse[2]}); }
 bool can_stick(const ContactProperties& properties) {
   return properties.static_friction > properties.friction;
@@ -98,10 +99,21 @@ class TermWriter {
       lanes.shear_softness[lane] = static_cast<Real>(context_.mass_unit * terms.shear_softness);
       set_lane(lanes.bristle, lane, in_block(terms.bristle));
     }
+    if (context_.mechanisms != nullptr && (terms.rebound > 0 || terms.next_rebound > 0)) {
+      laws_.machine_may_bounce = laws_.machine_may_bounce || joins_named_bodies(contact.pair);
+    }
     contact.approach = static_cast<float>(terms.approach);
     contact.next_rebound = static_cast<float>(terms.next_rebound);
     part.contacts.push_back(contact);
     return static_cast<Real>(terms.bias);
+  }
+
+  [[nodiscard]] bool joins_named_bodies(const ShapePair& pair) const {
+    const auto is_named = [&](std::uint32_t place) {
+      return std::ranges::binary_search(context_.scene->bodies, tile_.bodies[place].group, {},
+                                        &BodySpec::group);
+    };
+    return is_named(pair.second) && (pair.wall_id != 0 || is_named(pair.first));
   }
 
   ContactMemory memory_of(const ShapePair& pair) {
@@ -158,11 +170,9 @@ class TermWriter {
       start.kick = first.fixed ? context_.gravity_kick : -context_.gravity_kick;
     }
     start.kick += drive_of(pair.second) - drive_of(pair.first);
+    start.mean_spin = 0.5 * (spin_of(first) + spin_of(second));
     if (can_stick(properties)) {
-      const auto spin = [](const Body& body) {
-        return (body.fixed ? 0 : body.radius) * body.angular_velocity;
-      };
-      start.velocity += cross(start.normal, spin(first) + spin(second));
+      start.velocity += cross(start.normal, first.radius * spin_of(first) + second.radius * spin_of(second));
       start.last_kick = size_of(tile_.pairs.impulses[index]) * (inverse_mass(first) + inverse_mass(second));
     }
     set_push_apart(start, first, first.radius * start.normal, -1);
@@ -194,7 +204,8 @@ class TermWriter {
         .diameter = 2 * body.radius,
         .velocity = body.velocity + cross(normal, body.radius * body.angular_velocity) - contact.velocity,
         .kick = context_.gravity_kick + drive_of(listed.body),
-        .last_kick = size_of(listed.impulse) / body.mass};
+        .last_kick = size_of(listed.impulse) / body.mass,
+        .mean_spin = 0.5 * (wall.angular_velocity + body.angular_velocity)};
     set_push_apart(start, body, -body.radius * normal, 1);
     // A late contact is another place on the wall than the one that is remembered.
     batch.bias[lane] =
@@ -289,6 +300,7 @@ class TermWriter {
                        .kick = fall / context_.step + drive_of(pair.second) -
                                (wall != nullptr ? Vec3{} : drive_of(pair.first)),
                        .last_kick = size_of(point.last_impulse) * mobility,
+                       .mean_spin = (0.5 / context_.step) * (sides.first.turn + sides.second.turn),
                        .share = share};
     set_push_apart(start, body, point.second_arm, 1);
     if (wall == nullptr) {
@@ -354,6 +366,7 @@ void LawStage<Real>::open(const Tile& tile, const StepContext& context, Block<Re
   laws.sphere_turnings.clear();
   laws.patch_turnings.clear();
   laws.patches = 0;
+  laws.machine_may_bounce = false;
   extend(tile, context, block);
 }
 

@@ -29,6 +29,24 @@ double spring_part(double stiffness, double damping, double step) {
   return step * stiffness / (step * stiffness + damping);
 }
 
+/// Turns a vector across the normal by about `angle`, and keeps its length.
+Vec3 twisted(const Vec3& across, const Vec3& normal, double angle) {
+  const double square = 0.25 * angle * angle;
+  return ((1 - square) * across + angle * cross(normal, across)) / (1 + square);
+}
+
+/// The energy that a spring has gained in the step, and still has after the step of its rebound. It gives
+/// that back by itself.
+double energy_left(const ContactProperties& properties, const LawTerms& terms, double closing, double step) {
+  if (properties.stiffness == never) {
+    return 0;
+  }
+  const double part = terms.bias < 0 ? spring_part(properties.stiffness, properties.damping, step) : 1;
+  const double gap = step * terms.bias / part;
+  const double depth = std::max(0.0, step * (closing - terms.next_rebound) - gap);
+  return 0.5 * properties.stiffness * std::max(0.0, depth * depth - geometry::square(std::min(gap, 0.0)));
+}
+
 }  // namespace
 
 LawsInUse laws_in_use(const Scene& scene) {
@@ -92,7 +110,8 @@ LawTerms ContactLaws::terms_of(const ContactProperties& properties, const Contac
   }
   if (properties.tangential_stiffness != never) {
     terms.shear_softness = softness_of(properties.tangential_stiffness, properties.tangential_damping, step_);
-    terms.bristle = step_ * geometry::without(memory.bristle, start.normal);
+    terms.bristle = step_ * twisted(geometry::without(memory.bristle, start.normal), start.normal,
+                                    step_ * dot(start.mean_spin, start.normal));
   }
   if (properties.restitution > 0) {
     add_rebound(properties.restitution, start, memory, terms);
@@ -111,9 +130,8 @@ ContactMemory ContactLaws::memory_after(const ContactProperties& properties, con
   }
   if (terms.next_rebound > 0) {
     const double closing = terms.bias + terms.softness * end.load;
-    // A spring gives back its energy by itself.
-    const double stored = 0.5 * geometry::square(end.load / step_) / properties.stiffness;
-    const double credit = 0.5 * end.load * (terms.approach + closing) - stored;
+    const double credit =
+        0.5 * end.load * (terms.approach + closing) - energy_left(properties, terms, closing, step_);
     if (credit > 0) {
       memory.rebound = terms.next_rebound;
       memory.credit = credit;

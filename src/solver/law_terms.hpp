@@ -23,6 +23,7 @@ struct ContactStart {
   Vec3 velocity;         ///< Of the surfaces. Needs their turning only if there is static friction.
   Vec3 kick;             ///< What gravity adds to it in the step.
   double last_kick = 0;  ///< The last impulse times the sum of the inverse masses; only for static friction.
+  Vec3 mean_spin;        ///< The mean angular velocity of the two, with which a bristle turns.
   double share = 1;      ///< Of the pair's cohesion.
 };
 

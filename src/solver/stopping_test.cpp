@@ -16,6 +16,10 @@ constexpr double resting_violation = 5e-4;
 constexpr double resting_speed_of_stacks = 4e-5;
 constexpr int least_sweeps_of_stacks = 32;
 
+/// Sweeps meet a jointed body as if it were free, and so converge slowly. An error that the tolerance allows
+/// would let it gain energy from bounce to bounce.
+constexpr int least_sweeps_of_bouncing_machines = 32;
+
 /// The worst contact may close too fast by this part of the RMS speed.
 constexpr double flowing_violation = 0.4;
 
@@ -65,6 +69,10 @@ StoppingTest::StoppingTest(const SolverSettings& settings, double speed_scale)
 void StoppingTest::expect_stacks() {
   has_stacks_ = true;
   least_sweeps_ = least_sweeps_of_stacks * inner_sweeps_;
+}
+
+void StoppingTest::expect_machine_to_bounce() {
+  least_sweeps_ = least_sweeps_of_bouncing_machines * inner_sweeps_;
 }
 
 SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part) {

@@ -43,6 +43,8 @@ class StoppingTest {
   /// Says that shaped bodies touch each other, which calls for a closer solve.
   void expect_stacks();
 
+  void expect_machine_to_bounce();
+
   /// Gives the impulse of a typical body's weight, in the problem's units, so that a deep bed can be told.
   void expect_weight(const Vec3& impulse, int last_sweeps) {
     weight_ = impulse;

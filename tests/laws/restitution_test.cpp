@@ -30,6 +30,37 @@ TEST(Restitution, GivesTheSameHeightWhereverInAStepTheImpactFalls) {
   }
 }
 
+TEST(Restitution, GivesThatHeightOnASoftFloorToo) {
+  for (const auto& [restitution, spring] : {std::pair{1.0, "stiffness = 1e5"},
+                                            {0.95, "stiffness = 1e6"},
+                                            {0.8, "stiffness = 1e4; damping = 50"},
+                                            {0.8, "stiffness = 1e5; damping = 400"}}) {
+    for (const char* shape : {"shape = 'sphere'; radius = 0.1", "shape = 'box'; size = [0.2, 0.2, 0.2]"}) {
+      for (int phase = 0; phase < 12; ++phase) {
+        const double height = 1 + 0.00075 * phase;
+        Trial trial(head_with(fmt::format("restitution = {}; {}", restitution, spring), 0.002, 0) + ground +
+                        body(fmt::format("{}; mass = 1; position = [0, 0, {}]", shape, height + 0.1)),
+                    {}, solvers[phase % 4]);
+        // It rebounds from up to a step's fall under the surface.
+        EXPECT_NEAR(next_peak(trial) - 0.1, restitution * restitution * height - 0.0045, 0.006)
+            << spring << shape << phase;
+      }
+    }
+  }
+}
+
+TEST(Restitution, GivesAHingedLidNoEnergy) {
+  Trial trial(head_with("restitution = 1", 5e-4, 0) + ground +
+              body("name = 'lid'; shape = 'box'; size = [0.4, 0.4, 0.2]; mass = 1; position = [0, 0, 0.1013];"
+                   "velocity = [0, 0, 0.5]") +
+              entry("joint",
+                    "type = 'revolute'; bodies = ['world', 'lid']; anchor = [-1, 0, 0.1]; axis = [0, 1, 0]"));
+  const double first = next_peak(trial) - 0.1;
+  trial.run(5);
+  next_peak(trial);
+  EXPECT_NEAR((next_peak(trial) - 0.1) / first, 1, 0.01);
+}
+
 TEST(Restitution, HoldsAtOtherSizesAndSpeeds) {
   struct Drop {
     double radius, height, step, restitution;
