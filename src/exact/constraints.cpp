@@ -89,7 +89,7 @@ void add_contacts(const Cluster& cluster, const State& state, std::size_t pair, 
     const std::array arms{point.point - half_gap - first_centre, point.point + half_gap - poses[1].position};
     out.push_back(
         {{Kind::contact, pair, point.feature}, both.ends, slip_row(arms, point.normal), both.diameter, arms});
-    out.back().row.value = point.gap;
+    out.back().row.value = point.gap + point.leeway;
   }
 }
 

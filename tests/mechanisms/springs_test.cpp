@@ -73,8 +73,8 @@ TEST(Springs, AVeryStiffOneSwingsAsAJointDoes) {
     const std::string pendulum = head(0.005, 0) + "[solver]\ntile_size = 10\n" + ball("b", 1, bob);
     const std::string ends = anchor == Vec3{}
                                  ? "type = 'spherical'; anchor = [0, 0, 0]"
-                                 : "type = 'distance'; anchors = [[0, 0, 0], " + toml(anchor) + "]";
-    Trial rigid(pendulum + joint("bodies = ['world', 'b'];" + ends));
+                                 : fmt::format("type = 'distance'; anchors = [[0, 0, 0], {}]", toml(anchor));
+    Trial rigid(pendulum + joint(fmt::format("bodies = ['world', 'b']; {}", ends)));
     rigid.run(3.5);
     for (const double stiffness : {1e9, 1e12, 1e15, 1e20}) {
       Trial trial(pendulum + spring_to({}, anchor, fmt::format("stiffness = {}", stiffness)));

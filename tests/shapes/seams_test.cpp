@@ -50,6 +50,19 @@ TEST(Seams, DoNotSlowABlockAtAnySpeed) {
   }
 }
 
+TEST(Seams, DoNotSlowABlockUnderAnExactScheme) {
+  for (const char* scheme :
+       {"stewart-trinkle", "anitescu-potra", "trapezoidal", "full-rank", "box-friction"}) {
+    for (const double speed : {0.03, 0.2, 1.0}) {
+      Trial trial(head(0.002, 0.1, {1, 0, -10}) + floors()[0] +
+                      body(fmt::format("{}; position = [-0.13, 0, 0.1]; velocity = [{}, 0, 0]", cube, speed)),
+                  {}, {fmt::format("time.scheme={}", scheme)});
+      trial.run(0.04 / speed);
+      EXPECT_TRUE(is_near(trial.last().velocity, {speed, 0, 0}, 1e-6)) << scheme << speed;
+    }
+  }
+}
+
 TEST(Seams, LetABlockStartFromRestAgainstThem) {
   for (const std::string& floor : floors()) {
     Trial trial(head(0.002, 0.1, {1.2, 0, -10}) + floor + body(cube + "; position = [-0.1, 0, 0.1]"),
