@@ -54,14 +54,20 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const V
   }
   double leeway = 0;
   const auto try_face = [&](const Vec3& face) {
+    const double sinking = std::min(0.0, dot(face, travel));
+    const double passing = std::max(0.0, sinking - dot(normal, travel));
     // A ball meets the rim nearly along the face's normal, and must not sink in where it only rests.
-    const double closing = std::min(0.0, dot(face, travel)) - dot(normal, travel);
-    const double needed = dot(face, normal) < cosine_of_corner ? graze : std::min(graze, 2 * closing);
-    const auto is_grazed = [&](const Piece* host) {
-      return gap_along(*host, guest, face) + std::min(0.0, dot(face, travel)) > -graze;
-    };
-    if (needed > leeway + negligible_part * graze && std::ranges::all_of(hosts, is_grazed)) {
-      leeway = needed;
+    const bool is_corner = dot(face, normal) < cosine_of_corner;
+    if (!is_corner && passing < negligible_part * graze) {
+      return;
+    }
+    double room = graze;
+    for (std::size_t i = 0; i < hosts.size() && room > 0; ++i) {
+      room = std::min(room, graze + gap_along(*hosts[i], guest, face) + sinking);
+    }
+    // It shrinks with the room, so that two corners which lean on each other come to rest.
+    if (room > 0) {
+      leeway = std::max(leeway, std::min(graze, passing + (is_corner ? room : passing)));
     }
   };
   for (const Piece* host : hosts) {

@@ -91,6 +91,26 @@ TEST(Seams, DoNotThrowUpWhatRollsOverThem) {
   }
 }
 
+TEST(Seams, LeavePlanksThatLeanEdgeToEdgeAtRest) {
+  for (const double degrees : {25, 30, 40, 45, 50, 60}) {
+    for (const double thickness : {0.02, 0.1}) {
+      const double sine = std::sin(radians(degrees));
+      const double cosine = std::cos(radians(degrees));
+      std::string scene = head(0.005, 1.2) + ground;
+      for (const double side : {-1, 1}) {
+        scene += body(fmt::format(
+            "shape = 'box'; size = [{}, 0.5, 1]; position = {}; orientation = {{ axis = [0, 1, 0], degrees = "
+            "{} }}",
+            thickness, toml({0.5 * side * (sine + thickness * cosine), 0, 0.5 * (cosine + thickness * sine)}),
+            -side * degrees));
+      }
+      Trial trial(scene);
+      EXPECT_LT(trial.shift_until(2), 0.01 * thickness) << degrees << " " << thickness;
+      trial.run(2.1, [&] { EXPECT_LT(trial.report().kinetic_energy, 1e-8) << degrees << " " << thickness; });
+    }
+  }
+}
+
 TEST(Seams, AreNoExcuseToPassThroughALowStep) {
   for (const std::string& floor : floors(0.002)) {
     Trial trial(head(0.002, 0.1, {1.2, 0, -10}) + floor + body(cube + "; position = [-0.11, 0, 0.1]"),
