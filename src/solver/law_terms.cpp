@@ -16,6 +16,9 @@ constexpr double diameters_of_least_fall = 1e-3;
 constexpr double sticking_part = 0.25;
 constexpr double sticking_slip = 4e-4;
 
+/// Of a step's approach.
+constexpr double pressed_part = 0.01;
+
 /// Friction above this part of its bound is at it.
 constexpr double saturation = 0.999;
 
@@ -35,16 +38,11 @@ Vec3 twisted(const Vec3& across, const Vec3& normal, double angle) {
   return ((1 - square) * across + angle * cross(normal, across)) / (1 + square);
 }
 
-/// The energy that a spring has gained in the step, and still has after the step of its rebound. It gives
-/// that back by itself.
-double energy_left(const ContactProperties& properties, const LawTerms& terms, double closing, double step) {
-  if (properties.stiffness == never) {
-    return 0;
-  }
-  const double part = terms.bias < 0 ? spring_part(properties.stiffness, properties.damping, step) : 1;
-  const double gap = step * terms.bias / part;
-  const double depth = std::max(0.0, step * (closing - terms.next_rebound) - gap);
-  return 0.5 * properties.stiffness * std::max(0.0, depth * depth - geometry::square(std::min(gap, 0.0)));
+/// The energy that a spring which closed in this step still has after the step of its rebound. It gives that
+/// back by itself.
+double energy_left(const ContactProperties& properties, const LawTerms& terms, double load, double step) {
+  const double depth = step * (terms.softness * load - terms.next_rebound);
+  return depth > 0 ? 0.5 * properties.stiffness * depth * depth : 0;
 }
 
 }  // namespace
@@ -82,6 +80,10 @@ void ContactLaws::add_rebound(double restitution, const ContactStart& start, con
     const double mean_speed = 0.5 * (memory.rebound - terms.approach);
     terms.rebound = memory.rebound;
     terms.rebound_limit = mean_speed > 0 ? terms.cohesion + memory.credit / mean_speed : HUGE_VAL;
+    return;
+  }
+  // A spring that is already pressed is being squeezed, not struck.
+  if (terms.softness > 0 && -start.gap > pressed_part * step_ * terms.approach) {
     return;
   }
   // A step's velocity is that of its middle. Gravity acts over the rest of the gap, and against the rebound.
@@ -131,7 +133,7 @@ ContactMemory ContactLaws::memory_after(const ContactProperties& properties, con
   if (terms.next_rebound > 0) {
     const double closing = terms.bias + terms.softness * end.load;
     const double credit =
-        0.5 * end.load * (terms.approach + closing) - energy_left(properties, terms, closing, step_);
+        0.5 * end.load * (terms.approach + closing) - energy_left(properties, terms, end.load, step_);
     if (credit > 0) {
       memory.rebound = terms.next_rebound;
       memory.credit = credit;

@@ -49,6 +49,19 @@ TEST(Restitution, GivesThatHeightOnASoftFloorToo) {
   }
 }
 
+TEST(Restitution, LeavesASqueezedSoftBallToItsSprings) {
+  for (const double restitution : {0.5, 1.0}) {
+    Trial trial(
+        head_with(fmt::format("restitution = {}; stiffness = 2e5", restitution), 0.001, 0) + ground +
+        body("shape = 'plane'; position = [0, 0, 0.1]; normal = [0, 0, -1]; velocity = [0, 0, -0.1]") +
+        ball(0.05, {0, 0, 0.05}, "mass = 1"));
+    trial.run(0.1);
+    trial.run(0.11, [&] {
+      EXPECT_NEAR(-trial.force().z, 0.5 * (1e4 * time_of(trial.world) + g), 1) << restitution;
+    });
+  }
+}
+
 TEST(Restitution, GivesAHingedLidNoEnergy) {
   Trial trial(head_with("restitution = 1", 5e-4, 0) + ground +
               body("name = 'lid'; shape = 'box'; size = [0.4, 0.4, 0.2]; mass = 1; position = [0, 0, 0.1013];"
