@@ -95,6 +95,10 @@ struct Spring {
   [[nodiscard]] double force(double length, double rate) const {
     return stiffness * (rest_length - length) - damping * rate;
   }
+
+  /// One of no rest length is a spring across its line as well, and passes smoothly through zero.
+  [[nodiscard]] std::size_t directions() const { return rest_length == 0 ? 3 : 1; }
+
   [[nodiscard]] double energy(double length) const {
     return 0.5 * stiffness * (length - rest_length) * (length - rest_length);
   }

@@ -1,8 +1,11 @@
 #include "solver/braking.hpp"
 
 #include <algorithm>
+#include <limits>
 
-// The servo pushes the mechanism from rest, and the energy of that motion tells its inertia. Whatever else
+#include "geometry/frame.hpp"
+
+// The servo moves the mechanism from rest, and the energy of that motion tells its inertia. Whatever else
 // acts on a coordinate resists as a large inertia would. A rigid hold would not do: in a loop, it would stop
 // the servo too.
 
@@ -11,6 +14,13 @@ namespace {
 
 /// That inertia, in those of the whole mechanism.
 constexpr double holding_inertia = 30;
+
+/// A hold must still be far softer than the joints. This is the least part of its own mobility by which it
+/// yields.
+constexpr double least_yield = 1e-8;
+
+/// A hold lets go if it would need this many times its strength. All else keeps the one factorisation.
+constexpr double overload = 4;
 
 bool moves(const Linkage::Part& part) { return part.mobility.linear > 0; }
 
@@ -24,30 +34,35 @@ double strength_of(const Linkage::JointTie& tie) {
 
 class PushTrial {
  public:
-  PushTrial(const Linkage& linkage, double step) : linkage_(linkage), step_(step) {
+  PushTrial(const Linkage& linkage, double step)
+      : linkage_(linkage), step_(step), bodies_(linkage.parts.size() + 1) {
+    std::ranges::transform(linkage.parts, bodies_.begin(), &Linkage::Part::mobility);
     measure();
     for (const Linkage::JointTie& tie : linkage.joints) {
       const PosePair poses = poses_of(tie.ends);
       const JointRows closing = joint_rows(tie.joint, poses);
       for (const JointRow& gradient : closing.all()) {
-        add_row(tie.ends, gradient, HUGE_VAL);
+        add_row(tie.ends, gradient, {HUGE_VAL});
       }
       coordinate_rows_.push_back(rows_.size());
-      add_row(tie.ends, coordinate_row(tie.joint, poses, 0), strength_of(tie));
+      add_row(tie.ends, coordinate_row(tie.joint, poses, 0), {strength_of(tie)});
     }
-    for (const Linkage::SpringTie& tie : linkage.springs) {
-      add_row(tie.ends, length_row(tie.spring.anchors, poses_of(tie.ends)), 0);
+    for (const auto& [spring, ends] : linkage.springs) {
+      const PosePair poses = poses_of(ends);
+      const geometry::Frame frame = geometry::frame_around(length_row(spring.anchors, poses).linear);
+      for (std::size_t i = 0; i < spring.directions(); ++i) {
+        add_row(ends, offset_row(spring.anchors, poses, frame.axes[2 - i]),
+                {0, spring.stiffness + (i == 0 ? spring.damping / step_ : 0)});
+      }
     }
   }
 
-  std::vector<double> mobilities(std::span<const double> lags) const {
+  [[nodiscard]] std::vector<double> mobilities(std::span<const double> lags) const {
     std::vector<RowEnds> ends(rows_.size());
     std::ranges::transform(rows_, ends.begin(), &SystemRow::ends);
-    std::vector<Mobility> mobilities(linkage_.parts.size() + 1);
-    std::ranges::transform(linkage_.parts, mobilities.begin(), &Linkage::Part::mobility);
     RowSystem system(ends, linkage_.parts.size());
     std::ranges::copy(rows_, system.rows().begin());
-    system.assemble(mobilities);
+    system.assemble(bodies_);
     std::vector<double> found(lags.size(), HUGE_VAL);
     for (std::size_t joint = 0; joint < lags.size(); ++joint) {
       found[joint] = lags[joint] != 0 ? push(joint, std::abs(lags[joint]), system) : found[joint];
@@ -56,9 +71,11 @@ class PushTrial {
   }
 
  private:
-  static Staircase holding(double strength) {
-    return strength > 0 ? Staircase{{{{0, strength, -strength}}}, 1} : Staircase{};
-  }
+  /// A spring is as strong as it would be if it took all of the way that the servo has left.
+  struct Strength {
+    double force = 0;
+    double per_way = 0;
+  };
 
   [[nodiscard]] PosePair poses_of(const RowEnds& ends) const {
     return {linkage_.parts[ends[0]].pose, linkage_.parts[ends[1]].pose};
@@ -92,46 +109,70 @@ class PushTrial {
   [[nodiscard]] double lever_of(const JointRow& gradient) const { return gradient.is_angle() ? width_ : 1; }
 
   /// All that stands still is one body, after the parts.
-  void add_row(RowEnds ends, const JointRow& gradient, double strength) {
+  void add_row(RowEnds ends, const JointRow& gradient, const Strength& strength) {
     for (std::uint32_t& end : ends) {
       end = moves(linkage_.parts[end]) ? end : static_cast<std::uint32_t>(linkage_.parts.size());
     }
-    const double lever = lever_of(gradient);
-    rows_.push_back({.ends = ends,
-                     .gradient = gradient,
-                     .law = holding(strength),
-                     .compliance = std::isinf(strength) ? 0 : 1 / (holding_inertia * mass_ * lever * lever)});
+    SystemRow row{.ends = ends, .gradient = gradient};
+    if (std::isfinite(strength.force)) {
+      const double lever = lever_of(gradient);
+      row.compliance =
+          std::max(1 / (holding_inertia * mass_ * lever * lever), least_yield * row.own_mobility(bodies_));
+    }
+    row.law = strength.force > 0 || strength.per_way > 0 ? Staircase::held_at(0) : Staircase{};
+    row.start_at(0);
+    rows_.push_back(row);
+    strengths_.push_back(strength);
   }
 
   double push(std::size_t joint, double lag, RowSystem& system) const {
     const std::span<SystemRow> rows = system.rows();
     std::ranges::copy(rows_, rows.begin());
     const std::size_t own = coordinate_rows_[joint];
-    // A spring is as strong as it would be if it took all of the way that is left.
     const double way = lag * lever_of(rows[own].gradient);
-    auto spring_row = rows.end() - std::ssize(linkage_.springs);
-    for (const Linkage::SpringTie& tie : linkage_.springs) {
-      spring_row++->law = holding(-tie.spring.force(tie.spring.rest_length + way, way / step_));
-    }
-    rows[own].law = {};
-    std::ranges::for_each(rows, [](SystemRow& row) { row.start_at(0); });
-    rows[own].impulse = linkage_.joints[joint].spec->motor->max_effort.value_or(0);
-
-    std::vector<Screw> velocities(linkage_.parts.size() + 1);
+    rows[own].law = Staircase::held_at(1);
+    std::vector<Screw> velocities(bodies_.size());
     system.solve(velocities);
-    double twice_energy = 0;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      twice_energy += rows[row].impulse * system.speed(row, velocities);
+
+    const double force_per_impulse =
+        linkage_.joints[joint].spec->motor->max_effort.value_or(0) / rows[own].impulse;
+    bool lets_go = false;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const double strength = strengths_[i].force + strengths_[i].per_way * way;
+      if (i != own && force_per_impulse * std::abs(rows[i].impulse) / overload > strength) {
+        rows[i] = {.ends = rows[i].ends, .gradient = rows[i].gradient};
+        lets_go = true;
+      }
     }
-    const double speed = system.speed(own, velocities);
-    return twice_energy > 0 ? speed * speed / twice_energy : 0;
+    if (lets_go) {
+      std::ranges::fill(velocities, Screw{});
+      system.solve(velocities);
+    }
+    const double speed =
+        rows[own].gradient.rate(velocities[rows[own].ends[0]], velocities[rows[own].ends[1]]);
+    const double energy = twice_energy(velocities);
+    return energy > 0 ? speed * speed / energy : 0;
+  }
+
+  [[nodiscard]] double twice_energy(std::span<const Screw> velocities) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < bodies_.size(); ++i) {
+      const Mobility& body = bodies_[i];
+      for (int k = 0; k < 3 && body.linear > 0; ++k) {
+        sum += geometry::square(velocities[i].linear[k]) / body.linear +
+               geometry::square(dot(body.axes[k], velocities[i].angular)) / body.angular[k];
+      }
+    }
+    return sum;
   }
 
   const Linkage& linkage_;
   double step_;
+  std::vector<Mobility> bodies_;
   double mass_ = 0;
   double width_ = 0;
   std::vector<SystemRow> rows_;
+  std::vector<Strength> strengths_;
   std::vector<std::size_t> coordinate_rows_;
 };
 

@@ -64,23 +64,33 @@ class Mechanism {
     Vec3 force;                          ///< On its second body.
   };
 
+  /// Where the solve meant one row of a spring to end.
+  struct SpringGoal {
+    const SpringTie* tie = nullptr;
+    std::size_t row = 0;
+    Vec3 along;
+    double length = 0;
+
+    [[nodiscard]] JointRow miss(std::span<const Pose> poses) const;
+  };
+
   // mechanism_rows.cpp
   void set_joint_rows(std::size_t joint, const MotorGoal& goal);
   void aim_cross_rows(std::size_t first_row, const std::array<Vec3, 2>& anchors);
   void set_cross_law(std::size_t row, double stiffness, double kept, const Vec3& flutter);
   [[nodiscard]] Linkage linkage() const;
   void set_servo_speeds(std::span<const MotorGoal> goals);
-  [[nodiscard]] double own_mobility(const SystemRow& row) const;
   [[nodiscard]] double tolerance_of(const JointRow& row) const;
   void measure_rates(std::span<const Screw> velocities);
 
   // mechanism_springs.cpp
-  void find_spring_mobilities();
   void set_spring_rows();
+  SpringLoad load_of(const SpringTie& tie);
   void calm_springs();
   /// Takes the solved forces where they are greater, and says whether one needs more inertia across it.
   bool reload_springs();
   void measure_springs(std::span<const Pose> poses);
+  [[nodiscard]] std::vector<SpringGoal> goals_of_stiff_springs() const;
 
   // mechanism.cpp
   void set_parts();
@@ -96,7 +106,8 @@ class Mechanism {
 
   // mechanism_closure.cpp
   double set_closing_rows(std::span<const Pose> poses, std::span<const JointState> ends,
-                          std::vector<double>& openings);
+                          std::span<const SpringGoal> springs, std::vector<double>& openings);
+  std::vector<double> move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs);
   void close_joints(MechanismOutcome& outcome);
 
   [[nodiscard]] bool is_present(const RowEnds& ends) const {

@@ -20,28 +20,29 @@ constexpr double share_of_blame = 0.01;
 
 }  // namespace
 
-/// Makes the rows ask for the moves that would close the joints. Sets each joint's opening, in tolerances,
-/// and returns the sum of their squares.
+/// Makes the rows ask for the moves that would close the joints. Sets the opening of each joint and then of
+/// each spring, in tolerances, and returns the sum of their squares.
 double Mechanism::set_closing_rows(std::span<const Pose> poses, std::span<const JointState> ends,
-                                   std::vector<double>& openings) {
+                                   std::span<const SpringGoal> springs, std::vector<double>& openings) {
   for (SystemRow& row : system_.rows()) {
     row = {.ends = row.ends};
   }
-  openings.assign(plan_.joints.size(), 0);
+  openings.clear();
   double sum = 0;
+  const auto set_row = [&](std::size_t i, const JointRow& gradient, const std::array<double, 2>& range) {
+    SystemRow& row = system_.rows()[i];
+    row.gradient = gradient;
+    row.law = Drive{range}.law(gradient.value, 1);
+    row.slack = 0.1 * tolerance_of(gradient);
+    row.start_at(0);
+    const double opening =
+        (gradient.value - std::clamp(gradient.value, range[0], range[1])) / tolerance_of(gradient);
+    openings.back() = std::max(openings.back(), std::abs(opening));
+    sum += opening * opening;
+  };
   for (std::size_t joint = 0; joint < plan_.joints.size(); ++joint) {
     const JointTie& tie = plan_.joints[joint];
-    const auto set_row = [&](std::size_t i, const JointRow& gradient, const std::array<double, 2>& range) {
-      SystemRow& row = system_.rows()[i];
-      row.gradient = gradient;
-      row.law = Drive{range}.law(gradient.value, 1);
-      row.slack = 0.1 * tolerance_of(gradient);
-      row.start_at(0);
-      const double opening =
-          (gradient.value - std::clamp(gradient.value, range[0], range[1])) / tolerance_of(gradient);
-      openings[joint] = std::max(openings[joint], std::abs(opening));
-      sum += opening * opening;
-    };
+    openings.push_back(0);
     if (!is_present(tie.ends)) {
       continue;
     }
@@ -58,11 +59,16 @@ double Mechanism::set_closing_rows(std::span<const Pose> poses, std::span<const 
               std::isinf(drive.most_effort) ? std::array{goal, goal} : drive.limits);
     }
   }
+  for (const SpringGoal& goal : springs) {
+    openings.push_back(0);
+    set_row(goal.row, goal.miss(poses), {0, 0});
+  }
   return sum;
 }
 
-// Gauss-Newton steps. All parts count alike: by their masses, light ones would be thrown about.
-void Mechanism::close_joints(MechanismOutcome& outcome) {
+// Gauss-Newton steps. All parts count alike: by their masses, light ones would be thrown about. Returns the
+// openings that are left.
+std::vector<double> Mechanism::move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs) {
   std::vector<Mobility> mobilities(parts_.size());
   for (std::size_t i = 0; i < plan_.moving; ++i) {
     if (parts_[i].present) {
@@ -71,7 +77,7 @@ void Mechanism::close_joints(MechanismOutcome& outcome) {
   }
   std::vector<double> openings;
   const auto is_closed = [&] { return std::ranges::all_of(openings, [](double each) { return each <= 1; }); };
-  double least = set_closing_rows(outcome.poses, outcome.joints, openings);
+  double least = set_closing_rows(outcome.poses, outcome.joints, springs, openings);
   bool gained = std::isfinite(least);
   for (int move = 0; move < most_moves && gained && !is_closed(); ++move) {
     std::vector<Screw> moves(parts_.size());
@@ -88,7 +94,7 @@ void Mechanism::close_joints(MechanismOutcome& outcome) {
         poses[i] = {poses[i].position + part * moves[i].linear,
                     turned(poses[i].orientation, part * moves[i].angular)};
       }
-      if (const double sum = set_closing_rows(poses, outcome.joints, openings); sum < least) {
+      if (const double sum = set_closing_rows(poses, outcome.joints, springs, openings); sum < least) {
         least = sum;
         outcome.poses = std::move(poses);
         outcome.shifted = gained = true;
@@ -96,8 +102,18 @@ void Mechanism::close_joints(MechanismOutcome& outcome) {
     }
   }
   if (!gained) {
-    set_closing_rows(outcome.poses, outcome.joints, openings);
+    set_closing_rows(outcome.poses, outcome.joints, springs, openings);
   }
+  return openings;
+}
+
+// A stiff spring would turn any stretch that the moves gave it into energy. But the joints have the last
+// word.
+void Mechanism::close_joints(MechanismOutcome& outcome) {
+  if (const std::vector<SpringGoal> springs = goals_of_stiff_springs(); !springs.empty()) {
+    move_to_close(outcome, springs);
+  }
+  const std::vector<double> openings = move_to_close(outcome, {});
   const double widest = openings.empty() ? 0 : std::ranges::max(openings);
   for (const double opening : openings) {
     outcome.unsatisfied.push_back(opening > conflict && opening >= share_of_blame * widest);

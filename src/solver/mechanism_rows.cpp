@@ -29,16 +29,6 @@ double Mechanism::tolerance_of(const JointRow& row) const {
   return (row.is_angle() ? tolerance_ / size_ : tolerance_) + 2e-15 * std::abs(row.value);
 }
 
-double Mechanism::own_mobility(const SystemRow& row) const {
-  double sum = 0;
-  for (std::size_t end = 0; end < 2; ++end) {
-    const Mobility& mobility = mobilities_[row.ends[end]];
-    sum += mobility.linear * squared_norm(row.gradient.linear) +
-           dot(row.gradient.angular[end], mobility.turning(row.gradient.angular[end]));
-  }
-  return sum;
-}
-
 void Mechanism::set_joint_rows(std::size_t joint, const MotorGoal& goal) {
   const JointTie& tie = plan_.joints[joint];
   const JointSpec& spec = scene_->joints[tie.index];

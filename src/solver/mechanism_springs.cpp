@@ -2,37 +2,25 @@
 
 #include "solver/mechanism.hpp"
 
-// The rows of a mechanism's springs. One of no rest length is a spring along each of its three rows, and
-// passes smoothly through zero. The rows across any other only calm its swing.
+// The rows of a mechanism's springs. Those across a spring with a rest length only calm its swing.
 
 namespace scree {
 namespace {
 
-double length_of(const Spring& spring, const PosePair& poses, const Vec3& along) {
-  return (spring.rest_length == 0 ? offset_row(spring.anchors, poses, along)
-                                  : length_row(spring.anchors, poses))
-      .value;
+/// A spring that is not even this stiff for its bare bodies is spared the solve for what they carry along.
+constexpr double negligible_grade = 1e-6;
+
+JointRow elastic_row(const Spring& spring, const PosePair& poses, const Vec3& along) {
+  return spring.rest_length == 0 ? offset_row(spring.anchors, poses, along)
+                                 : length_row(spring.anchors, poses);
 }
 
-std::size_t elastic_rows(const Spring& spring) { return spring.rest_length == 0 ? 3 : 1; }
+/// That of the swing of a taut line.
+double stiffness_across(const Vec3& force, const JointRow& line, double least_length) {
+  return -dot(force, line.linear) / std::max(line.value, least_length);
+}
 
 }  // namespace
-
-// What a spring moves is all that the joints carry along with its ends.
-void Mechanism::find_spring_mobilities() {
-  if (std::ranges::any_of(plan_.springs, &SpringTie::is_jointed)) {
-    system_.assemble(mobilities_);
-  }
-  spring_loads_.assign(plan_.springs.size(), {});
-  for (std::size_t spring = 0; spring < plan_.springs.size(); ++spring) {
-    const SpringTie& tie = plan_.springs[spring];
-    for (std::size_t i = 0; i < 3 && is_present(tie.ends); ++i) {
-      const std::size_t row = tie.first_row + i;
-      spring_loads_[spring].mobilities[i] =
-          tie.is_jointed ? system_.mobility_of(row) : own_mobility(system_.rows()[row]);
-    }
-  }
-}
 
 void Mechanism::set_spring_rows() {
   if (plan_.springs.empty()) {
@@ -45,36 +33,54 @@ void Mechanism::set_spring_rows() {
       aim_cross_rows(tie.first_row + 1, tie.spring.anchors);
     }
   }
-  find_spring_mobilities();
+  if (std::ranges::any_of(plan_.springs, &SpringTie::is_jointed)) {
+    system_.assemble(mobilities_);
+  }
+  // No spring may hold its rows before all have been measured.
+  spring_loads_.clear();
+  for (const SpringTie& tie : plan_.springs) {
+    spring_loads_.push_back(is_present(tie.ends) ? load_of(tie) : SpringLoad{});
+  }
   const std::vector<Pose> last_poses = poses_after(start_velocities_, -step_);
   for (std::size_t index = 0; index < plan_.springs.size(); ++index) {
     const SpringTie& tie = plan_.springs[index];
-    if (!is_present(tie.ends)) {
-      continue;
-    }
     Spring spring = tie.spring;
-    const JointRow& line = system_.rows()[tie.first_row].gradient;
-    // A very stiff spring would turn an error within the tolerance into a huge force.
-    if (std::abs(line.value - spring.rest_length) > tolerance_) {
-      spring_loads_[index].force = spring.force(line.value, 0) * line.linear;
-    }
-    for (std::size_t i = 0; i < elastic_rows(spring); ++i, spring.damping = 0) {
+    for (std::size_t i = 0; i < spring.directions() && is_present(tie.ends); ++i) {
       SystemRow& row = system_.rows()[tie.first_row + i];
-      const double before = length_of(spring, pair_of(last_poses, tie.ends), row.gradient.linear);
+      const double before = elastic_row(spring, pair_of(last_poses, tie.ends), row.gradient.linear).value;
       spring_law(spring, row.gradient.value, (row.gradient.value - before) / step_,
                  spring_loads_[index].mobilities[i], step_)
           .apply_to(row);
+      spring.damping = 0;  // It acts only along the line.
     }
   }
+}
+
+Mechanism::SpringLoad Mechanism::load_of(const SpringTie& tie) {
+  const Spring& spring = tie.spring;
+  const JointRow& line = system_.rows()[tie.first_row].gradient;
+  SpringLoad load;
+  // A very stiff spring would turn an error within the tolerance into a huge force.
+  if (std::abs(line.value - spring.rest_length) > tolerance_) {
+    load.force = spring.force(line.value, 0) * line.linear;
+  }
+  for (std::size_t i = 0; i < 3; ++i) {
+    const double stiffness =
+        i < spring.directions() ? spring.stiffness : stiffness_across(load.force, line, tolerance_);
+    const double bare = system_.rows()[tie.first_row + i].own_mobility(mobilities_);
+    const bool matters =
+        stiffness_grade(stiffness, i == 0 ? spring.damping : 0, bare, step_) > negligible_grade;
+    load.mobilities[i] = tie.is_jointed && matters ? system_.mobility_of(tie.first_row + i) : bare;
+  }
+  return load;
 }
 
 void Mechanism::calm_springs() {
   for (std::size_t index = 0; index < plan_.springs.size(); ++index) {
     const SpringTie& tie = plan_.springs[index];
     const SpringLoad& load = spring_loads_[index];
-    const JointRow& line = system_.rows()[tie.first_row].gradient;
-    const double across = -dot(load.force, line.linear) / std::max(line.value, tolerance_);
-    for (std::size_t i = elastic_rows(tie.spring); i < 3 && is_present(tie.ends); ++i) {
+    const double across = stiffness_across(load.force, system_.rows()[tie.first_row].gradient, tolerance_);
+    for (std::size_t i = tie.spring.directions(); i < 3 && is_present(tie.ends); ++i) {
       set_cross_law(tie.first_row + i, across, 1 - stiffness_grade(across, 0, load.mobilities[i], step_), {});
     }
   }
@@ -85,7 +91,7 @@ bool Mechanism::reload_springs() {
   for (std::size_t index = 0; index < plan_.springs.size(); ++index) {
     const SpringTie& tie = plan_.springs[index];
     Vec3 solved;
-    for (const SystemRow& row : system_.rows().subspan(tie.first_row, elastic_rows(tie.spring))) {
+    for (const SystemRow& row : system_.rows().subspan(tie.first_row, tie.spring.directions())) {
       solved += (row.impulse / step_) * row.gradient.linear;
     }
     Vec3& force = spring_loads_[index].force;
@@ -100,11 +106,33 @@ bool Mechanism::reload_springs() {
 
 void Mechanism::measure_springs(std::span<const Pose> poses) {
   for (const SpringTie& tie : plan_.springs) {
-    for (std::size_t i = tie.first_row; i < tie.first_row + elastic_rows(tie.spring); ++i) {
+    for (std::size_t i = tie.first_row; i < tie.first_row + tie.spring.directions(); ++i) {
       const JointRow& start = system_.rows()[i].gradient;
-      rates_[i] = (length_of(tie.spring, pair_of(poses, tie.ends), start.linear) - start.value) / step_;
+      rates_[i] =
+          (elastic_row(tie.spring, pair_of(poses, tie.ends), start.linear).value - start.value) / step_;
     }
   }
+}
+
+std::vector<Mechanism::SpringGoal> Mechanism::goals_of_stiff_springs() const {
+  std::vector<SpringGoal> goals;
+  for (std::size_t index = 0; index < plan_.springs.size() && !relaxing_; ++index) {
+    const SpringTie& tie = plan_.springs[index];
+    for (std::size_t i = 0; i < tie.spring.directions() && is_present(tie.ends); ++i) {
+      const SystemRow& row = system_.rows()[tie.first_row + i];
+      if (stiffness_grade(tie.spring.stiffness, 0, spring_loads_[index].mobilities[i], step_) > 0.5) {
+        const double speed = row.law.risers[0].speed - row.compliance * row.impulse;
+        goals.push_back({&tie, tie.first_row + i, row.gradient.linear, row.gradient.value + step_ * speed});
+      }
+    }
+  }
+  return goals;
+}
+
+JointRow Mechanism::SpringGoal::miss(std::span<const Pose> poses) const {
+  JointRow gradient = elastic_row(tie->spring, pair_of(poses, tie->ends), along);
+  gradient.value -= length;
+  return gradient;
 }
 
 }  // namespace scree

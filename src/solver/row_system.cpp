@@ -29,6 +29,16 @@ void SystemRow::start_at(double guess) {
   }
 }
 
+double SystemRow::own_mobility(std::span<const Mobility> bodies) const {
+  double sum = 0;
+  for (std::size_t end = 0; end < 2; ++end) {
+    const Mobility& body = bodies[ends[end]];
+    sum += body.linear * squared_norm(gradient.linear) +
+           dot(gradient.angular[end], body.turning(gradient.angular[end]));
+  }
+  return sum;
+}
+
 /// The lower triangle of J M^-1 J^T. Its pattern never changes: a row that is not held becomes one of the
 /// identity.
 struct RowSystem::Factors {

@@ -58,6 +58,9 @@ struct SystemRow {
 
   /// Sets where the next solve starts from.
   void start_at(double guess);
+
+  /// The speed that a unit impulse gives it, if its two bodies are free.
+  [[nodiscard]] double own_mobility(std::span<const Mobility> bodies) const;
 };
 
 /// The rows of one mechanism, solved together by a sparse factorisation of those that are held. It is

@@ -64,6 +64,23 @@ TEST_P(ServoUnder, IsNotHeldUpByADriveThatMovesWithIt) {
   EXPECT_LT(arrival_of(door + hinge("world", "door", up, up, servo), GetParam()), least_time(10));
 }
 
+TEST_P(ServoUnder, BrakesALoadOnABushing) {
+  const std::string bushing = "bodies = ['a', 'b']; anchors = [[0, 0, 0.2], [0, 0, 0.2]]; stiffness = 1e8";
+  EXPECT_NEAR(arrival_of(ball("a", 1, {}) + ball("b", 9, 0.2 * up) + slide("world", "a", {0, 1, 0}, servo) +
+                             entry("spring", bushing),
+                         GetParam()),
+              least_time(10), 0.03);
+}
+
+TEST_P(ServoUnder, TurnsASlenderRollerWithItsTwinOnAHeavyBase) {
+  const std::string weak = "motor = { position = 1, max_effort = 1.25e-3 }";
+  EXPECT_LT(arrival_of(body("name = 'roller'; shape = 'cylinder'; radius = 0.01; length = 2; mass = 5") +
+                           ball("base", 2000, {1, 0, 0}) + hinge("base", "roller", -up, up, weak) +
+                           hinge("base", "roller", up, up, weak),
+                       GetParam()),
+            least_time(10));
+}
+
 INSTANTIATE_TEST_SUITE_P(Schemes, ServoUnder, testing::Values("ccp", "anitescu-potra", "trapezoidal"));
 
 }  // namespace

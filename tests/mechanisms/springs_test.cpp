@@ -84,6 +84,18 @@ TEST(Springs, AVeryStiffOneSwingsAsAJointDoes) {
   }
 }
 
+// The box whips round as the strut passes its dead point, and has to be moved to close the joint.
+TEST(Springs, AStiffStrutIsNotStretchedToCloseAJoint) {
+  for (const double stiffness : {1e8, 1e10, 1e12}) {
+    Trial trial(
+        head(0.004, 0) +
+        body("name = 'b'; shape = 'box'; size = [0.1, 0.04, 0.02]; position = [0.2, 0, 0]; mass = 18") +
+        joint("type = 'spherical'; bodies = ['world', 'b']; anchor = [0, 0, 0]") +
+        spring_to({0.1, -0.18, -0.39}, {0.19, 0.056, -0.02}, fmt::format("stiffness = {}", stiffness)));
+    trial.run(2, [&] { ASSERT_LT(energy_of(trial), 18 * g * 0.2) << stiffness; });
+  }
+}
+
 TEST(Springs, AStiffOneCarriesTheWeight) {
   Trial trial(head(0.01, 0) + ball("b", 1, {}) + spring_to({0, 0, 1}, {}, "stiffness = 1e9"));
   trial.run(1);
