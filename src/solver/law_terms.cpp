@@ -16,6 +16,9 @@ constexpr double diameters_of_least_fall = 1e-3;
 constexpr double sticking_part = 0.25;
 constexpr double sticking_slip = 4e-4;
 
+/// Of the speed of the rebound.
+constexpr double barely_slowed = 0.5;
+
 /// Of a step's approach.
 constexpr double pressed_part = 0.01;
 
@@ -80,6 +83,12 @@ void ContactLaws::add_rebound(double restitution, const ContactStart& start, con
     const double mean_speed = 0.5 * (memory.rebound - terms.approach);
     terms.rebound = memory.rebound;
     terms.rebound_limit = mean_speed > 0 ? terms.cohesion + memory.credit / mean_speed : HUGE_VAL;
+    // After a step that barely slowed them, the limit can fall short even of stopping them. But to part as
+    // fast as they approach costs nothing.
+    if (mean_speed > 0 && terms.approach > barely_slowed * memory.rebound) {
+      terms.bias = -terms.approach;
+      terms.softness = 0;
+    }
     return;
   }
   // A spring that is already pressed is being squeezed, not struck.
