@@ -87,8 +87,12 @@ void add_contacts(const Cluster& cluster, const State& state, std::size_t pair, 
   for (const ContactPoint& point : points) {
     const Vec3 half_gap = 0.5 * point.gap * point.normal;
     const std::array arms{point.point - half_gap - first_centre, point.point + half_gap - poses[1].position};
-    out.push_back(
-        {{Kind::contact, pair, point.feature}, both.ends, slip_row(arms, point.normal), both.diameter, arms});
+    out.push_back({{Kind::contact, pair, point.feature},
+                   both.ends,
+                   slip_row(arms, point.normal),
+                   both.diameter,
+                   arms,
+                   point.leeway});
     out.back().row.value = point.gap + point.leeway;
   }
 }

@@ -31,6 +31,7 @@ struct Constraint {
   JointRow row;              ///< Its value is a gap, an error, a coordinate or a stretch.
   double scale = 1;          ///< What tolerances on the value are relative to.
   std::array<Vec3, 2> arms;  ///< Of a contact: from each centre to that body's own surface.
+  double leeway = 0;         ///< What a seam has added to a contact's gap.
 
   [[nodiscard]] bool is_unilateral() const { return key.kind == Kind::contact || key.kind == Kind::limit; }
   [[nodiscard]] double rate(const State& state) const {

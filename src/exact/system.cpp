@@ -57,7 +57,7 @@ void note_constraints(const Cluster& cluster, const Record& record, Outcome& out
     add_contacts(cluster, state, pair, 0, 0, overlaps);
   }
   for (const Constraint& contact : overlaps) {
-    outcome.max_penetration = std::max(outcome.max_penetration, -contact.row.value);
+    outcome.max_penetration = std::max(outcome.max_penetration, contact.leeway - contact.row.value);
   }
 }
 
