@@ -19,8 +19,9 @@ constexpr double holding_inertia = 30;
 /// yields.
 constexpr double least_yield = 1e-8;
 
-/// A hold lets go if it would need this many times its strength. All else keeps the one factorisation.
-constexpr double overload = 4;
+/// A hold slips if it would need this many times its strength. Like servos in a row then keep one
+/// factorisation.
+constexpr double overload = 1.1;
 
 bool moves(const Linkage::Part& part) { return part.mobility.linear > 0; }
 
@@ -52,7 +53,7 @@ class PushTrial {
       const geometry::Frame frame = geometry::frame_around(length_row(spring.anchors, poses).linear);
       for (std::size_t i = 0; i < spring.directions(); ++i) {
         add_row(ends, offset_row(spring.anchors, poses, frame.axes[2 - i]),
-                {0, spring.stiffness + (i == 0 ? spring.damping / step_ : 0)});
+                {0, spring.stiffness, i == 0 ? spring.damping : 0});
       }
     }
   }
@@ -71,10 +72,15 @@ class PushTrial {
   }
 
  private:
-  /// A spring is as strong as it would be if it took all of the way that the servo has left.
   struct Strength {
     double force = 0;
-    double per_way = 0;
+    double stiffness = 0;
+    double damping = 0;
+
+    /// If it took all of the way that the servo has left, at the servo's speed.
+    [[nodiscard]] double at(double way, double speed) const {
+      return force + stiffness * way + damping * speed;
+    }
   };
 
   [[nodiscard]] PosePair poses_of(const RowEnds& ends) const {
@@ -119,7 +125,7 @@ class PushTrial {
       row.compliance =
           std::max(1 / (holding_inertia * mass_ * lever * lever), least_yield * row.own_mobility(bodies_));
     }
-    row.law = strength.force > 0 || strength.per_way > 0 ? Staircase::held_at(0) : Staircase{};
+    row.law = strength.at(1, 1) > 0 ? Staircase::held_at(0) : Staircase{};
     row.start_at(0);
     rows_.push_back(row);
     strengths_.push_back(strength);
@@ -128,42 +134,43 @@ class PushTrial {
   double push(std::size_t joint, double lag, RowSystem& system) const {
     const std::span<SystemRow> rows = system.rows();
     std::ranges::copy(rows_, rows.begin());
-    const std::size_t own = coordinate_rows_[joint];
-    const double way = lag * lever_of(rows[own].gradient);
-    rows[own].law = Staircase::held_at(1);
-    std::vector<Screw> velocities(bodies_.size());
-    system.solve(velocities);
+    SystemRow& own = rows[coordinate_rows_[joint]];
+    own.law = Staircase::held_at(1);
+    const std::vector<Screw> held = motion_of(system);
 
-    const double force_per_impulse =
-        linkage_.joints[joint].spec->motor->max_effort.value_or(0) / rows[own].impulse;
-    bool lets_go = false;
+    const double effort = linkage_.joints[joint].spec->motor->max_effort.value_or(0);
+    const double lever = lever_of(own.gradient);
+    const double top_speed = std::min(lag / step_, std::sqrt(effort * own.own_mobility(bodies_) * lag));
+    std::vector<std::pair<std::size_t, double>> slipping;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const double strength = strengths_[i].force + strengths_[i].per_way * way;
-      if (i != own && force_per_impulse * std::abs(rows[i].impulse) / overload > strength) {
+      const double strength = strengths_[i].at(lever * lag, lever * top_speed);
+      if (&rows[i] != &own && effort * std::abs(rows[i].impulse / own.impulse) / overload > strength) {
+        slipping.emplace_back(i, strength);
         rows[i] = {.ends = rows[i].ends, .gradient = rows[i].gradient};
-        lets_go = true;
       }
     }
-    if (lets_go) {
-      std::ranges::fill(velocities, Screw{});
-      system.solve(velocities);
+    if (slipping.empty()) {
+      return mobility_in(held, own);
     }
-    const double speed =
-        rows[own].gradient.rate(velocities[rows[own].ends[0]], velocities[rows[own].ends[1]]);
-    const double energy = twice_energy(velocities);
-    return energy > 0 ? speed * speed / energy : 0;
+    // What slips leaves its part behind, but takes some of the effort.
+    const std::vector<Screw> freed = motion_of(system);
+    double lost_power = 0;
+    for (const auto& [row, strength] : slipping) {
+      lost_power += strength * std::abs(rows[row].rate(freed));
+    }
+    const double part_left = 1 - lost_power / (effort * own.rate(freed));
+    return std::max(mobility_in(held, own), part_left * mobility_in(freed, own));
   }
 
-  [[nodiscard]] double twice_energy(std::span<const Screw> velocities) const {
-    double sum = 0;
-    for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      const Mobility& body = bodies_[i];
-      for (int k = 0; k < 3 && body.linear > 0; ++k) {
-        sum += geometry::square(velocities[i].linear[k]) / body.linear +
-               geometry::square(dot(body.axes[k], velocities[i].angular)) / body.angular[k];
-      }
-    }
-    return sum;
+  std::vector<Screw> motion_of(RowSystem& system) const {
+    std::vector<Screw> velocities(bodies_.size());
+    system.solve(velocities);
+    return velocities;
+  }
+
+  [[nodiscard]] double mobility_in(std::span<const Screw> velocities, const SystemRow& row) const {
+    const double energy = twice_energy(velocities, bodies_);
+    return energy > 0 ? geometry::square(row.rate(velocities)) / energy : 0;
   }
 
   const Linkage& linkage_;

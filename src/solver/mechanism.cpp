@@ -14,6 +14,11 @@ constexpr double closure = 1e-10;
 constexpr int most_bendings = 60;
 constexpr int most_bendings_without_gain = 6;
 
+/// Bending is wild if its change of velocity has this part of the energy, as it has at about a radian a step;
+/// but not under this many least radii a step.
+constexpr double wild_energy = 0.25;
+constexpr double calm_speed = 1e-3;
+
 /// A part that has this much of the inertia that its load asks for is still stable.
 constexpr double enough_inertia = 2.0 / 3;
 constexpr int most_stiffenings = 4;
@@ -46,6 +51,7 @@ void Mechanism::set_parts() {
   mobilities_.assign(parts_.size(), {});
   inertias_.resize(parts_.size());
   size_ = HUGE_VAL;
+  mass_ = 0;
   double extent = 0;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     const Body& body = parts_[i].body;
@@ -57,6 +63,7 @@ void Mechanism::set_parts() {
       const Vec3 inertia = inertias_[i] = inertia_of(body, gyration);
       mobilities_[i] = {1 / body.mass, gyration.axes, {1 / inertia.x, 1 / inertia.y, 1 / inertia.z}};
       size_ = std::min(size_, body.radius);
+      mass_ += parts_[i].present ? body.mass : 0;
     }
   }
   for (const JointTie& tie : plan_.joints) {
@@ -85,10 +92,10 @@ void Mechanism::begin(std::vector<MachinePart> parts, const JointInputs& inputs,
       set_joint_rows(states_.size() - 1, inputs.goals[tie.index]);
     }
   }
+  set_spring_rows();
   if (relaxing_) {
     system_.assemble(mobilities_);
   } else {
-    set_spring_rows();
     add_inertia(states_, inertias_needed(states_));
     set_servo_speeds(inputs.goals);
   }
@@ -96,8 +103,7 @@ void Mechanism::begin(std::vector<MachinePart> parts, const JointInputs& inputs,
   measure_rates(start_velocities_);
   for (std::size_t i = 0; i < rates_.size(); ++i) {
     SystemRow& row = system_.rows()[i];
-    row.remainder =
-        rates_[i] - row.gradient.rate(start_velocities_[row.ends[0]], start_velocities_[row.ends[1]]);
+    row.remainder = rates_[i] - row.rate(start_velocities_);
     row.slack = 0.1 * tolerance_of(row.gradient) / step_;
   }
 }
@@ -305,6 +311,25 @@ void Mechanism::bend_rows(std::span<const Screw> contact_impulses) {
   try_remainders();
 }
 
+// Near a dead point, a path that closes every joint may need wild speeds, which the next step would keep.
+// Then the rows stay straight, which can only lose energy, and moves close the joints.
+void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
+  const std::vector<SystemRow> bent_rows(system_.rows().begin(), system_.rows().end());
+  const std::vector<Screw> bent = velocities_;
+  for (SystemRow& row : system_.rows()) {
+    row.remainder = 0;
+  }
+  respond(contact_impulses);
+  std::vector<Screw> change(bent.size());
+  std::ranges::transform(bent, velocities_, change.begin(), std::minus{});
+  const double least_speed = calm_speed * size_ / step_;
+  if (twice_energy(change, mobilities_) <=
+      wild_energy * twice_energy(velocities_, mobilities_) + mass_ * least_speed * least_speed) {
+    std::ranges::copy(bent_rows, system_.rows().begin());
+    velocities_ = bent;
+  }
+}
+
 void Mechanism::respond_exactly(std::span<const Screw> contact_impulses) {
   if (relaxing_ || system_.rows().empty()) {
     respond(contact_impulses);
@@ -312,6 +337,7 @@ void Mechanism::respond_exactly(std::span<const Screw> contact_impulses) {
   }
   for (int round = 0;; ++round) {
     bend_rows(contact_impulses);
+    straighten_wild_rows(contact_impulses);
     system_.even_out();
     if (round == most_stiffenings || !stiffen()) {
       return;

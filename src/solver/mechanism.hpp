@@ -86,6 +86,7 @@ class Mechanism {
   // mechanism_springs.cpp
   void set_spring_rows();
   SpringLoad load_of(const SpringTie& tie);
+  [[nodiscard]] bool is_stiff(std::size_t spring, std::size_t direction) const;
   void calm_springs();
   /// Takes the solved forces where they are greater, and says whether one needs more inertia across it.
   bool reload_springs();
@@ -103,6 +104,7 @@ class Mechanism {
   bool stiffen();
   [[nodiscard]] std::vector<Vec3> next_flutters() const;
   void bend_rows(std::span<const Screw> contact_impulses);
+  void straighten_wild_rows(std::span<const Screw> contact_impulses);
 
   // mechanism_closure.cpp
   double set_closing_rows(std::span<const Pose> poses, std::span<const JointState> ends,
@@ -136,6 +138,7 @@ class Mechanism {
   std::vector<SpringLoad> spring_loads_;
   std::vector<double> rates_;  ///< Each row's change over the step, divided by it.
   double size_ = 0;            ///< The least radius of a part.
+  double mass_ = 0;            ///< Of all moving parts.
   double tolerance_ = 0;       ///< Of a gap.
 };
 

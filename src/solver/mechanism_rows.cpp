@@ -119,8 +119,7 @@ void Mechanism::aim_cross_rows(std::size_t first_row, const std::array<Vec3, 2>&
 void Mechanism::set_cross_law(std::size_t row, double stiffness, double kept, const Vec3& flutter) {
   SystemRow& across = system_.rows()[row];
   const auto [first, second] = across.ends;
-  const double rate = across.gradient.rate(start_velocities_[first], start_velocities_[second]);
-  cross_law(stiffness, kept * rate - dot(flutter, across.gradient.linear),
+  cross_law(stiffness, kept * across.rate(start_velocities_) - dot(flutter, across.gradient.linear),
             mobilities_[first].linear + mobilities_[second].linear, step_)
       .apply_to(across);
 }
@@ -133,9 +132,7 @@ void Mechanism::measure_rates(std::span<const Screw> velocities) {
   const std::vector<Pose> poses = poses_after(velocities, step_);
   // Rows that only calm a swing are not bent.
   rates_.resize(rows.size());
-  std::ranges::transform(rows, rates_.begin(), [&](const SystemRow& row) {
-    return row.gradient.rate(velocities[row.ends[0]], velocities[row.ends[1]]);
-  });
+  std::ranges::transform(rows, rates_.begin(), [&](const SystemRow& row) { return row.rate(velocities); });
   for (const JointTie& tie : plan_.joints) {
     if (!is_present(tie.ends)) {
       continue;

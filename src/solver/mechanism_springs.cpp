@@ -47,6 +47,10 @@ void Mechanism::set_spring_rows() {
     Spring spring = tie.spring;
     for (std::size_t i = 0; i < spring.directions() && is_present(tie.ends); ++i) {
       SystemRow& row = system_.rows()[tie.first_row + i];
+      if (relaxing_) {
+        (is_stiff(index, i) ? SoftLaw{0, 0} : SoftLaw{}).apply_to(row);
+        continue;
+      }
       const double before = elastic_row(spring, pair_of(last_poses, tie.ends), row.gradient.linear).value;
       spring_law(spring, row.gradient.value, (row.gradient.value - before) / step_,
                  spring_loads_[index].mobilities[i], step_)
@@ -70,9 +74,16 @@ Mechanism::SpringLoad Mechanism::load_of(const SpringTie& tie) {
     const double bare = system_.rows()[tie.first_row + i].own_mobility(mobilities_);
     const bool matters =
         stiffness_grade(stiffness, i == 0 ? spring.damping : 0, bare, step_) > negligible_grade;
-    load.mobilities[i] = tie.is_jointed && matters ? system_.mobility_of(tie.first_row + i) : bare;
+    // A stiff spring that joints lock is not soft for that: it would strain against them with huge forces.
+    load.mobilities[i] =
+        tie.is_jointed && matters ? std::max(system_.mobility_of(tie.first_row + i), 1 / mass_) : bare;
   }
   return load;
+}
+
+bool Mechanism::is_stiff(std::size_t spring, std::size_t direction) const {
+  return stiffness_grade(plan_.springs[spring].spring.stiffness, 0,
+                         spring_loads_[spring].mobilities[direction], step_) > 0.5;
 }
 
 void Mechanism::calm_springs() {
@@ -120,7 +131,7 @@ std::vector<Mechanism::SpringGoal> Mechanism::goals_of_stiff_springs() const {
     const SpringTie& tie = plan_.springs[index];
     for (std::size_t i = 0; i < tie.spring.directions() && is_present(tie.ends); ++i) {
       const SystemRow& row = system_.rows()[tie.first_row + i];
-      if (stiffness_grade(tie.spring.stiffness, 0, spring_loads_[index].mobilities[i], step_) > 0.5) {
+      if (is_stiff(index, i)) {
         const double speed = row.law.risers[0].speed - row.compliance * row.impulse;
         goals.push_back({&tie, tie.first_row + i, row.gradient.linear, row.gradient.value + step_ * speed});
       }

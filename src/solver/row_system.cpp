@@ -12,6 +12,18 @@ constexpr double regularisation = 1e-10;
 
 }  // namespace
 
+double twice_energy(std::span<const Screw> velocities, std::span<const Mobility> bodies) {
+  double sum = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const Mobility& body = bodies[i];
+    for (int k = 0; k < 3 && body.linear > 0; ++k) {
+      const double spin = dot(body.axes[k], velocities[i].angular);
+      sum += velocities[i].linear[k] * velocities[i].linear[k] / body.linear + spin * spin / body.angular[k];
+    }
+  }
+  return sum;
+}
+
 void SystemRow::start_at(double guess) {
   for (stair = 0; stair <= law.count; ++stair) {
     const double tread = law.tread(stair);
@@ -141,13 +153,8 @@ void RowSystem::push(std::size_t row, double impulse, std::span<Screw> velocitie
   }
 }
 
-double RowSystem::rate(std::size_t row, std::span<const Screw> velocities) const {
-  const SystemRow& own = rows_[row];
-  return own.gradient.rate(velocities[own.ends[0]], velocities[own.ends[1]]);
-}
-
 double RowSystem::speed(std::size_t row, std::span<const Screw> velocities) const {
-  return rate(row, velocities) + rows_[row].remainder + softness_[row] * rows_[row].impulse;
+  return rows_[row].rate(velocities) + rows_[row].remainder + softness_[row] * rows_[row].impulse;
 }
 
 void RowSystem::solve_held(std::vector<double>& values) {
@@ -172,7 +179,7 @@ void RowSystem::solve(std::span<Screw> velocities) {
     }
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       const SystemRow& row = rows_[i];
-      values_[i] = row.held ? row.law.risers[row.stair].speed - row.remainder - rate(i, velocities) : 0;
+      values_[i] = row.held ? row.law.risers[row.stair].speed - row.remainder - rows_[i].rate(velocities) : 0;
     }
     solve_held(values_);
     if (!advance_to(values_)) {
@@ -249,7 +256,7 @@ void RowSystem::even_out() {
       push(i, strain[i], scratch_);
     }
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      values_[i] = rows_[i].held ? rate(i, scratch_) + rows_[i].compliance * strain[i] : 0;
+      values_[i] = rows_[i].held ? rows_[i].rate(scratch_) + rows_[i].compliance * strain[i] : 0;
     }
     solve_held(values_);
     std::ranges::transform(strain, values_, strain.begin(), std::minus{});
@@ -266,13 +273,13 @@ double RowSystem::mobility_of(std::size_t row) {
   std::ranges::fill(scratch_, Screw{});
   push(row, 1, scratch_);
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    values_[i] = rows_[i].held ? -rate(i, scratch_) : 0;
+    values_[i] = rows_[i].held ? -rows_[i].rate(scratch_) : 0;
   }
   solve_held(values_);
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     push(i, values_[i], scratch_);
   }
-  return std::max(0.0, rate(row, scratch_));
+  return std::max(0.0, rows_[row].rate(scratch_));
 }
 
 }  // namespace scree

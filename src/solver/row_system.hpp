@@ -41,6 +41,9 @@ struct Mobility {
   }
 };
 
+/// The kinetic energy, doubled, of those of the bodies that impulses move.
+double twice_energy(std::span<const Screw> velocities, std::span<const Mobility> bodies);
+
 using RowEnds = std::array<std::uint32_t, 2>;
 
 /// Its law sees the speed  gradient . velocities + remainder + compliance x impulse.
@@ -58,6 +61,10 @@ struct SystemRow {
 
   /// Sets where the next solve starts from.
   void start_at(double guess);
+
+  [[nodiscard]] double rate(std::span<const Screw> velocities) const {
+    return gradient.rate(velocities[ends[0]], velocities[ends[1]]);
+  }
 
   /// The speed that a unit impulse gives it, if its two bodies are free.
   [[nodiscard]] double own_mobility(std::span<const Mobility> bodies) const;
@@ -96,7 +103,6 @@ class RowSystem {
   struct Factors;
 
   void push(std::size_t row, double impulse, std::span<Screw> velocities) const;
-  [[nodiscard]] double rate(std::size_t row, std::span<const Screw> velocities) const;
 
   /// Replaces the speeds that held rows lack by the impulses that make them up.
   void solve_held(std::vector<double>& values);

@@ -57,6 +57,17 @@ TEST_P(ServoUnder, BrakesWhatAStiffSpringTakesAlongAndNotWhatAWeakHoldLeavesBehi
   EXPECT_NEAR(arrival_of(pair + slide("a", "b", x, "friction = 0.1"), GetParam()), least_time(1), 0.03);
 }
 
+TEST_P(ServoUnder, OnlyLosesSomeEffortToWhatSlipsOnAHugeMass) {
+  const Vec3 x{1, 0, 0};
+  const std::string pair = ball("a", 1, {}) + ball("b", 1e4, {-5, 0, 0}) + slide("world", "a", x, servo);
+  const std::string spring = "bodies = ['a', 'b']; anchors = [[0, 0, 0], [-5, 0, 0]];";
+  for (const std::string& coupling :
+       {slide("a", "b", x, "friction = 15"), entry("spring", spring + "stiffness = 15"),
+        entry("spring", spring + "damping = 1")}) {
+    EXPECT_LT(arrival_of(pair + coupling, GetParam()), least_time(50.0 / 35) + 0.01) << coupling;
+  }
+}
+
 TEST_P(ServoUnder, IsNotHeldUpByADriveThatMovesWithIt) {
   const std::string door = ball("door", 10, {1, 0, 0}) + hinge("world", "door", {}, up, servo);
   EXPECT_NEAR(arrival_of(door + hinge("world", "door", up, up, "friction = 0.1"), GetParam()), least_time(10),

@@ -85,15 +85,28 @@ TEST(Springs, AVeryStiffOneSwingsAsAJointDoes) {
 }
 
 // The box whips round as the strut passes its dead point, and has to be moved to close the joint.
-TEST(Springs, AStiffStrutIsNotStretchedToCloseAJoint) {
-  for (const double stiffness : {1e8, 1e10, 1e12}) {
-    Trial trial(
-        head(0.004, 0) +
-        body("name = 'b'; shape = 'box'; size = [0.1, 0.04, 0.02]; position = [0.2, 0, 0]; mass = 18") +
-        joint("type = 'spherical'; bodies = ['world', 'b']; anchor = [0, 0, 0]") +
-        spring_to({0.1, -0.18, -0.39}, {0.19, 0.056, -0.02}, fmt::format("stiffness = {}", stiffness)));
-    trial.run(2, [&] { ASSERT_LT(energy_of(trial), 18 * g * 0.2) << stiffness; });
+TEST(Springs, AStrutGainsLittleEnergyAtItsDeadPoint) {
+  const std::string hung =
+      head(0.004, 0) +
+      body("name = 'b'; shape = 'box'; size = [0.1, 0.04, 0.02]; position = [0.2, 0, 0]; mass = 18") +
+      joint("type = 'spherical'; bodies = ['world', 'b']; anchor = [0, 0, 0]");
+  const std::string ends = "bodies = ['world', 'b']; anchors = [[0.1, -0.18, -0.39], [0.19, 0.056, -0.02]];";
+  const std::string rod = joint(ends + "type = 'distance'");
+  const auto spring = [&](double stiffness) {
+    return entry("spring", fmt::format("{} stiffness = {}", ends, stiffness));
+  };
+  for (const std::string& strut :
+       {rod, spring(1e8), spring(1e10), spring(1e12), rod + spring(1e8), rod + spring(2e10)}) {
+    Trial trial(hung + strut);
+    trial.run(2, [&] { ASSERT_LT(energy_of(trial), 0.15 * 18 * g * 0.2) << strut; });
   }
+}
+
+TEST(Springs, AStiffOneIsCarriedAlongWhenAnOverlapIsRelaxed) {
+  Trial trial(head(0.002, 0, {}) + ground + ball("a", 1, {0, 0, 0.03}) + ball("b", 1, {0, 0, 0.3}) +
+              entry("spring", "bodies = ['a', 'b']; anchors = [[0, 0, 0.03], [0, 0, 0.3]]; stiffness = 1e9"));
+  EXPECT_NEAR(trial.last().position.z, 0.32, 3e-4);
+  trial.run(0.1, [&] { ASSERT_LT(energy_of(trial), 1e-3); });
 }
 
 TEST(Springs, AStiffOneCarriesTheWeight) {
