@@ -111,7 +111,8 @@ Hull assemble(const std::vector<Vec3>& points, std::vector<Polygon> polygons) {
   }
   std::sort(polygons.begin(), polygons.end());
   for (const Polygon& polygon : polygons) {
-    hull.faces.push_back({direction(area_vector(hull.vertices, polygon)), polygon});
+    const Vec3 normal = direction(area_vector(hull.vertices, polygon));
+    hull.faces.push_back({normal, polygon, dot(normal, hull.vertices[polygon[0]])});
   }
   const Moments moments = moments_about(hull, inside);
   hull.centroid = inside + moments.first / moments.volume;

@@ -13,6 +13,7 @@ struct Hull {
   struct Face {
     Vec3 normal;                         ///< Unit, outward.
     std::vector<std::uint32_t> corners;  ///< Anticlockwise from outside.
+    double height = 0;                   ///< Of its plane, along the normal.
   };
 
   /// An edge, as seen from one of its ends.

@@ -11,7 +11,7 @@ namespace {
 /// A face at a greater angle to a contact's normal is another side of the piece.
 constexpr double cosine_of_corner = 0.7;
 
-constexpr double negligible_part = 1e-5;
+constexpr double negligible_part = 1e-5;  ///< Of a graze.
 
 /// Calls `visit` with the normal of each flat face whose plane is within `depth` of a point of the piece.
 /// Of a triangle's two sides, it takes the one toward `outward`.
@@ -24,7 +24,7 @@ void for_each_face_at(const Piece& piece, const Vec3& point, const Vec3& outward
     }
   } else if (piece.kind == Piece::Kind::hull) {
     for (const Hull::Face& face : piece.hull->faces) {
-      if (dot(face.normal, local - piece.hull_scale * piece.hull->vertices[face.corners[0]]) > -depth) {
+      if (dot(face.normal, local) > piece.hull_scale * face.height - depth) {
         visit(piece.frame.outward(face.normal));
       }
     }
@@ -46,6 +46,10 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const V
   }
   const double graze = graze_depth(*hosts[0], guest);
   const Vec3 normal = patch[0].normal;
+  // Most patches are too far open for it to matter.
+  if (std::ranges::min(patch, {}, &ContactPoint::gap).gap + dot(normal, travel) > graze) {
+    return;
+  }
   Vec3 middle;
   double gap = 0;
   for (const ContactPoint& contact : patch) {
