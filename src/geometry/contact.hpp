@@ -13,9 +13,10 @@ struct ContactPoint {
   Vec3 normal;                ///< Unit, from the first shape to the second.
   double gap = 0;             ///< Along the normal; negative in overlap.
   std::uint32_t feature = 0;  ///< Unique within the pair, and steady while the pair keeps its order.
+  float leeway = 0;           ///< How far it may close beyond its gap, as it only catches on a flush seam.
+  bool is_flush = false;  ///< Whether it is with the side of a block whose top is level with the other body.
 
   friend bool operator==(const ContactPoint&, const ContactPoint&) = default;
-  float leeway = 0;  ///< How far it may close beyond its gap, as it only catches on a flush seam.
 };
 
 /// Up to three pairs of vertices, one of each hull, between which the two may be nearest.

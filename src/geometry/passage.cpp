@@ -1,6 +1,13 @@
 #include "geometry/passage.hpp"
 
+#include "geometry/outline.hpp"
+
 namespace scree::geometry {
+namespace {
+
+bool is_round(const Piece& piece) { return curve_radius(piece) > 0; }
+
+}  // namespace
 
 // The gap is a convex function of time, so its tangent never overshoots an impact (conservative advancement).
 Passage follow_path(const Piece& first, const Piece& second, const Vec3& travel, double clearance) {
@@ -53,7 +60,9 @@ Separation allowing_passage(const Piece& first, const Piece& second, const Separ
   Separation passing = passage.then;
   // An overlap that is still to come must not be pushed out now.
   passing.gap = std::max(gap_along(first, second, passing.normal), std::min(now.gap, 0.0));
-  passing.on_first -= (0.5 * passage.time) * without(travel, passing.normal);
+  // On a round piece the point stays under the centre, or its spin would seem to close the gap.
+  const double part_back = is_round(first) == is_round(second) ? 0.5 : (is_round(second) ? 1 : 0);
+  passing.on_first -= (part_back * passage.time) * without(travel, passing.normal);
   return passing;
 }
 

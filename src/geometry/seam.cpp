@@ -46,10 +46,8 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const V
   }
   const double graze = graze_depth(*hosts[0], guest);
   const Vec3 normal = patch[0].normal;
-  // Most patches are too far open for it to matter.
-  if (std::ranges::min(patch, {}, &ContactPoint::gap).gap + dot(normal, travel) > graze) {
-    return;
-  }
+  const double least_gap = std::ranges::min(patch, {}, &ContactPoint::gap).gap;
+  const bool stays_open = least_gap + dot(normal, travel) > graze;
   Vec3 middle;
   double gap = 0;
   for (const ContactPoint& contact : patch) {
@@ -57,18 +55,22 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const V
     gap += contact.gap / static_cast<double>(patch.size());
   }
   double leeway = 0;
+  bool is_flush = false;
   const auto try_face = [&](const Vec3& face) {
     const double sinking = std::min(0.0, dot(face, travel));
     const double passing = std::max(0.0, sinking - dot(normal, travel));
     // A ball meets the rim nearly along the face's normal, and must not sink in where it only rests.
     const bool is_corner = dot(face, normal) < cosine_of_corner;
-    if (!is_corner && passing < negligible_part * graze) {
+    const bool may_be_flush = is_corner && std::abs(least_gap * dot(face, normal)) < 2 * graze;
+    if (!may_be_flush && (stays_open || (!is_corner && passing < negligible_part * graze))) {
       return;
     }
-    double room = graze;
-    for (std::size_t i = 0; i < hosts.size() && room > 0; ++i) {
-      room = std::min(room, graze + gap_along(*hosts[i], guest, face) + sinking);
+    double height = infinity;
+    for (std::size_t i = 0; i < hosts.size() && graze + height + sinking > 0; ++i) {
+      height = std::min(height, gap_along(*hosts[i], guest, face));
     }
+    const double room = std::min(graze, graze + height + sinking);
+    is_flush = is_flush || (may_be_flush && room > 0 && height < graze);
     // It shrinks with the room, so that two corners which lean on each other come to rest.
     if (room > 0) {
       leeway = std::max(leeway, std::min(graze, passing + (is_corner ? room : passing)));
@@ -81,6 +83,7 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const V
                    [&](const Vec3& face) { try_face(-face); });
   for (ContactPoint& contact : patch) {
     contact.leeway = static_cast<float>(leeway);
+    contact.is_flush = is_flush;
   }
 }
 

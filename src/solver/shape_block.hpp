@@ -52,6 +52,7 @@ struct ContactPatch {
   std::uint32_t first_point = 0;
   std::uint32_t points = 0;
   std::uint32_t slot = 0;
+  bool is_flush = false;  ///< See ContactPoint.
 };
 
 /// What is known of a pair's path through the step.

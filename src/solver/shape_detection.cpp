@@ -69,6 +69,18 @@ void recall_impulses(std::span<const FeatureImpulse> last, std::span<const Conta
   }
 }
 
+/// A blow in this step may send a body across a seam at any speed. If it does not pass, the check stops it.
+void open_idle_seams(std::span<const ContactPatch> patches, std::span<PatchPoint> all_points) {
+  for (const ContactPatch& patch : patches) {
+    const std::span points = all_points.subspan(patch.first_point, patch.points);
+    if (patch.is_flush && std::ranges::none_of(points, is_loaded, &PatchPoint::last_impulse)) {
+      for (PatchPoint& point : points) {
+        point.gap += patch.diameter;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 bool joins_shaped_bodies(const Tile& tile, const ShapeContacts& contacts) {
@@ -120,6 +132,7 @@ void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double f
         point.gap -= fraction * opening_path(sides, patch.normal, point);
       }
       contacts.points.push_back(point);
+      patch.is_flush = contact.is_flush;
       ++patch.points;
     }
     found_.resize(left);
@@ -162,8 +175,9 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     const auto begin =
         std::find_if(last, last_end, [&](const auto& old) { return old.pair.key() >= pair.key(); });
     last = std::find_if(begin, last_end, [&](const auto& old) { return old.pair.key() != pair.key(); });
-    recall_impulses({begin, last}, std::span(contacts.patches).subspan(first_patch),
-                    std::span(contacts.points).subspan(first_point));
+    const std::span patches = std::span(contacts.patches).subspan(first_patch);
+    recall_impulses({begin, last}, patches, std::span(contacts.points).subspan(first_point));
+    open_idle_seams(patches, contacts.points);
   }
 }
 

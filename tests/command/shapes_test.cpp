@@ -28,6 +28,17 @@ TEST_F(Shapes, HaveTheSameBitsOnAnyRankCountAndAcrossARestart) {
   EXPECT_EQ(occurrences(read("parts/walls.xdmf"), "<Time "), 3);
 }
 
+TEST_F(Shapes, CrossSeamsWithTheSameBitsOnSeveralRanksAndAcrossARestart) {
+  run("pavement.toml --out 1");
+  const Columns series = columns("1/series.csv");
+  EXPECT_NEAR(std::stod(series.at("struck.vx").back()), 2, 1e-3);
+  EXPECT_NEAR(std::stod(series.at("slow.vx").back()), 0.02, 1e-5);
+  EXPECT_NEAR(std::stod(series.at("ball.vx").back()), 3, 1e-5);
+  run("pavement.toml --out parts --set time.end=0.1", 3);
+  run("pavement.toml --out parts --resume", 2);
+  expect_same_results("1", "parts");
+}
+
 TEST_F(Shapes, HaveTheSameBitsOnEveryVectorTarget) {
   for (const std::string precision : {"mixed", "double"}) {
     const std::string scene = "mixer.toml --set time.end=0.2 --overwrite --set solver.precision=" + precision;

@@ -72,6 +72,21 @@ TEST(Seams, LetABlockStartFromRestAgainstThem) {
   }
 }
 
+TEST(Seams, DoNotTripABlockThatIsStruckBeforeThem) {
+  for (const std::string& floor : floors()) {
+    for (const double gap : {0.0, 3e-4, 1e-3, 3e-3}) {
+      Trial trial(head(0.002, 0) + floor +
+                      body(fmt::format("shape = 'sphere'; radius = 0.1; mass = 1; position = [{}, 0, 0.1];"
+                                       "velocity = [4, 0, 0]",
+                                       -0.34001 - gap)) +
+                      body(fmt::format("{}; mass = 1; position = [{}, 0, 0.1]", cube, -0.1 - gap)),
+                  slab_mesh);
+      trial.run(0.04);
+      EXPECT_TRUE(is_near(trial.last().velocity, {2, 0, 0}, 1e-3)) << floor << gap;
+    }
+  }
+}
+
 TEST(Seams, DoNotThrowUpWhatRollsOverThem) {
   const std::string roller =
       "shape = 'cylinder'; radius = 0.1; length = 0.3; orientation = { axis = [1, 0, 0], degrees = 90 }";
@@ -86,6 +101,21 @@ TEST(Seams, DoNotThrowUpWhatRollsOverThem) {
                     slab_mesh);
         trial.run(0.9, [&] { ASSERT_LT(trial.last().velocity.z, 1e-3) << floor << wheel << step; });
         EXPECT_GT(trial.last().position.x, 0.5);
+      }
+    }
+  }
+}
+
+TEST(Seams, DoNotTakeTheSpinOfAFastBallForAnApproach) {
+  for (const std::string& floor : floors()) {
+    for (const double speed : {6.0, 10.0, 20.0}) {
+      for (const double phase : {0.1, 0.5, 0.9}) {
+        Trial trial(head(0.002, 0.5) + floor +
+                        body(fmt::format("shape = 'sphere'; radius = 0.1; position = [{}, 0, 0.1];"
+                                         "velocity = [{}, 0, 0]; angular_velocity = [0, {}, 0]",
+                                         -(3 + phase) * 0.002 * speed, speed, 10 * speed)),
+                    slab_mesh);
+        trial.run(0.02, [&] { ASSERT_LT(trial.last().velocity.z, 1e-3) << floor << speed << " " << phase; });
       }
     }
   }
