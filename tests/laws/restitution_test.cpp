@@ -52,13 +52,18 @@ TEST(Restitution, GivesThatHeightOnASoftFloorToo) {
 TEST(Restitution, KeepsTheSpeedOfAnObliqueImpactThatLandsLateOrSoftly) {
   for (const char* keys :
        {"restitution = 1", "restitution = 1; stiffness = 1e4", "restitution = 1; stiffness = 1e6"}) {
-    for (const double phase : {0.1, 0.5, 0.9, 0.99, 0.999}) {
-      const Vec3 start{-std::sqrt(0.01 - 0.0009) - 0.001 * (5 + phase), 0.03, 0};
+    for (const auto& [offset, phase, least] : {std::array{0.03, 0.1, 0.96},
+                                               {0.03, 0.5, 0.96},
+                                               {0.03, 0.9, 0.96},
+                                               {0.03, 0.99, 0.96},
+                                               {0.03, 0.999, 0.96},
+                                               {0.07, 0.9, 0.94}}) {
+      const Vec3 start{-std::sqrt(0.01 - offset * offset) - 0.001 * (5 + phase), offset, 0};
       Trial trial(head_with(keys, 0.001, 0, {}) + ball(0.05, {}, "fixed = true") +
                   ball(0.05, start, "mass = 1; velocity = [1, 0, 0]"));
       trial.run(0.05);
       // The normal turns between the two steps, which costs a little.
-      EXPECT_THAT(norm(trial.last().velocity), testing::AllOf(testing::Gt(0.96), testing::Lt(1.0001)))
+      EXPECT_THAT(norm(trial.last().velocity), testing::AllOf(testing::Gt(least), testing::Lt(1.0001)))
           << keys << " " << phase;
     }
   }
