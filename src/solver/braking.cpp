@@ -169,7 +169,10 @@ class PushTrial {
   }
 
   [[nodiscard]] double mobility_in(std::span<const Screw> velocities, const SystemRow& row) const {
-    const double energy = twice_energy(velocities, bodies_);
+    double energy = 0;
+    for (std::size_t i = 0; i < bodies_.size(); ++i) {
+      energy += bodies_[i].twice_energy(velocities[i]);
+    }
     return energy > 0 ? geometry::square(row.rate(velocities)) / energy : 0;
   }
 

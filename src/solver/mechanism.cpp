@@ -14,10 +14,13 @@ constexpr double closure = 1e-10;
 constexpr int most_bendings = 60;
 constexpr int most_bendings_without_gain = 6;
 
-/// Bending is wild if its change of velocity has this part of the energy, as it has at about a radian a step;
-/// but not under this many least radii a step.
+/// Bending is wild for a part if its change of velocity has this share of its energy, as it has at about a
+/// radian a step; but not under this many least radii a step.
 constexpr double wild_energy = 0.25;
 constexpr double calm_speed = 1e-3;
+
+/// A calm part, such as a flywheel, makes up for no more than this many times the energy of its own change.
+constexpr double most_cover = 4;
 
 /// A part that has this much of the inertia that its load asks for is still stable.
 constexpr double enough_inertia = 2.0 / 3;
@@ -311,6 +314,28 @@ void Mechanism::bend_rows(std::span<const Screw> contact_impulses) {
   try_remainders();
 }
 
+// The mean velocity, as far as what the mechanism is tied to lets all of it travel so.
+Vec3 Mechanism::common_drift() const {
+  Vec3 drift;
+  for (std::size_t i = 0; i < plan_.moving; ++i) {
+    drift += (parts_[i].present ? parts_[i].body.mass / mass_ : 0) * velocities_[i].linear;
+  }
+  const auto tie_down = [&](const RowEnds& ends, const Vec3& free_axis) {
+    if (const std::size_t ground = std::ranges::max(ends); ground >= plan_.moving && is_present(ends)) {
+      const Vec3& held = velocities_[ground].linear;
+      drift = held + dot(drift - held, free_axis) * free_axis;
+    }
+  };
+  for (const JointTie& tie : plan_.joints) {
+    const bool slides = tie.joint.type == JointType::prismatic || tie.joint.type == JointType::cylindrical;
+    tie_down(tie.ends, slides ? rotate(start_poses_[tie.ends[1]].orientation, tie.joint.axes[1]) : Vec3{});
+  }
+  for (const SpringTie& tie : plan_.springs) {
+    tie_down(tie.ends, {});
+  }
+  return drift;
+}
+
 // Near a dead point, a path that closes every joint may need wild speeds, which the next step would keep.
 // Then the rows stay straight, which can only lose energy, and moves close the joints.
 void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
@@ -320,11 +345,16 @@ void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
     row.remainder = 0;
   }
   respond(contact_impulses);
-  std::vector<Screw> change(bent.size());
-  std::ranges::transform(bent, velocities_, change.begin(), std::minus{});
+  const Screw drift{common_drift(), {}};
   const double least_speed = calm_speed * size_ / step_;
-  if (twice_energy(change, mobilities_) <=
-      wild_energy * twice_energy(velocities_, mobilities_) + mass_ * least_speed * least_speed) {
+  double excess = 0;
+  for (std::size_t i = 0; i < plan_.moving; ++i) {
+    const double change = mobilities_[i].twice_energy(bent[i] - velocities_[i]);
+    const double allowed = wild_energy * mobilities_[i].twice_energy(velocities_[i] - drift) +
+                           parts_[i].body.mass * least_speed * least_speed;
+    excess += change - std::min(allowed, most_cover * change);
+  }
+  if (excess <= 0) {
     std::ranges::copy(bent_rows, system_.rows().begin());
     velocities_ = bent;
   }

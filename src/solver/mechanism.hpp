@@ -85,6 +85,7 @@ class Mechanism {
 
   // mechanism_springs.cpp
   void set_spring_rows();
+  double jointed_mobility(std::size_t row);
   SpringLoad load_of(const SpringTie& tie);
   [[nodiscard]] bool is_stiff(std::size_t spring, std::size_t direction) const;
   void calm_springs();
@@ -104,6 +105,7 @@ class Mechanism {
   bool stiffen();
   [[nodiscard]] std::vector<Vec3> next_flutters() const;
   void bend_rows(std::span<const Screw> contact_impulses);
+  [[nodiscard]] Vec3 common_drift() const;
   void straighten_wild_rows(std::span<const Screw> contact_impulses);
 
   // mechanism_closure.cpp

@@ -10,6 +10,9 @@ namespace {
 /// A spring that is not even this stiff for its bare bodies is spared the solve for what they carry along.
 constexpr double negligible_grade = 1e-6;
 
+/// A spring with more leverage on the mechanism's mass counts as locked.
+constexpr double greatest_leverage = 1000;
+
 JointRow elastic_row(const Spring& spring, const PosePair& poses, const Vec3& along) {
   return spring.rest_length == 0 ? offset_row(spring.anchors, poses, along)
                                  : length_row(spring.anchors, poses);
@@ -60,6 +63,12 @@ void Mechanism::set_spring_rows() {
   }
 }
 
+// A stiff spring that joints lock is not soft for that: it would strain against them with huge forces.
+double Mechanism::jointed_mobility(std::size_t row) {
+  const double mobility = system_.mobility_of(row);
+  return mobility * mass_ * greatest_leverage * greatest_leverage > 1 ? mobility : 1 / mass_;
+}
+
 Mechanism::SpringLoad Mechanism::load_of(const SpringTie& tie) {
   const Spring& spring = tie.spring;
   const JointRow& line = system_.rows()[tie.first_row].gradient;
@@ -74,9 +83,7 @@ Mechanism::SpringLoad Mechanism::load_of(const SpringTie& tie) {
     const double bare = system_.rows()[tie.first_row + i].own_mobility(mobilities_);
     const bool matters =
         stiffness_grade(stiffness, i == 0 ? spring.damping : 0, bare, step_) > negligible_grade;
-    // A stiff spring that joints lock is not soft for that: it would strain against them with huge forces.
-    load.mobilities[i] =
-        tie.is_jointed && matters ? std::max(system_.mobility_of(tie.first_row + i), 1 / mass_) : bare;
+    load.mobilities[i] = tie.is_jointed && matters ? jointed_mobility(tie.first_row + i) : bare;
   }
   return load;
 }

@@ -12,14 +12,11 @@ constexpr double regularisation = 1e-10;
 
 }  // namespace
 
-double twice_energy(std::span<const Screw> velocities, std::span<const Mobility> bodies) {
+double Mobility::twice_energy(const Screw& velocity) const {
   double sum = 0;
-  for (std::size_t i = 0; i < bodies.size(); ++i) {
-    const Mobility& body = bodies[i];
-    for (int k = 0; k < 3 && body.linear > 0; ++k) {
-      const double spin = dot(body.axes[k], velocities[i].angular);
-      sum += velocities[i].linear[k] * velocities[i].linear[k] / body.linear + spin * spin / body.angular[k];
-    }
+  for (int k = 0; k < 3 && linear > 0; ++k) {
+    const double spin = dot(axes[k], velocity.angular);
+    sum += velocity.linear[k] * velocity.linear[k] / linear + spin * spin / angular[k];
   }
   return sum;
 }

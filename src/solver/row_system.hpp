@@ -39,10 +39,10 @@ struct Mobility {
     return (angular.x * dot(axes[0], moment)) * axes[0] + (angular.y * dot(axes[1], moment)) * axes[1] +
            (angular.z * dot(axes[2], moment)) * axes[2];
   }
-};
 
-/// The kinetic energy, doubled, of those of the bodies that impulses move.
-double twice_energy(std::span<const Screw> velocities, std::span<const Mobility> bodies);
+  /// The kinetic energy, doubled; or 0 if no impulse moves the body.
+  [[nodiscard]] double twice_energy(const Screw& velocity) const;
+};
 
 using RowEnds = std::array<std::uint32_t, 2>;
 

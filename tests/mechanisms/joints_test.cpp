@@ -157,6 +157,36 @@ TEST(Joints, AnAnchorThatMayLieAnywhereChangesNoMotion) {
   }
 }
 
+/// Where a box on a strut is after it has whipped through a dead point, seen from a base that drifts along y.
+Vec3 place_after_dead_point(double drift, const std::string& base_keys, const std::string& more) {
+  const std::string drifting = fmt::format("velocity = [0, {}, 0]", drift);
+  Trial trial(head(0.004, 0) +
+              body("name = 'base'; shape = 'sphere'; radius = 0.05; position = [0, 0, 5];" + drifting + ";" +
+                   base_keys) +
+              more +
+              body("name = 'b'; shape = 'box'; size = [0.1, 0.04, 0.02]; position = [0.2, 0, 0]; mass = 18;" +
+                   drifting) +
+              joint("type = 'spherical'; bodies = ['base', 'b']; anchor = [0, 0, 0]") +
+              joint("type = 'distance'; bodies = ['base', 'b']; anchors = [[0.1, -0.18, -0.37], [0.19, "
+                    "0.056, -0.02]]"));
+  trial.run(2);
+  return trial.last().position - Vec3{0, drift * time_of(trial.world), 0};
+}
+
+TEST(Joints, ADeadPointIsPassedAlikeOnAMovingBaseAndBesideAFlywheel) {
+  const Vec3 still = place_after_dead_point(0, "fixed = true", "");
+  EXPECT_TRUE(is_near(place_after_dead_point(10, "fixed = true", ""), still, 1e-5));
+  const std::string flywheel = ball("wheel", 1000, {0, 3, 0}, "angular_velocity = [0, 30, 0]") +
+                               hinge("world", "wheel", {0, 3, 0}, {0, 1, 0}) +
+                               entry("spring",
+                                     "bodies = ['wheel', 'b']; anchors = [[0, 3, 0], [0.2, 0, 0]];"
+                                     "stiffness = 1e-9");
+  EXPECT_TRUE(is_near(place_after_dead_point(0, "fixed = true", flywheel), still, 1e-5));
+  const std::string rail = slide("world", "base", {0, 1, 0});
+  EXPECT_TRUE(is_near(place_after_dead_point(10, "mass = 1e4", rail),
+                      place_after_dead_point(0, "mass = 1e4", rail), 1e-5));
+}
+
 TEST(Joints, AFreeMechanismKeepsItsMomentumAcrossPeriodicFaces) {
   Trial trial(head(0.005, 0, {}) +
               "[domain]\nmin = [0, 0, 0]\nmax = [1, 1, 1]\nperiodic = ['x', 'y', 'z']\n" +

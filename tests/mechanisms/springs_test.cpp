@@ -58,6 +58,20 @@ TEST(Springs, ASoftOneOnALightLugLosesNoEnergy) {
   }
 }
 
+TEST(Springs, ASoftOneOnAShortLeverLosesLittleEnergy) {
+  for (const double lever : {0.1, 0.03}) {
+    Trial trial(
+        head(0.01, 0, {}) +
+        ball("b", 1, {1, 0, 0}, "velocity = [0, 0.1, 0]; angular_velocity = [0, 0, 0.1]") +
+        hinge("world", "b", {}, {0, 0, 1}) +
+        spring_to({lever, -1, 0}, {lever, 0, 0}, fmt::format("stiffness = {}", 40 / (lever * lever))));
+    trial.run(9);
+    double swing = 0;
+    trial.run(10, [&] { swing = std::max(swing, joint_state(trial).position); });
+    EXPECT_NEAR(swing * std::sqrt(40 / 1.001) / 0.1, 1, 0.01) << lever;
+  }
+}
+
 TEST(Springs, AWeightOnALightHookKeepsSwinging) {
   const std::string moving = "velocity = [0.3, 0, 0]";
   Trial trial(head(0.005, 0) + ball("weight", 100, {0, 0, -0.1}, moving) + ball("b", 0.01, {}, moving) +
