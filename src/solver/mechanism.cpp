@@ -14,13 +14,11 @@ constexpr double closure = 1e-10;
 constexpr int most_bendings = 60;
 constexpr int most_bendings_without_gain = 6;
 
-/// Bending is wild for a part if its change of velocity has this share of its energy, as it has at about a
-/// radian a step; but not under this many least radii a step.
+/// Bending is wild if its change of velocity has this part of the energy, as it has at about a radian a step;
+/// but not under this many least radii a step. A part's own energy is no measure: a piston has none where it
+/// is bent most.
 constexpr double wild_energy = 0.25;
 constexpr double calm_speed = 1e-3;
-
-/// A calm part, such as a flywheel, makes up for no more than this many times the energy of its own change.
-constexpr double most_cover = 4;
 
 /// A part that has this much of the inertia that its load asks for is still stable.
 constexpr double enough_inertia = 2.0 / 3;
@@ -347,14 +345,13 @@ void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
   respond(contact_impulses);
   const Screw drift{common_drift(), {}};
   const double least_speed = calm_speed * size_ / step_;
-  double excess = 0;
+  double change = 0;
+  double energy = 0;
   for (std::size_t i = 0; i < plan_.moving; ++i) {
-    const double change = mobilities_[i].twice_energy(bent[i] - velocities_[i]);
-    const double allowed = wild_energy * mobilities_[i].twice_energy(velocities_[i] - drift) +
-                           parts_[i].body.mass * least_speed * least_speed;
-    excess += change - std::min(allowed, most_cover * change);
+    change += mobilities_[i].twice_energy(bent[i] - velocities_[i]);
+    energy += mobilities_[i].twice_energy(velocities_[i] - drift);
   }
-  if (excess <= 0) {
+  if (change <= wild_energy * energy + mass_ * least_speed * least_speed) {
     std::ranges::copy(bent_rows, system_.rows().begin());
     velocities_ = bent;
   }

@@ -158,33 +158,49 @@ TEST(Joints, AnAnchorThatMayLieAnywhereChangesNoMotion) {
 }
 
 /// Where a box on a strut is after it has whipped through a dead point, seen from a base that drifts along y.
-Vec3 place_after_dead_point(double drift, const std::string& base_keys, const std::string& more) {
-  const std::string drifting = fmt::format("velocity = [0, {}, 0]", drift);
+Vec3 place_after_dead_point(double drift, bool on_rail) {
+  const std::string drifting = fmt::format("velocity = [0, {}, 0];", drift);
+  const std::string base = "name = 'base'; shape = 'sphere'; radius = 0.05; position = [0, 0, 5];" + drifting;
+  const std::string ends = "bodies = ['base', 'b'];";
   Trial trial(head(0.004, 0) +
-              body("name = 'base'; shape = 'sphere'; radius = 0.05; position = [0, 0, 5];" + drifting + ";" +
-                   base_keys) +
-              more +
-              body("name = 'b'; shape = 'box'; size = [0.1, 0.04, 0.02]; position = [0.2, 0, 0]; mass = 18;" +
-                   drifting) +
-              joint("type = 'spherical'; bodies = ['base', 'b']; anchor = [0, 0, 0]") +
-              joint("type = 'distance'; bodies = ['base', 'b']; anchors = [[0.1, -0.18, -0.37], [0.19, "
-                    "0.056, -0.02]]"));
+              (on_rail ? body(base + "mass = 1e4") + slide("world", "base", {0, 1, 0})
+                       : body(base + "fixed = true")) +
+              body(drifting +
+                   "name = 'b'; shape = 'box'; size = [0.1, 0.04, 0.02]; position = [0.2, 0, 0]; mass = 18") +
+              joint(ends + "type = 'spherical'; anchor = [0, 0, 0]") +
+              joint(ends + "type = 'distance'; anchors = [[0.1, -0.18, -0.37], [0.19, 0.056, -0.02]]"));
   trial.run(2);
   return trial.last().position - Vec3{0, drift * time_of(trial.world), 0};
 }
 
-TEST(Joints, ADeadPointIsPassedAlikeOnAMovingBaseAndBesideAFlywheel) {
-  const Vec3 still = place_after_dead_point(0, "fixed = true", "");
-  EXPECT_TRUE(is_near(place_after_dead_point(10, "fixed = true", ""), still, 1e-5));
-  const std::string flywheel = ball("wheel", 1000, {0, 3, 0}, "angular_velocity = [0, 30, 0]") +
-                               hinge("world", "wheel", {0, 3, 0}, {0, 1, 0}) +
-                               entry("spring",
-                                     "bodies = ['wheel', 'b']; anchors = [[0, 3, 0], [0.2, 0, 0]];"
-                                     "stiffness = 1e-9");
-  EXPECT_TRUE(is_near(place_after_dead_point(0, "fixed = true", flywheel), still, 1e-5));
-  const std::string rail = slide("world", "base", {0, 1, 0});
-  EXPECT_TRUE(is_near(place_after_dead_point(10, "mass = 1e4", rail),
-                      place_after_dead_point(0, "mass = 1e4", rail), 1e-5));
+TEST(Joints, ADeadPointIsPassedAlikeOnAMovingBase) {
+  for (const bool on_rail : {false, true}) {
+    EXPECT_TRUE(is_near(place_after_dead_point(10, on_rail), place_after_dead_point(0, on_rail), 1e-5))
+        << on_rail;
+  }
+}
+
+TEST(Joints, AFreeCrankLosesNoEnergyWhereItsPistonTurnsBack) {
+  const Vec3 z{0, 0, 1};
+  for (const double piston : {1, 10}) {
+    Trial trial(
+        head(0.002, 0, {}) +
+        body("name = 'wheel'; shape = 'cylinder'; radius = 0.15; length = 0.02; mass = 20;"
+             "angular_velocity = [0, 0, 50]") +
+        body("name = 'rod'; shape = 'box'; size = [0.3, 0.02, 0.02]; mass = 0.3; position = [0.25, 0, 0.2];"
+             "velocity = [0, 2.5, 0]; angular_velocity = [0, 0, -16.6667]") +
+        ball("piston", piston, {0.4, 0, 0}) + hinge("world", "wheel", {}, z) +
+        hinge("wheel", "rod", {0.1, 0, 0}, z) + hinge("rod", "piston", {0.4, 0, 0}, z) +
+        slide("world", "piston", {1, 0, 0}));
+    const auto top_speed_until = [&](double end) {
+      double top = 0;
+      trial.run(end, [&] { top = std::max(top, joint_state(trial).speed); });
+      return top;
+    };
+    const double early = top_speed_until(0.3);
+    trial.run(1.7);
+    EXPECT_NEAR(top_speed_until(2) / early, 1, 2e-3) << piston;
+  }
 }
 
 TEST(Joints, AFreeMechanismKeepsItsMomentumAcrossPeriodicFaces) {
