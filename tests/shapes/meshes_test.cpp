@@ -147,18 +147,13 @@ struct Equipment {
 
 void PrintTo(const Equipment& kit, std::ostream* out) { *out << kit.file; }
 
-class RealMeshes : public testing::TestWithParam<Equipment> {};
-
-TEST_P(RealMeshes, PouredSpheresAndBoxesNeverCrossATriangle) {
-  const Equipment& kit = GetParam();
-  const std::string file = std::string(SCREE_SOURCE_DIR "/../shared/data/meshes/") + kit.file;
-  if (!std::filesystem::exists(file)) {
-    GTEST_SKIP() << file << " is absent";
-  }
+/// Returns the number of unconverged steps.
+std::uint64_t expect_pour_to_cross_nothing(const Equipment& kit, const std::string& file, int seed) {
+  SCOPED_TRACE(seed);
   const std::string where = fmt::format("; count = 100; region = {{ min = {}, max = {} }}",
                                         toml(kit.inlet.min), toml(kit.inlet.max));
   Trial trial(
-      head(kit.step, 0.3, kit.pull) +
+      fmt::format("seed = {}\n", seed) + head(kit.step, 0.3, kit.pull) +
       body(fmt::format("shape = 'mesh'; name = 'wall'; track = true; file = '{}'; {}", file, kit.keys)) +
       entry("fill", fmt::format("radius = {}", kit.diameter / 2) + where) +
       entry("fill", "shape = 'box'; size = " + toml(kit.diameter * Vec3{1, 0.8, 0.6}) + where));
@@ -180,9 +175,23 @@ TEST_P(RealMeshes, PouredSpheresAndBoxesNeverCrossATriangle) {
     });
   });
   EXPECT_GT(touched.size(), 50);
-  // A corner can wedge between the screw and its tube, where no solution exists.
-  EXPECT_LT(trial.world.ledger().totals.unconverged_steps, 10);
   EXPECT_LT(trial.worst_overlap(), 0.25 * kit.diameter);
+  return trial.world.ledger().totals.unconverged_steps;
+}
+
+class RealMeshes : public testing::TestWithParam<Equipment> {};
+
+TEST_P(RealMeshes, PouredSpheresAndBoxesNeverCrossATriangle) {
+  const std::string file = std::string(SCREE_SOURCE_DIR "/../shared/data/meshes/") + GetParam().file;
+  if (!std::filesystem::exists(file)) {
+    GTEST_SKIP() << file << " is absent";
+  }
+  std::uint64_t unconverged = 0;
+  for (const int seed : {1, 2, 3}) {
+    unconverged += expect_pour_to_cross_nothing(GetParam(), file, seed);
+  }
+  // By chance, a corner wedges between the screw and its tube, where no solution exists.
+  EXPECT_LT(unconverged, 20);
 }
 
 INSTANTIATE_TEST_SUITE_P(
