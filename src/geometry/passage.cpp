@@ -5,7 +5,7 @@
 namespace scree::geometry {
 namespace {
 
-bool is_round(const Piece& piece) { return curve_radius(piece) > 0; }
+bool is_curved(const Piece& piece) { return curve_radius(piece) > 0; }
 
 }  // namespace
 
@@ -60,8 +60,8 @@ Separation allowing_passage(const Piece& first, const Piece& second, const Separ
   Separation passing = passage.then;
   // An overlap that is still to come must not be pushed out now.
   passing.gap = std::max(gap_along(first, second, passing.normal), std::min(now.gap, 0.0));
-  // On a round piece the point stays under the centre, or its spin would seem to close the gap.
-  const double part_back = is_round(first) == is_round(second) ? 0.5 : (is_round(second) ? 1 : 0);
+  // On a curved piece the point stays under the centre, or its spin would seem to close the gap.
+  const double part_back = is_curved(first) == is_curved(second) ? 0.5 : (is_curved(second) ? 1 : 0);
   passing.on_first -= (part_back * passage.time) * without(travel, passing.normal);
   return passing;
 }

@@ -81,7 +81,7 @@ JointRows joint_rows(const Joint& joint, const PosePair& poses) {
   const Span span(joint.anchors, poses);
   const Vec3 axis = rotate(poses[0].orientation, joint.axes[0]);
   const Vec3 across = rotate(poses[0].orientation, joint.cross_axes[0]);
-  if (type == JointType::prismatic || type == JointType::cylindrical) {
+  if (joint.slides()) {
     add(span.slide(across));
     add(span.slide(cross(axis, across)));
   } else {
@@ -113,7 +113,7 @@ JointRow coordinate_row(const Joint& joint, const PosePair& poses, double near) 
     return length_row(joint.anchors, poses);
   }
   const Vec3 axis = rotate(poses[0].orientation, joint.axes[0]);
-  if (joint.type == JointType::prismatic || joint.type == JointType::cylindrical) {
+  if (joint.slides()) {
     return Span(joint.anchors, poses).slide(axis);
   }
   const Vec3 from = rotate(poses[0].orientation, joint.cross_axes[0]);

@@ -57,6 +57,8 @@ struct Joint {
 
   /// Whether the bodies can turn against each other. If not, the anchors may lie anywhere.
   [[nodiscard]] bool has_hinge() const { return type != JointType::prismatic && type != JointType::fixed; }
+
+  [[nodiscard]] bool slides() const { return type == JointType::prismatic || type == JointType::cylindrical; }
 };
 
 Joint joint_of(const JointSpec& spec, const Scene& scene);

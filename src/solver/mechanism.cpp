@@ -325,8 +325,8 @@ Vec3 Mechanism::common_drift() const {
     }
   };
   for (const JointTie& tie : plan_.joints) {
-    const bool slides = tie.joint.type == JointType::prismatic || tie.joint.type == JointType::cylindrical;
-    tie_down(tie.ends, slides ? rotate(start_poses_[tie.ends[1]].orientation, tie.joint.axes[1]) : Vec3{});
+    tie_down(tie.ends,
+             tie.joint.slides() ? rotate(start_poses_[tie.ends[1]].orientation, tie.joint.axes[1]) : Vec3{});
   }
   for (const SpringTie& tie : plan_.springs) {
     tie_down(tie.ends, {});

@@ -64,7 +64,7 @@ TEST(Restitution, KeepsTheSpeedOfAnObliqueImpactThatLandsLateOrSoftly) {
       trial.run(0.05);
       // The normal turns between the two steps, which costs a little.
       EXPECT_THAT(norm(trial.last().velocity), testing::AllOf(testing::Gt(least), testing::Lt(1.0001)))
-          << keys << " " << phase;
+          << keys << " " << offset << " " << phase;
     }
   }
 }
