@@ -20,6 +20,10 @@ struct QuietBlocks {
   std::uint64_t contacts = 0;
   std::uint64_t all_contacts = 0;  ///< With those of the other blocks.
 
+  [[nodiscard]] double share() const {
+    return static_cast<double>(contacts) / static_cast<double>(all_contacts);
+  }
+
   void merge(const QuietBlocks& other) {
     measure.merge(other.measure);
     contacts += other.contacts;

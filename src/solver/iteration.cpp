@@ -40,7 +40,7 @@ void Iteration::restart(double first_momentum) {
 void Iteration::run(BlockProblem& problem, int limit) {
   const bool accelerated = settings_.method == Method::accelerated;
   while (sweeps_ < limit && !may_stop() && has_hope()) {
-    if (settings_.precision == Precision::mixed && sweeps_ - last_refreshed_ >= sweeps_between_refreshes) {
+    if (needs_refresh()) {
       problem.refresh();
       last_refreshed_ = sweeps_;
     }
@@ -86,6 +86,10 @@ void Iteration::run(BlockProblem& problem, int limit) {
   }
 }
 
+bool Iteration::needs_refresh() const {
+  return settings_.precision == Precision::mixed && sweeps_ - last_refreshed_ >= sweeps_between_refreshes;
+}
+
 bool Iteration::needs_ballast(int limit) const {
   return progress_.has_heavy_load && ballasts_ < most_ballasts &&
          sweeps_ - last_ballast_ >= sweeps_between_ballasts &&
@@ -119,6 +123,11 @@ void Iteration::sweep_a_round(BlockProblem& problem, int limit) {
   }
   sweeps_ += taken;
   last_round_ = sweeps_;
+  if (needs_refresh()) {
+    // No momentum follows, so this does for half the cost.
+    problem.set_ballast({});
+    last_refreshed_ = sweeps_;
+  }
   // Ballast sweeps every block, so it waits until the solve has cost as much.
   last_ballast_ += static_cast<int>(spared);
   last_measured_ = sweeps_ - taken % sweeps_between_measures;

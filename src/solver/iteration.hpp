@@ -36,6 +36,7 @@ class Iteration {
 
  private:
   void judge(const SweepMeasure& measure);
+  [[nodiscard]] bool needs_refresh() const;
   [[nodiscard]] bool needs_ballast(int limit) const;
   void sweep_with_ballast(BlockProblem& problem);
   void sweep_a_round(BlockProblem& problem, int limit);

@@ -7,6 +7,10 @@ namespace {
 
 constexpr int most_rounds = 6;
 
+/// Rounds with a focus are cheap, and count only after so many of their sweeps. Then a few contacts may be
+/// caught in a cycle, which only ordinary sweeps break.
+constexpr int free_focused_sweeps = 384;
+
 /// Sweeps that a round needs, and that it leaves for the rest of the solve.
 constexpr int least_room = 24;
 constexpr int spare_sweeps = 8;
@@ -37,9 +41,12 @@ constexpr double gain_of_a_round = 0.8;
 constexpr int sweeps_to_clear = 11;
 constexpr int most_clearing_sweeps = 16;
 
-bool lacks_rms(const SolveProgress& progress) {
-  return progress.rms_residual > progress.allowed.rms_residual;
-}
+/// A round that does not lag has only its momentum, which the next round would lose.
+constexpr int most_unlagged_sweeps = 64;
+
+/// A focus with less than this part of the contacts is solved until it is quiet too. That costs less than the
+/// sweeps of all blocks that follow whenever a narrow pass turns into a failure.
+constexpr double small_focus = 0.2;
 
 std::optional<QuietBlocks> focus(BlockProblem& problem, const Allowances& allowed) {
   const auto focus_with = [&](double leeway) {
@@ -65,16 +72,12 @@ class Round {
   [[nodiscard]] int sweeps() const { return sweeps_; }
   [[nodiscard]] const SolveProgress& progress() const { return progress_; }
 
-  /// Returns whether it stopped for a smaller focus, as only a few contacts are still far off.
-  bool lag(double boldness, int limit) {
-    const bool may_narrow = quiet_ && lacks_rms(progress_);
-    bool narrows = false;
+  void lag(double boldness, int limit) {
     double least_shortfall = progress_.shortfall;
     int last_gain = 0;
     double stride = boldness * longest_stride;
     double previous = 1;
-    while (!narrows && sweeps_ < limit && sweeps_ - last_gain < patience &&
-           progress_.shortfall > last_shortfall) {
+    while (sweeps_ < limit && sweeps_ - last_gain < patience && progress_.shortfall > last_shortfall) {
       const double excess = progress_.shortfall - last_shortfall;
       stride = std::min(stride, boldness * (last_stride + stride_per_shortfall * excess));
       const int count = (progress_.shortfall > shortfall_worth_lagging ? 2 : 1) * sweeps_between_measures;
@@ -86,21 +89,20 @@ class Round {
         least_shortfall = progress_.shortfall;
         last_gain = sweeps_;
       }
-      narrows = may_narrow && !lacks_rms(progress_) && progress_.shortfall > shortfall_worth_lagging;
     }
     sweep({.lag = {previous, 1}});
-    return narrows;
   }
 
   /// Sweeps as usual, and ends on a multiple of four.
   void clear(double tolerance, int limit) {
+    const double enough = 1 - quiet_->share() < small_focus ? quiet_part : 1;
     Momentum momentum(FrictionLaw::coulomb, tolerance);
     while (true) {
       const bool measured = (sweeps_ + 1) % sweeps_between_measures == 0;
       sweep({.momentum = momentum.factor(), .measured = measured});
       momentum.count_sweep();
       if (measured) {
-        if (progress_.is_converged || sweeps_ >= limit) {
+        if (progress_.shortfall < enough || sweeps_ >= limit) {
           return;
         }
         momentum.observe(progress_);
@@ -161,17 +163,19 @@ Rounds::Taken Rounds::run(BlockProblem& problem, const StoppingTest& test, Solve
   while (true) {
     Round round(problem, test, progress, quiet);
     const double boldness = choose_boldness(progress);
-    const bool narrows = boldness > 0 && round.lag(boldness, std::min(most_lagged_sweeps, room - least_room));
+    if (boldness > 0) {
+      round.lag(boldness, std::min(most_lagged_sweeps, room - least_room));
+    }
     if (quiet) {
-      round.clear(tolerance_,
-                  std::min(round.sweeps() + (narrows ? 0 : most_clearing_sweeps), room - spare_sweeps));
+      const int limit = boldness > 0 ? round.sweeps() + most_clearing_sweeps : most_unlagged_sweeps;
+      round.clear(tolerance_, std::min(limit, room - spare_sweeps));
       problem.end_focus(round.sweeps());
       spared_ += quiet->contacts * round.sweeps();
-      taken.spared_sweeps +=
-          round.sweeps() * static_cast<double>(quiet->contacts) / static_cast<double>(quiet->all_contacts);
+      focused_sweeps_ += round.sweeps();
+      taken.spared_sweeps += round.sweeps() * quiet->share();
     }
     if (round.sweeps() > 0) {
-      --rounds_left_;
+      rounds_left_ -= quiet && focused_sweeps_ <= free_focused_sweeps ? 0 : 1;
       pause_ = quiet ? sweeps_between_measures : sweeps_to_clear;
     }
     taken.sweeps += round.sweeps();

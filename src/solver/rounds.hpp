@@ -33,6 +33,7 @@ class Rounds {
   double tolerance_;
   int rounds_left_;
   int pause_;
+  int focused_sweeps_ = 0;
   double boldness_ = 1;
   double shortfall_before_lag_ = HUGE_VAL;
   std::uint64_t spared_ = 0;

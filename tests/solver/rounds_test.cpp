@@ -147,6 +147,69 @@ TEST(Rounds, LeaveOutNoTilesThatTogetherKeepTheSolveGoing) {
   }
 }
 
+/// One of its contacts closes too fast, by a factor that depends on the sweeps so far.
+class StubbornProblem final : public BlockProblem {
+ public:
+  StubbornProblem(std::uint64_t blocks, std::function<double(int)> violation)
+      : blocks_(blocks), violation_(std::move(violation)) {}
+
+  int sweeps = 0;
+  int focused_sweeps = 0;
+  int restrained_sweeps = 0;
+
+  SweepMeasure sweep_and_exchange(const SweepRule& rule, int count) override {
+    sweeps += count;
+    restrained_sweeps += rule.friction_growth < 1 ? 1 : 0;
+    const double allowed = StoppingTest({}, 1).judge({}, 1).allowed.violation;
+    return {.loaded = 1, .worst_violation = violation_(sweeps) * allowed};
+  }
+  void reject() override {}
+  void refresh() override {}
+  [[nodiscard]] bool has_heavy_body() const override { return true; }
+  std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& /*is_quiet*/) override {
+    return QuietBlocks{.contacts = blocks_ - 1, .all_contacts = blocks_};
+  }
+  void end_focus(int focused) override { focused_sweeps += focused; }
+
+  /// Returns whether it has converged.
+  bool solve() {
+    Iteration iteration({}, 1);
+    iteration.restart(0);
+    while (sweeps < most_sweeps && !iteration.may_stop() && iteration.has_hope()) {
+      iteration.run(*this, most_sweeps);
+    }
+    return iteration.converged();
+  }
+
+ private:
+  std::uint64_t blocks_;
+  std::function<double(int)> violation_;
+};
+
+TEST(Rounds, SpareQuietTilesAllOfALongStruggleWithOneContact) {
+  for (const double violation : {1.2, 3.0}) {
+    StubbornProblem problem(100, [&](int sweeps) { return sweeps < 350 ? violation : 0; });
+    EXPECT_TRUE(problem.solve());
+    EXPECT_EQ(problem.sweeps - problem.focused_sweeps, 8) << violation;
+  }
+}
+
+TEST(Rounds, HandAnEndlessCycleToRestrainedSweeps) {
+  StubbornProblem problem(100, [](int /*sweeps*/) { return 3; });
+  EXPECT_FALSE(problem.solve());
+  EXPECT_GT(problem.restrained_sweeps, 100);
+  EXPECT_LT(problem.sweeps, 1500);
+}
+
+TEST(Rounds, SolveOnlyASmallFocusWithAMargin) {
+  const auto violation = [](int sweeps) { return sweeps < 20 ? 1.2 : sweeps < 40 ? 0.95 : 0.5; };
+  for (const auto& [blocks, focused_sweeps] : {std::pair(2, 16), std::pair(100, 36)}) {
+    StubbornProblem problem(blocks, violation);
+    EXPECT_TRUE(problem.solve());
+    EXPECT_EQ(problem.focused_sweeps, focused_sweeps);
+  }
+}
+
 TEST(Rounds, LeaveNoTileOutOfTheLeastSweepsOfStacks) {
   for (const bool stacks : {false, true}) {
     EndlessProblem problem;
