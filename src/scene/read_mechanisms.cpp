@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::string_view world = "world";
 
+/// In radians. Directions that are this near to parallel or to square are meant to be so.
+constexpr double rounded_angle = 0.01;
+
 Expression read_expression(const Field& field) {
   return field.node().is<std::string>() ? Expression::parse(field.text(), field.title())
                                         : Expression(field.real());
@@ -124,11 +127,47 @@ void read_axes(const Field& entry, const std::string& no_effect, JointSpec& join
     return;
   }
   const Vec3 second = entry.require("second_axis").unit_vector();
-  constexpr double rounded_cosine = 0.01;
-  if (std::abs(dot(second, joint.axis)) > rounded_cosine) {
+  if (std::abs(dot(second, joint.axis)) > rounded_angle) {
     entry.require("second_axis").must_be("at right angles to the axis");
   }
   joint.second_axis = direction(second - dot(second, joint.axis) * joint.axis);
+}
+
+/// All that is fixed counts as one body.
+bool join_the_same(const JointSpec& a, const JointSpec& b, const Scene& scene) {
+  const auto movers = [&](const JointSpec& joint) {
+    std::array ends = joint.bodies;
+    for (BodyChoice& end : ends) {
+      end = can_move(end, scene) ? end : std::nullopt;
+    }
+    std::ranges::sort(ends);
+    return ends;
+  };
+  return movers(a) == movers(b);
+}
+
+/// Two bearings lock their shaft unless they agree to more digits than anyone writes.
+void align_with(const JointSpec& earlier, JointSpec& joint) {
+  using enum JointType;
+  const auto has_axis = [](const JointSpec& each) {
+    return each.type == revolute || each.type == cylindrical || each.type == prismatic;
+  };
+  const auto is_bearing = [](const JointSpec& each) {
+    return each.type == revolute || each.type == cylindrical || each.type == spherical;
+  };
+  if (has_axis(earlier) && has_axis(joint)) {
+    if (norm(cross(earlier.axis, joint.axis)) > rounded_angle) {
+      return;
+    }
+    joint.axis = std::copysign(1.0, dot(earlier.axis, joint.axis)) * earlier.axis;
+  }
+  if (is_bearing(earlier) && is_bearing(joint) && (has_axis(earlier) || has_axis(joint))) {
+    const Vec3& axis = has_axis(earlier) ? earlier.axis : joint.axis;
+    const Vec3 apart = joint.anchors[0] - earlier.anchors[0];
+    if (const Vec3 aside = apart - dot(apart, axis) * axis; norm(aside) < rounded_angle * norm(apart)) {
+      joint.anchors.fill(joint.anchors[0] - aside);
+    }
+  }
 }
 
 /// The room for numbers that were rounded when they were written.
@@ -171,6 +210,11 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
   const std::string no_effect = fmt::format("has no effect on a {} joint", joint_type_words[type]);
   read_place(entry, no_effect, scene, joint);
   read_axes(entry, no_effect, joint);
+  for (const JointSpec& earlier : scene.joints) {
+    if (join_the_same(earlier, joint, scene)) {
+      align_with(earlier, joint);
+    }
+  }
   entry.read("collide", joint.collide, &Field::flag);
   if (joint.collide && !(joint.bodies[0] && joint.bodies[1])) {
     entry.refuse("collide", R"(has no effect on a joint to "world", which has no shape)");

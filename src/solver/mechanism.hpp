@@ -40,7 +40,8 @@ struct MechanismOutcome {
 /// distance joint's is the same for the velocity across it.
 class Mechanism {
  public:
-  explicit Mechanism(const MechanismPlan& plan) : plan_(plan), system_(plan.rows, plan.moving) {}
+  explicit Mechanism(const MechanismPlan& plan)
+      : plan_(plan), system_(plan.rows, plan.moving, plan.has_loops()) {}
 
   void begin(std::vector<MachinePart> parts, const JointInputs& inputs, const StepContext& context);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "solver/row_system.hpp"
 
 namespace scree {
@@ -36,6 +38,11 @@ struct MechanismPlan {
   std::vector<JointTie> joints;
   std::vector<SpringTie> springs;
   std::vector<RowEnds> rows;
+
+  /// A tree has one tie less than bodies. All that it is tied to counts as one body.
+  [[nodiscard]] bool has_loops() const {
+    return joints.size() + springs.size() >= std::min(parts.size(), moving + 1);
+  }
 };
 
 /// In the order of their first bodies.

@@ -2,13 +2,23 @@
 
 #include <Eigen/SparseCholesky>
 #include <algorithm>
+#include <numeric>
 
 namespace scree {
 namespace {
 
-/// Added to the diagonal, as a part of it. Far under the least pivot of a long chain with a heavy end, and
-/// far over rounding.
-constexpr double regularisation = 1e-10;
+/// Added to the diagonal, as a part of it. With less, rows that repeat each other to within rounding would
+/// bind. A tree has no such rows, and a long boom with a heavy end needs every digit.
+constexpr double regularisation_of_loops = 1e-10;
+constexpr double regularisation_of_trees = 1e-15;
+
+/// A load is told from a strain down to this stiffness, in regularisations. Rounding hides any that is less.
+constexpr double softest_load = 1e-5;
+constexpr int most_loads = 24;
+
+double inner(const std::vector<double>& a, const std::vector<double>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 }  // namespace
 
@@ -104,8 +114,9 @@ struct RowSystem::Factors {
   }
 };
 
-RowSystem::RowSystem(std::span<const RowEnds> ends, std::size_t moving)
-    : rows_(ends.size()),
+RowSystem::RowSystem(std::span<const RowEnds> ends, std::size_t moving, bool has_loops)
+    : has_loops_(has_loops),
+      rows_(ends.size()),
       responses_(ends.size()),
       softness_(ends.size()),
       values_(ends.size()),
@@ -124,6 +135,7 @@ void RowSystem::assemble(std::span<const Mobility> mobilities) {
     return;
   }
   scratch_.resize(mobilities.size());
+  const double regularisation = has_loops_ ? regularisation_of_loops : regularisation_of_trees;
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     const JointRow& gradient = rows_[i].gradient;
     const Mobility& first = mobilities[rows_[i].ends[0]];
@@ -241,27 +253,62 @@ bool RowSystem::hold_overrunning(std::span<const Screw> velocities) {
   return any;
 }
 
-// Solving for the velocities that the impulses give finds the least impulses that give them. The second pass
-// takes out what the regularisation has cost the first.
-void RowSystem::even_out() {
-  std::vector<double> strain(rows_.size());
-  std::ranges::transform(rows_, strain.begin(),
-                         [](const SystemRow& row) { return row.held ? row.impulse : 0; });
-  for (int pass = 0; pass < 2 && !rows_.empty(); ++pass) {
-    std::ranges::fill(scratch_, Screw{});
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      push(i, strain[i], scratch_);
-    }
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      values_[i] = rows_[i].held ? rows_[i].rate(scratch_) + rows_[i].compliance * strain[i] : 0;
-    }
-    solve_held(values_);
-    std::ranges::transform(strain, values_, strain.begin(), std::minus{});
+std::vector<double> RowSystem::speeds_from(const std::vector<double>& impulses) {
+  std::ranges::fill(scratch_, Screw{});
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    push(i, impulses[i], scratch_);
   }
+  std::vector<double> speeds(rows_.size());
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    speeds[i] = rows_[i].held ? rows_[i].rate(scratch_) + rows_[i].compliance * impulses[i] : 0;
+  }
+  return speeds;
+}
+
+// Solving for the speeds that the impulses give finds the least impulses that give them, and the rest is
+// strain. To the factors, the load on a long or light member looks like strain too. So they only
+// precondition conjugate gradients, which take about a step for each such load.
+std::vector<double> RowSystem::strain() {
+  std::vector<double> rest(rows_.size());
+  double noise = 0;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    rest[i] = rows_[i].held ? rows_[i].impulse : 0;
+    noise += softest_load * softest_load * softness_[i] * rest[i] * rest[i];
+  }
+  std::vector<double> direction(rows_.size());
+  double last_size = HUGE_VAL;
+  for (int load = 0; load < most_loads; ++load) {
+    const std::vector<double> speeds = speeds_from(rest);
+    values_ = speeds;
+    solve_held(values_);
+    const double size = inner(speeds, values_);
+    if (!(size > noise)) {
+      break;
+    }
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      direction[i] = values_[i] + size / last_size * direction[i];
+    }
+    const double stiffness = inner(direction, speeds_from(direction)) / size;
+    if (!(stiffness > softest_load)) {
+      break;
+    }
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      rest[i] -= direction[i] / stiffness;
+    }
+    last_size = size;
+  }
+  return rest;
+}
+
+void RowSystem::even_out() {
+  if (!has_loops_) {
+    return;
+  }
+  const std::vector<double> dropped = strain();
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     if (SystemRow& row = rows_[i]; row.held) {
       const Staircase::Riser& riser = row.law.risers[row.stair];
-      row.impulse = std::clamp(row.impulse - strain[i], riser.least, riser.most);
+      row.impulse = std::clamp(row.impulse - dropped[i], riser.least, riser.most);
     }
   }
 }

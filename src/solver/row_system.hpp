@@ -71,11 +71,11 @@ struct SystemRow {
 };
 
 /// The rows of one mechanism, solved together by a sparse factorisation of those that are held. It is
-/// renewed whenever a row joins or leaves them. Rows may be redundant.
+/// renewed whenever a row joins or leaves them.
 class RowSystem {
  public:
-  /// Bodies from `moving` on follow a prescribed motion.
-  RowSystem(std::span<const RowEnds> ends, std::size_t moving);
+  /// Bodies from `moving` on follow a prescribed motion. Only loops can make rows redundant.
+  RowSystem(std::span<const RowEnds> ends, std::size_t moving, bool has_loops);
   ~RowSystem();
   RowSystem(RowSystem&& other) noexcept;
   RowSystem& operator=(RowSystem&& other) noexcept;
@@ -109,6 +109,11 @@ class RowSystem {
   bool advance_to(const std::vector<double>& impulses);
   bool hold_overrunning(std::span<const Screw> velocities);
 
+  /// Of the held rows, from rest.
+  [[nodiscard]] std::vector<double> speeds_from(const std::vector<double>& impulses);
+  [[nodiscard]] std::vector<double> strain();
+
+  bool has_loops_;
   std::vector<SystemRow> rows_;
   std::vector<std::array<Screw, 2>> responses_;  ///< Of each row's ends to a unit impulse.
   std::vector<double> softness_;
