@@ -76,13 +76,13 @@ void ContactLister::add_wall_contacts(const WorldState& state, std::size_t tile,
   }
   seen_.assign(owner.wall_pairs.size(), 0);
   const double per_step = 1 / state.scene.time.step;
-  const auto add = [&](const WallContact& contact, const Vec3& impulse) {
+  const auto add = [&](const WallContact& contact, const Vec3& impulse, double pull) {
     const WallPair& pair = owner.wall_pairs[contact.pair];
     if (wall_is_wanted(pair) && impulse != Vec3{}) {
       const Body& body = owner.bodies[pair.body];
       const Vec3& normal = contact.separation.normal;
       contacts_.push_back({&state.walls[pair.wall], nullptr, &body, normal, Vec3{}, -body.radius * normal,
-                           per_step * impulse, is_new(contact.pair)});
+                           per_step * impulse, is_new(contact.pair), per_step * pull});
     }
   };
   // By reference, or std::function would allocate.
@@ -97,13 +97,13 @@ void ContactLister::add_patch_points(const WorldState& state, std::size_t tile,
   }
   seen_.assign(owner.shape_pairs.size(), 0);
   const double per_step = 1 / state.scene.time.step;
-  const auto add = [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse) {
+  const auto add = [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse, double pull) {
     const ShapePair& pair = owner.shape_pairs[patch.pair];
     const Wall* const wall = pair.wall_id != 0 ? &state.walls[pair.first] : nullptr;
     if (impulse != Vec3{} && is_wanted(wall, only_wall)) {
       contacts_.push_back({wall, wall != nullptr ? nullptr : &owner.bodies[pair.first],
                            &owner.bodies[pair.second], patch.normal, point.first_arm, point.second_arm,
-                           per_step * impulse, is_new(patch.pair)});
+                           per_step * impulse, is_new(patch.pair), per_step * pull});
     }
   };
   state.solver->for_each_patch_point(tile, std::cref(add));

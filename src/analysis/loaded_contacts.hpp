@@ -18,6 +18,7 @@ struct LoadedContact {
   Vec3 second_arm;
   Vec3 force;               ///< On `second`: the impulse over the step's length.
   bool starts_pair = true;  ///< False for the further points between the same two.
+  double cohesion = 0;      ///< The surfaces press on each other by this much more than `force` shows.
 };
 
 /// Lists one tile's loaded contacts at a time, and keeps its memory for the next.

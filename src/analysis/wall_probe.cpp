@@ -43,7 +43,7 @@ __extension__ using Count = __int128;
 /// In whole quanta, which add up alike in any order, and are far smaller than exact sums.
 struct Load {
   Count impulse = 0;  ///< Along the contacts' normals.
-  Count rubbing = 0;  ///< That times the speed of sliding.
+  Count rubbing = 0;  ///< That, without the pull of cohesion, times the speed of sliding.
 
   void merge(const Load& other) {
     impulse += other.impulse;
@@ -72,7 +72,7 @@ constexpr double quantum = 0x1p-50;
 
 /// The processor converts to 64 bits itself, and far faster.
 Count count_of(double quanta) {
-  return quanta < 0x1p62 ? static_cast<std::int64_t>(quanta) : static_cast<Count>(quanta);
+  return std::abs(quanta) < 0x1p62 ? static_cast<std::int64_t>(quanta) : static_cast<Count>(quanta);
 }
 
 double sliding_speed(const LoadedContact& contact, const Vec3& point) {
@@ -223,9 +223,10 @@ class WallProbe final : public Probe {
     const Vec3& centre = contact.second->position;
     const Vec3 point = (lattice.is_periodic() ? lattice.wrap(centre) : centre) + contact.second_arm;
     const double impulse = dot(contact.force, contact.normal) * state.scene.time.step / impulse_quantum_;
-    const double rubbing = impulse * sliding_speed(contact, point) / speed_unit_;
+    const double pull = contact.cohesion * state.scene.time.step / impulse_quantum_;
+    const double rubbing = std::max(0.0, impulse + pull) * sliding_speed(contact, point) / speed_unit_;
     // A step that has blown up must not overflow the counts before it is reported.
-    if (impulse > 0 && impulse + rubbing < 0x1p100) {
+    if ((impulse > 0 || pull > 0) && std::abs(impulse) + rubbing < 0x1p100) {
       const Wall& wall = *contact.wall;
       const Vec3 place = wall.nearest_image(point);
       const TriangleFinder::Cube cube =

@@ -72,7 +72,7 @@ struct Sighting : TrackedBody {
 void add_wall_impulses(const WorldState& state, std::size_t index, const Tracked& tracked,
                        std::span<ImpulseSum> sums) {
   const Tile& tile = state.tiling.tiles[index];
-  state.solver->for_each_wall_contact(index, [&](const WallContact& contact, const Vec3& impulse) {
+  state.solver->for_each_wall_contact(index, [&](const WallContact& contact, const Vec3& impulse, double) {
     const WallPair& pair = tile.wall_pairs[contact.pair];
     const Wall& wall = state.walls[pair.wall];
     const std::size_t place = tracked.place_of_group[wall.group];

@@ -131,11 +131,11 @@ class TiledSolver final : public ContactSolver {
 
   [[nodiscard]] const Block<Real>& block(std::size_t tile) const { return problem_.block(tile); }
 
-  void for_each_wall_contact(
-      std::size_t tile, const std::function<void(const WallContact&, const Vec3&)>& visit) const override {
+  void for_each_wall_contact(std::size_t tile, const WallContactVisit& visit) const override {
     const Block<Real>& block = problem_.block(tile);
     for (const WallContact& contact : block.wall_contacts) {
-      visit(contact, mass_unit_ * impulse_at(block.impulses[problem_.latest_side()], contact.slot));
+      visit(contact, mass_unit_ * impulse_at(block.impulses[problem_.latest_side()], contact.slot),
+            block.laws ? mass_unit_ * block.laws->spheres.cohesion_at(contact.slot) : 0);
     }
   }
 
@@ -153,11 +153,13 @@ class TiledSolver final : public ContactSolver {
 
   void for_each_patch_point(std::size_t tile, const PatchPointVisit& visit) const override {
     const ShapeBlock<Real>* shapes = problem_.block(tile).shapes.get();
+    const LawBlock<Real>* laws = problem_.block(tile).laws.get();
     for (std::size_t i = 0; shapes != nullptr && i < shapes->packed; ++i) {
       const ContactPatch& patch = shapes->contacts.patches[i];
       for (std::uint32_t point = 0; point < patch.points; ++point) {
         visit(patch, shapes->contacts.points_of(patch)[point],
-              mass_unit_ * shapes->impulse(patch, point, problem_.latest_side()));
+              mass_unit_ * shapes->impulse(patch, point, problem_.latest_side()),
+              laws != nullptr ? mass_unit_ * laws->points.cohesion_at(shapes->slot_of(patch, point)) : 0);
       }
     }
   }

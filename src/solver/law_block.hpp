@@ -47,6 +47,10 @@ struct LawPart {
   std::array<Buffer<VectorLanes<Real>>, 2> couples;
   std::vector<LawContact> contacts;
 
+  [[nodiscard]] double cohesion_at(std::size_t slot) const {
+    return terms[slot / batch_size].cohesion[slot % batch_size];
+  }
+
   void clear() {
     terms.clear();
     couples[0].clear();

@@ -115,6 +115,10 @@ struct ShapeBlock {
     packed = 0;
   }
 
+  [[nodiscard]] std::size_t slot_of(const ContactPatch& patch, std::uint32_t point) const {
+    return (batches[patch.slot / batch_size].first_point + point) * batch_size + patch.slot % batch_size;
+  }
+
   /// On `second`, in world axes.
   [[nodiscard]] Vec3 impulse(const ContactPatch& patch, std::uint32_t point, int side) const {
     const PatchBatch<Real>& batch = batches[patch.slot / batch_size];

@@ -56,11 +56,11 @@ class Probed {
   std::vector<std::pair<std::size_t, ProbeMap>> maps_;
 };
 
-std::string scene_with(const std::string& gravity, double end, double friction = 0) {
+std::string scene_with(const std::string& gravity, double end, double friction = 0, double cohesion = 0) {
   return fmt::format(
-      "gravity = {}\ntime = {{ step = 0.005, end = {} }}\nmaterials.m = {{ density = 1000, friction = {} "
-      "}}\n",
-      gravity, end, friction);
+      "gravity = {}\ntime = {{ step = 0.005, end = {} }}\n"
+      "materials.m = {{ density = 1000, friction = {}, cohesion = {} }}\n",
+      gravity, end, friction, cohesion);
 }
 
 std::string ball(const Vec3& at, double radius, const std::string& more = "") {
@@ -211,6 +211,35 @@ region = { min = [5, 5, 5], max = [6, 6, 6] }
   EXPECT_NEAR(found["gas.solid_fraction"], 2 * sphere_volume(0.1) / (8 * pi), 1e-12);
   EXPECT_EQ(found["void.solid_fraction"], 0);
   EXPECT_TRUE(std::isnan(found["void.vx"]));
+}
+
+TEST(Probes, ABodyThatHangsByCohesionPullsAtItsWallAndWearsIt) {
+  for (const std::string shape :
+       {"shape = 'sphere'\nradius = 0.05", "shape = 'box'\nsize = [0.1, 0.1, 0.1]"}) {
+    const Probed found(scene_with("[0, 0, 10]", 0.2, 0.2, 25) + R"(
+[[body]]
+name = "belt"
+shape = "box"
+size = [2, 1, 0.2]
+position = [0, 0, -0.1]
+fixed = true
+surface_velocity = [-1, 0, 0]
+[[joint]]
+type = "prismatic"
+bodies = ["world", "grain"]
+axis = [0, 0, 1]
+[[probe]]
+name = "skin"
+type = "wall"
+body = "belt"
+[[body]]
+name = "grain"
+mass = 1
+position = [0, 0.2, 0.05]
+)" + shape);
+    EXPECT_NEAR(found["skin.normal_force"], -10, 0.01) << shape;
+    EXPECT_NEAR(found["skin.wear_volume"], (25 - 10) * 0.2, 0.03) << shape;
+  }
 }
 
 TEST(Probes, ASlidingBoxPressesAndWearsTheTrianglesUnderIt) {
