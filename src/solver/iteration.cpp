@@ -47,7 +47,7 @@ void Iteration::run(BlockProblem& problem, int limit) {
     if (accelerated && needs_ballast(limit)) {
       sweep_with_ballast(problem);
     } else if (problem.has_heavy_body() && sweeps_ == last_measured_ &&
-               rounds_.is_due(progress_, sweeps_ - last_round_, limit - sweeps_)) {
+               rounds_.is_due(progress_, sweeps_, sweeps_ - last_round_, limit - sweeps_)) {
       sweep_a_round(problem, limit);
     }
     const int count = std::min(settings_.inner_sweeps, limit - sweeps_);

@@ -11,6 +11,10 @@ constexpr int most_rounds = 6;
 /// caught in a cycle, which only ordinary sweeps break.
 constexpr int free_focused_sweeps = 384;
 
+/// No round starts after this part of `max_sweeps`. Its sweeps are cheap, but each gains less than one of all
+/// blocks or with ballast.
+constexpr double part_for_rounds = 0.25;
+
 /// Sweeps that a round needs, and that it leaves for the rest of the solve.
 constexpr int least_room = 24;
 constexpr int spare_sweeps = 8;
@@ -133,15 +137,18 @@ class Round {
 }  // namespace
 
 Rounds::Rounds(const SolverSettings& settings)
-    : tolerance_(settings.tolerance), pause_(sweeps_between_measures) {
+    : tolerance_(settings.tolerance),
+      deadline_(part_for_rounds * settings.max_sweeps),
+      pause_(sweeps_between_measures) {
   const bool suits = settings.method == Method::accelerated &&
                      settings.friction_law == FrictionLaw::coulomb && settings.inner_sweeps == 1 &&
                      settings.tolerance > 0;
   rounds_left_ = suits ? most_rounds : 0;
 }
 
-bool Rounds::is_due(const SolveProgress& progress, int since, int room) const {
-  return rounds_left_ > 0 && !progress.is_converged && since >= pause_ && room >= least_room + spare_sweeps;
+bool Rounds::is_due(const SolveProgress& progress, int done, int since, int room) const {
+  return rounds_left_ > 0 && done < deadline_ && !progress.is_converged && since >= pause_ &&
+         room >= least_room + spare_sweeps;
 }
 
 double Rounds::choose_boldness(const SolveProgress& progress) {
@@ -181,7 +188,8 @@ Rounds::Taken Rounds::run(BlockProblem& problem, const StoppingTest& test, Solve
     taken.sweeps += round.sweeps();
     room -= round.sweeps();
     progress = round.progress();
-    quiet = quiet && is_due(progress, pause_, room) ? focus(problem, progress.allowed) : std::nullopt;
+    quiet = quiet && is_due(progress, done + taken.sweeps, pause_, room) ? focus(problem, progress.allowed)
+                                                                         : std::nullopt;
     if (!quiet) {
       return taken;
     }

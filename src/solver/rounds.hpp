@@ -16,8 +16,8 @@ class Rounds {
 
   explicit Rounds(const SolverSettings& settings);
 
-  /// `since` counts the ordinary sweeps since the last round, and `room` those that the solve has left.
-  [[nodiscard]] bool is_due(const SolveProgress& progress, int since, int room) const;
+  /// Of the solve's sweeps, `done` are behind it, `since` came after the last round, and `room` are left.
+  [[nodiscard]] bool is_due(const SolveProgress& progress, int done, int since, int room) const;
 
   /// Follows a measured sweep, the last of `done`. Takes one round, and more while their focus is unsolved.
   /// After any sweep of theirs, the next must have no momentum.
@@ -31,6 +31,7 @@ class Rounds {
   double choose_boldness(const SolveProgress& progress);
 
   double tolerance_;
+  double deadline_;
   int rounds_left_;
   int pause_;
   int focused_sweeps_ = 0;

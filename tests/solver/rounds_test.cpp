@@ -172,8 +172,8 @@ class StubbornProblem final : public BlockProblem {
   void end_focus(int focused) override { focused_sweeps += focused; }
 
   /// Returns whether it has converged.
-  bool solve() {
-    Iteration iteration({}, 1);
+  bool solve(const SolverSettings& settings = {}) {
+    Iteration iteration(settings, 1);
     iteration.restart(0);
     while (sweeps < most_sweeps && !iteration.may_stop() && iteration.has_hope()) {
       iteration.run(*this, most_sweeps);
@@ -192,6 +192,13 @@ TEST(Rounds, SpareQuietTilesAllOfALongStruggleWithOneContact) {
     EXPECT_TRUE(problem.solve());
     EXPECT_EQ(problem.sweeps - problem.focused_sweeps, 8) << violation;
   }
+}
+
+TEST(Rounds, LeaveMostOfALowLimitToSweepsOfAllTiles) {
+  StubbornProblem problem(100, [](int sweeps) { return sweeps < 350 ? 3 : 0; });
+  EXPECT_TRUE(problem.solve({.max_sweeps = 400}));
+  EXPECT_GE(problem.focused_sweeps, 96);
+  EXPECT_LT(problem.focused_sweeps, 200);
 }
 
 TEST(Rounds, HandAnEndlessCycleToRestrainedSweeps) {
