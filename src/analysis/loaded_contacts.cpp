@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solver/law_terms.hpp"
 #include "solver/shape_block.hpp"
 
 namespace scree {
@@ -11,11 +12,19 @@ std::array<float, 3> single(const Vec3& v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
-void add_sphere_pairs(const Tile& tile, const Lattice& lattice, double per_step,
-                      std::vector<LoadedContact>& contacts) {
+bool are_bonded(const Body& first, const Body& second, double distance, const Scene& scene) {
+  const double radii = first.radius + second.radius;
+  return scene.contact(first.group, second.group).cohesion > 0 &&
+         distance - radii < touching_gap * 4 * first.radius * second.radius / radii;
+}
+
+void add_sphere_pairs(const WorldState& state, const Tile& tile, std::vector<LoadedContact>& contacts) {
+  const Lattice& lattice = state.ledger.lattice;
+  const double per_step = 1 / state.scene.time.step;
+  const bool has_cohesion = laws_in_use(state.scene).cohesion;
   for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
     const PairImpulse& impulse = tile.pairs.impulses[pair];
-    if (!is_loaded(impulse)) {
+    if (!is_loaded(impulse) && !has_cohesion) {
       continue;
     }
     const std::uint32_t one = tile.pairs.first[pair];
@@ -25,6 +34,9 @@ void add_sphere_pairs(const Tile& tile, const Lattice& lattice, double per_step,
     const Vec3 branch = second.position + image_shift(tile, other, lattice) - first.position -
                         image_shift(tile, one, lattice);
     const double length = norm(branch);
+    if (!is_loaded(impulse) && !are_bonded(first, second, length, state.scene)) {
+      continue;
+    }
     const Vec3 first_arm = (first.radius / (first.radius + second.radius)) * branch;
     contacts.push_back({nullptr, &first, &second, length > 0 ? (1 / length) * branch : Vec3{0, 0, 1},
                         first_arm, first_arm - branch, per_step * Vec3{impulse[0], impulse[1], impulse[2]}});
@@ -58,7 +70,7 @@ const std::vector<LoadedContact>& ContactLister::of_tile(const WorldState& state
     return contacts_;
   }
   if (!only_wall) {
-    add_sphere_pairs(state.tiling.tiles[tile], state.ledger.lattice, 1 / state.scene.time.step, contacts_);
+    add_sphere_pairs(state, state.tiling.tiles[tile], contacts_);
   }
   add_wall_contacts(state, tile, only_wall);
   add_patch_points(state, tile, only_wall);
@@ -76,13 +88,13 @@ void ContactLister::add_wall_contacts(const WorldState& state, std::size_t tile,
   }
   seen_.assign(owner.wall_pairs.size(), 0);
   const double per_step = 1 / state.scene.time.step;
-  const auto add = [&](const WallContact& contact, const Vec3& impulse, double pull) {
+  const auto add = [&](const WallContact& contact, const Vec3& impulse, const HiddenParts& hidden) {
     const WallPair& pair = owner.wall_pairs[contact.pair];
-    if (wall_is_wanted(pair) && impulse != Vec3{}) {
+    if (wall_is_wanted(pair) && (impulse != Vec3{} || hidden.pull > 0)) {
       const Body& body = owner.bodies[pair.body];
       const Vec3& normal = contact.separation.normal;
       contacts_.push_back({&state.walls[pair.wall], nullptr, &body, normal, Vec3{}, -body.radius * normal,
-                           per_step * impulse, is_new(contact.pair), per_step * pull});
+                           per_step * impulse, is_new(contact.pair), hidden});
     }
   };
   // By reference, or std::function would allocate.
@@ -97,13 +109,14 @@ void ContactLister::add_patch_points(const WorldState& state, std::size_t tile,
   }
   seen_.assign(owner.shape_pairs.size(), 0);
   const double per_step = 1 / state.scene.time.step;
-  const auto add = [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse, double pull) {
+  const auto add = [&](const ContactPatch& patch, const PatchPoint& point, const Vec3& impulse,
+                       const HiddenParts& hidden) {
     const ShapePair& pair = owner.shape_pairs[patch.pair];
     const Wall* const wall = pair.wall_id != 0 ? &state.walls[pair.first] : nullptr;
-    if (impulse != Vec3{} && is_wanted(wall, only_wall)) {
+    if ((impulse != Vec3{} || hidden.pull > 0) && is_wanted(wall, only_wall)) {
       contacts_.push_back({wall, wall != nullptr ? nullptr : &owner.bodies[pair.first],
                            &owner.bodies[pair.second], patch.normal, point.first_arm, point.second_arm,
-                           per_step * impulse, is_new(patch.pair), per_step * pull});
+                           per_step * impulse, is_new(patch.pair), hidden});
     }
   };
   state.solver->for_each_patch_point(tile, std::cref(add));

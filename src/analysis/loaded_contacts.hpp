@@ -8,7 +8,7 @@
 
 namespace scree {
 
-/// A contact point that carried force in the step just taken.
+/// A contact point that carried force in the step just taken, even if cohesion cancelled it.
 struct LoadedContact {
   const Wall* wall = nullptr;  ///< Exactly one of `wall` and `first` is set.
   const Body* first = nullptr;
@@ -18,7 +18,7 @@ struct LoadedContact {
   Vec3 second_arm;
   Vec3 force;               ///< On `second`: the impulse over the step's length.
   bool starts_pair = true;  ///< False for the further points between the same two.
-  double cohesion = 0;      ///< The surfaces press on each other by this much more than `force` shows.
+  HiddenParts hidden;       ///< Not filled in between two spheres.
 };
 
 /// Lists one tile's loaded contacts at a time, and keeps its memory for the next.

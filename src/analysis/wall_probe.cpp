@@ -78,7 +78,8 @@ Count count_of(double quanta) {
 double sliding_speed(const LoadedContact& contact, const Vec3& point) {
   const Body& body = *contact.second;
   const Vec3 slip = body.velocity + cross(body.angular_velocity, contact.second_arm) -
-                    contact.wall->velocity_at(point) - contact.wall->surface_velocity;
+                    contact.wall->velocity_at(point) - contact.wall->surface_velocity -
+                    contact.hidden.bending;
   return norm(geometry::without(slip, contact.normal));
 }
 
@@ -223,7 +224,7 @@ class WallProbe final : public Probe {
     const Vec3& centre = contact.second->position;
     const Vec3 point = (lattice.is_periodic() ? lattice.wrap(centre) : centre) + contact.second_arm;
     const double impulse = dot(contact.force, contact.normal) * state.scene.time.step / impulse_quantum_;
-    const double pull = contact.cohesion * state.scene.time.step / impulse_quantum_;
+    const double pull = contact.hidden.pull / impulse_quantum_;
     const double rubbing = std::max(0.0, impulse + pull) * sliding_speed(contact, point) / speed_unit_;
     // A step that has blown up must not overflow the counts before it is reported.
     if ((impulse > 0 || pull > 0) && std::abs(impulse) + rubbing < 0x1p100) {

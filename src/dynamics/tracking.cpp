@@ -72,17 +72,18 @@ struct Sighting : TrackedBody {
 void add_wall_impulses(const WorldState& state, std::size_t index, const Tracked& tracked,
                        std::span<ImpulseSum> sums) {
   const Tile& tile = state.tiling.tiles[index];
-  state.solver->for_each_wall_contact(index, [&](const WallContact& contact, const Vec3& impulse, double) {
-    const WallPair& pair = tile.wall_pairs[contact.pair];
-    const Wall& wall = state.walls[pair.wall];
-    const std::size_t place = tracked.place_of_group[wall.group];
-    if (place != untracked) {
-      const Body& body = tile.bodies[pair.body];
-      const Vec3 point = wall.nearest_image(state.ledger.lattice.wrap(body.position)) -
-                         body.radius * contact.separation.normal;
-      sums[place].add(-impulse, cross(impulse, point - wall.start.position));
-    }
-  });
+  state.solver->for_each_wall_contact(
+      index, [&](const WallContact& contact, const Vec3& impulse, const HiddenParts&) {
+        const WallPair& pair = tile.wall_pairs[contact.pair];
+        const Wall& wall = state.walls[pair.wall];
+        const std::size_t place = tracked.place_of_group[wall.group];
+        if (place != untracked) {
+          const Body& body = tile.bodies[pair.body];
+          const Vec3 point = wall.nearest_image(state.ledger.lattice.wrap(body.position)) -
+                             body.radius * contact.separation.normal;
+          sums[place].add(-impulse, cross(impulse, point - wall.start.position));
+        }
+      });
   state.solver->for_each_wall_point(
       tile, index, [&](const ShapePair& pair, const Vec3& arm, const Vec3& impulse) {
         const std::size_t place = tracked.place_of_group[state.walls[pair.first].group];

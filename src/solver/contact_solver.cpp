@@ -134,8 +134,10 @@ class TiledSolver final : public ContactSolver {
   void for_each_wall_contact(std::size_t tile, const WallContactVisit& visit) const override {
     const Block<Real>& block = problem_.block(tile);
     for (const WallContact& contact : block.wall_contacts) {
-      visit(contact, mass_unit_ * impulse_at(block.impulses[problem_.latest_side()], contact.slot),
-            block.laws ? mass_unit_ * block.laws->spheres.cohesion_at(contact.slot) : 0);
+      const Vec3 impulse = impulse_at(block.impulses[problem_.latest_side()], contact.slot);
+      const HiddenParts parts =
+          block.laws ? block.laws->spheres.hidden_parts(contact.slot, impulse) : HiddenParts{};
+      visit(contact, mass_unit_ * impulse, {mass_unit_ * parts.pull, parts.bending});
     }
   }
 
@@ -157,9 +159,15 @@ class TiledSolver final : public ContactSolver {
     for (std::size_t i = 0; shapes != nullptr && i < shapes->packed; ++i) {
       const ContactPatch& patch = shapes->contacts.patches[i];
       for (std::uint32_t point = 0; point < patch.points; ++point) {
+        const std::size_t slot = shapes->slot_of(patch, point);
+        HiddenParts parts;
+        if (laws != nullptr) {
+          parts = laws->points.hidden_parts(slot, impulse_at(shapes->impulses[problem_.latest_side()], slot));
+          const auto axes = axes_of(shapes->batches[patch.slot / batch_size].directions, slot % batch_size);
+          parts = {mass_unit_ * parts.pull, combination(axes, parts.bending)};
+        }
         visit(patch, shapes->contacts.points_of(patch)[point],
-              mass_unit_ * shapes->impulse(patch, point, problem_.latest_side()),
-              laws != nullptr ? mass_unit_ * laws->points.cohesion_at(shapes->slot_of(patch, point)) : 0);
+              mass_unit_ * shapes->impulse(patch, point, problem_.latest_side()), parts);
       }
     }
   }

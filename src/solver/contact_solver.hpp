@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/phase_clock.hpp"
+#include "solver/hidden_parts.hpp"
 #include "solver/pair_kernels.hpp"
 #include "tiles/tiling.hpp"
 
@@ -44,9 +45,8 @@ class ContactSolver {
   /// An impulse row for each body of a tile, from the last solve.
   [[nodiscard]] virtual const Row<double>* net_impulses(std::size_t tile) const = 0;
 
-  /// Visits the tile's wall contacts of the last solve, with the impulse on the body, and the pull of
-  /// cohesion that is part of it.
-  using WallContactVisit = std::function<void(const WallContact&, const Vec3&, double)>;
+  /// Visits the tile's wall contacts of the last solve, with the impulse on the body.
+  using WallContactVisit = std::function<void(const WallContact&, const Vec3&, const HiddenParts&)>;
   virtual void for_each_wall_contact(std::size_t tile, const WallContactVisit& visit) const = 0;
 
   /// The same for shape pairs: each point's pair, its place from the body's centre, and the impulse.
@@ -59,8 +59,9 @@ class ContactSolver {
   virtual void for_each_wall_couple(const Tile& tile, std::size_t index,
                                     const WallCoupleVisit& visit) const = 0;
 
-  /// Visits the points of all the tile's shape pairs, with the impulse on the second body and the pull.
-  using PatchPointVisit = std::function<void(const ContactPatch&, const PatchPoint&, const Vec3&, double)>;
+  /// Visits the points of all the tile's shape pairs, with the impulse on the second body.
+  using PatchPointVisit =
+      std::function<void(const ContactPatch&, const PatchPoint&, const Vec3&, const HiddenParts&)>;
   virtual void for_each_patch_point(std::size_t tile, const PatchPointVisit& visit) const = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scene/scene.hpp"
+#include "solver/hidden_parts.hpp"
 #include "solver/shape_block.hpp"
 
 namespace scree {
@@ -47,8 +48,11 @@ struct LawPart {
   std::array<Buffer<VectorLanes<Real>>, 2> couples;
   std::vector<LawContact> contacts;
 
-  [[nodiscard]] double cohesion_at(std::size_t slot) const {
-    return terms[slot / batch_size].cohesion[slot % batch_size];
+  /// In the units and axes of the contact's impulse.
+  [[nodiscard]] HiddenParts hidden_parts(std::size_t slot, const Vec3& impulse) const {
+    const LawLanes<Real>& lanes = terms[slot / batch_size];
+    const std::size_t lane = slot % batch_size;
+    return {lanes.cohesion[lane], lanes.shear_softness[lane] * (lane_of(lanes.bristle, lane) - impulse)};
   }
 
   void clear() {

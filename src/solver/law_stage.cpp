@@ -220,8 +220,20 @@ class TermWriter {
     }
   }
 
-  /// A pair's cohesion is shared among the points that touch. What its vanished features remembered, as when
-  /// a body rolls, goes to the nearest of the new ones.
+  /// The points that touch share a pair's cohesion as far as they face the same way, so that the floor of a
+  /// mesh does not lose half of it to a side.
+  [[nodiscard]] double cohesion_share(const Vec3& normal, std::span<const ContactPatch> patches) const {
+    double sharers = 0;
+    for (const ContactPatch& patch : patches) {
+      const double likeness = patch.normal == normal ? 1 : std::max(0.0, dot(patch.normal, normal));
+      for (const PatchPoint& point : block_.shapes->contacts.points_of(patch)) {
+        sharers += point.gap < touching_gap * patch.diameter ? likeness : 0;
+      }
+    }
+    return 1 / std::max(sharers, 1.0);
+  }
+
+  /// What a pair's vanished features remembered, as when a body rolls, goes to the nearest of the new ones.
   void add_shape_pair(std::span<const ContactPatch> patches, const Sides& sides) {
     const ShapePair& pair = tile_.shape_pairs[patches[0].pair];
     const auto points = std::span(block_.shapes->contacts.points)
@@ -235,8 +247,6 @@ class TermWriter {
              std::ranges::none_of(records, [&](const auto& old) { return belongs_to(old, point.feature); });
     };
     const auto heirs = static_cast<double>(std::ranges::count_if(points, is_heir));
-    const auto touching = static_cast<double>(
-        std::ranges::count_if(points, [&](const PatchPoint& point) { return point.gap < reach; }));
     ContactMemory inheritance;
     for (const FeatureImpulse& old : records) {
       if (heirs > 0 && std::ranges::none_of(
@@ -246,6 +256,7 @@ class TermWriter {
     }
     for (const ContactPatch& patch : patches) {
       set_turning(patch, sides);
+      const double share = fresh_ && laws_.used.cohesion ? cohesion_share(patch.normal, patches) : 0;
       for (std::uint32_t i = 0; i < patch.points; ++i) {
         const PatchPoint& point = block_.shapes->contacts.points_of(patch)[i];
         ContactMemory memory = is_heir(point) ? inheritance : ContactMemory{};
@@ -254,7 +265,7 @@ class TermWriter {
             read_memory(old, 1, memory);
           }
         }
-        add_point(patch, i, sides, memory, fresh_ ? 1 / std::max(touching, 1.0) : 0);
+        add_point(patch, i, sides, memory, share);
       }
     }
   }

@@ -56,11 +56,12 @@ class Probed {
   std::vector<std::pair<std::size_t, ProbeMap>> maps_;
 };
 
-std::string scene_with(const std::string& gravity, double end, double friction = 0, double cohesion = 0) {
+std::string scene_with(const std::string& gravity, double end, double friction = 0,
+                       const std::string& laws = "") {
   return fmt::format(
       "gravity = {}\ntime = {{ step = 0.005, end = {} }}\n"
-      "materials.m = {{ density = 1000, friction = {}, cohesion = {} }}\n",
-      gravity, end, friction, cohesion);
+      "materials.m = {{ density = 1000, friction = {} {} }}\n",
+      gravity, end, friction, laws);
 }
 
 std::string ball(const Vec3& at, double radius, const std::string& more = "") {
@@ -213,17 +214,16 @@ region = { min = [5, 5, 5], max = [6, 6, 6] }
   EXPECT_TRUE(std::isnan(found["void.vx"]));
 }
 
-TEST(Probes, ABodyThatHangsByCohesionPullsAtItsWallAndWearsIt) {
-  for (const std::string shape :
-       {"shape = 'sphere'\nradius = 0.05", "shape = 'box'\nsize = [0.1, 0.1, 0.1]"}) {
-    const Probed found(scene_with("[0, 0, 10]", 0.2, 0.2, 25) + R"(
+/// A body of 1 kg that a joint keeps in place on a probed belt.
+std::string on_a_belt(const std::string& shape, const std::string& speed) {
+  return fmt::format(R"(
 [[body]]
 name = "belt"
 shape = "box"
 size = [2, 1, 0.2]
 position = [0, 0, -0.1]
 fixed = true
-surface_velocity = [-1, 0, 0]
+surface_velocity = ["{}", 0, 0]
 [[joint]]
 type = "prismatic"
 bodies = ["world", "grain"]
@@ -236,9 +236,38 @@ body = "belt"
 name = "grain"
 mass = 1
 position = [0, 0.2, 0.05]
-)" + shape);
+{})",
+                     speed, shape);
+}
+
+TEST(Probes, ABodyThatHangsByCohesionPullsAtItsWallAndWearsIt) {
+  for (const std::string shape :
+       {"shape = 'sphere'\nradius = 0.05", "shape = 'box'\nsize = [0.1, 0.1, 0.1]"}) {
+    const Probed found(scene_with("[0, 0, 10]", 0.2, 0.2, ", cohesion = 25") + on_a_belt(shape, "1"));
     EXPECT_NEAR(found["skin.normal_force"], -10, 0.01) << shape;
     EXPECT_NEAR(found["skin.wear_volume"], (25 - 10) * 0.2, 0.03) << shape;
+  }
+}
+
+TEST(Probes, ABristleWearsItsWallOnlyOnceItSlides) {
+  for (const std::string shape :
+       {"shape = 'sphere'\nradius = 0.05", "shape = 'box'\nsize = [0.1, 0.1, 0.1]"}) {
+    const auto wear = [&](const std::string& belt_speed) {
+      return Probed(scene_with("[0, 0, -10]", 0.5, 0.5, ", tangential_stiffness = 1000") +
+                    on_a_belt(shape, belt_speed))["skin.wear_volume"];
+    };
+    EXPECT_NEAR(wear("0.01*sin(40*t)"), 0, 1e-4) << shape;
+    EXPECT_NEAR(wear("1"), 10 * 0.5, 0.1) << shape;
+  }
+}
+
+TEST(Probes, CountBondsWhoseForcesCancel) {
+  for (const std::string precision : {"mixed", "double"}) {
+    const Probed found(scene_with("[0, 0, 0]", 0.05, 0.5, ", cohesion = 1") + "solver.precision = '" +
+                       precision + "'\n[[body]]\nshape = 'plane'\n" + ball({0, 0, 0.125}, 0.125) +
+                       ball({0, 0, 0.375}, 0.125) + ball({0, 0, 0.75}, 0.125) +
+                       "[[probe]]\nname = 'all'\nregion = { min = [-1, -1, 0], max = [1, 1, 1] }\n");
+    EXPECT_DOUBLE_EQ(found["all.coordination"], (2 + 1 + 0) / 3.0) << precision;
   }
 }
 

@@ -150,6 +150,20 @@ TEST(Cohesion, HoldsUpToThePullOffForce) {
   }
 }
 
+TEST(Cohesion, PullsWithAllOfItsForceAtEachSideOfACorner) {
+  const TriangleSoup corner{.vertices = {{-0.1, -1, 0}, {-0.1, 1, 0}, {1, 0, 0}, {-0.1, 0, 1}},
+                            .triangles = {{0, 2, 1}, {0, 1, 3}}};
+  for (const std::string shape :
+       {"shape = 'sphere'; radius = 0.1", "shape = 'box'; size = [0.2, 0.2, 0.2]"}) {
+    for (const double part : {0.95, 1.05}) {
+      Trial trial(head_with("cohesion = 10", 0.005, 0, {0, 0, g}) + mesh_ground +
+                      body(fmt::format("{}; position = [0, 0, 0.1]; mass = {}", shape, part * 10 / g)),
+                  corner);
+      EXPECT_EQ(trial.shift_until(0.2) > 0.01, part > 1) << shape;
+    }
+  }
+}
+
 TEST(Materials, GiveAPairTheSmallerCoefficientAndTheirSpringsInSeries) {
   const std::string text = head_with("restitution = 0.3; stiffness = 100; damping = 8", 0.01, 0.5) +
                            "[materials.tar]\nfriction = 0.4\nstatic_friction = 0.9\nrestitution = 0.7\n"
