@@ -42,11 +42,11 @@ void require_satisfied(const WorldState& state, const std::vector<JointReport>& 
   }
   const Clock& clock = state.ledger.clock;
   const std::string message = fmt::format(
-      "{}: joint \"{}\" cannot be satisfied{}{} at step {} (t = {:.6g}); {}", joints[0]->where,
+      "{}: joint \"{}\" cannot be satisfied{}{} at step {} (t = {:.6g}); {}{}", joints[0]->where,
       joints[0]->name, others, joints.size() > most_names ? " and more" : "", clock.step, clock.time(),
-      joints[0]->motor
-          ? "give the motor a max_effort, or a motion that the mechanism can follow"
-          : "free the mechanism to follow the motions that are prescribed, or shorten time.step");
+      joints[0]->motor ? "give the motor a max_effort, or a motion that the mechanism can follow"
+                       : "free the mechanism to follow the motions that are prescribed, or shorten time.step",
+      joints.size() > 1 ? "; if they form a loop, write its anchors and axes to 12 digits" : "");
   if (clock.step == 0) {
     throw InputError(message);
   }

@@ -10,9 +10,6 @@ namespace {
 
 constexpr std::string_view world = "world";
 
-/// In radians. Directions that are this near to parallel or to square are meant to be so.
-constexpr double rounded_angle = 0.01;
-
 Expression read_expression(const Field& field) {
   return field.node().is<std::string>() ? Expression::parse(field.text(), field.title())
                                         : Expression(field.real());
@@ -127,28 +124,17 @@ void read_axes(const Field& entry, const std::string& no_effect, JointSpec& join
     return;
   }
   const Vec3 second = entry.require("second_axis").unit_vector();
-  if (std::abs(dot(second, joint.axis)) > rounded_angle) {
+  constexpr double rounded_cosine = 0.01;
+  if (std::abs(dot(second, joint.axis)) > rounded_cosine) {
     entry.require("second_axis").must_be("at right angles to the axis");
   }
   joint.second_axis = direction(second - dot(second, joint.axis) * joint.axis);
 }
 
-/// All that is fixed counts as one body.
-bool join_the_same(const JointSpec& a, const JointSpec& b, const Scene& scene) {
-  const auto movers = [&](const JointSpec& joint) {
-    std::array ends = joint.bodies;
-    for (BodyChoice& end : ends) {
-      end = can_move(end, scene) ? end : std::nullopt;
-    }
-    std::ranges::sort(ends);
-    return ends;
-  };
-  return movers(a) == movers(b);
-}
-
 /// Two bearings lock their shaft unless they agree to more digits than anyone writes.
 void align_with(const JointSpec& earlier, JointSpec& joint) {
   using enum JointType;
+  constexpr double rounded_angle = 0.002;  // As of three digits.
   const auto has_axis = [](const JointSpec& each) {
     return each.type == revolute || each.type == cylindrical || each.type == prismatic;
   };
@@ -211,7 +197,7 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
   read_place(entry, no_effect, scene, joint);
   read_axes(entry, no_effect, joint);
   for (const JointSpec& earlier : scene.joints) {
-    if (join_the_same(earlier, joint, scene)) {
+    if (std::ranges::is_permutation(earlier.bodies, joint.bodies)) {
       align_with(earlier, joint);
     }
   }

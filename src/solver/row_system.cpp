@@ -267,7 +267,8 @@ std::vector<double> RowSystem::speeds_from(const std::vector<double>& impulses) 
 
 // Solving for the speeds that the impulses give finds the least impulses that give them, and the rest is
 // strain. To the factors, the load on a long or light member looks like strain too. So they only
-// precondition conjugate gradients, which take about a step for each such load.
+// precondition conjugate gradients, which take about a step for each such load. Those stop at the noise of
+// the strain, which can dwarf the loads, so one plain step comes first.
 std::vector<double> RowSystem::strain() {
   std::vector<double> rest(rows_.size());
   double noise = 0;
@@ -275,6 +276,10 @@ std::vector<double> RowSystem::strain() {
     rest[i] = rows_[i].held ? rows_[i].impulse : 0;
     noise += softest_load * softest_load * softness_[i] * rest[i] * rest[i];
   }
+  values_ = speeds_from(rest);
+  solve_held(values_);
+  std::ranges::transform(rest, values_, rest.begin(), std::minus{});
+
   std::vector<double> direction(rows_.size());
   double last_size = HUGE_VAL;
   for (int load = 0; load < most_loads; ++load) {

@@ -183,6 +183,33 @@ TEST(Joints, BearingsWrittenToThreeDigitsDoNotLockTheirShaft) {
   }
 }
 
+TEST(Joints, ALoopThatIsSlightlyOutOfTrueReportsItsLoads) {
+  const auto crank_with = [](double tilt) {
+    std::string text = slider_crank(0.002, "{ speed = 6 }");
+    const Vec3 along = direction({2, 1, 2});
+    const Vec3 tilted = along + tilt * direction({1, 2, -2});
+    return text.replace(text.rfind(toml(along)), toml(along).size(), toml(tilted));
+  };
+  for (const double tilt : {1e-9, 1e-8, 3e-8}) {
+    Trial exact(crank_with(0));
+    Trial rounded(crank_with(tilt));
+    rounded.run(1, [&] {
+      exact.run(time_of(rounded.world));
+      ASSERT_NEAR(joint_state(rounded).effort, joint_state(exact).effort, 0.05) << tilt;
+    });
+  }
+}
+
+TEST(Joints, APinNearTheAxisDrivesAShaft) {
+  Trial trial(head(0.01, 0, {}) +
+              body("name = 'dog'; shape = 'sphere'; radius = 0.01; position = [0, 0, 9]; fixed = true;"
+                   "angular_velocity = [0, 0, 5]") +
+              ball("shaft", 1, {}, "angular_velocity = [0, 0, 4]") + hinge("world", "shaft", {}, {0, 0, 1}) +
+              joint("type = 'spherical'; bodies = ['dog', 'shaft']; anchor = [0.015, 0, 8]"));
+  trial.run(1);
+  EXPECT_NEAR(joint_state(trial).position, 5, 1e-4);
+}
+
 TEST(Joints, HingesOnDifferentLinesLockTheirDoor) {
   Trial trial(head(0.01, 0, {}) + ball("door", 1, {}, "angular_velocity = [0, 0, 1]") +
               hinge("world", "door", {0, 0, 1}, {0, 0, 1}) + hinge("world", "door", {0.1, 0, -1}, {0, 0, 1}));
