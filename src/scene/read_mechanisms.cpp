@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/frame.hpp"
+
 namespace scree {
 namespace {
 
@@ -128,7 +130,7 @@ void read_axes(const Field& entry, const std::string& no_effect, JointSpec& join
   if (std::abs(dot(second, joint.axis)) > rounded_cosine) {
     entry.require("second_axis").must_be("at right angles to the axis");
   }
-  joint.second_axis = direction(second - dot(second, joint.axis) * joint.axis);
+  joint.second_axis = direction(geometry::without(second, joint.axis));
 }
 
 /// Two bearings lock their shaft unless they agree to more digits than anyone writes.
@@ -150,7 +152,7 @@ void align_with(const JointSpec& earlier, JointSpec& joint) {
   if (is_bearing(earlier) && is_bearing(joint) && (has_axis(earlier) || has_axis(joint))) {
     const Vec3& axis = has_axis(earlier) ? earlier.axis : joint.axis;
     const Vec3 apart = joint.anchors[0] - earlier.anchors[0];
-    if (const Vec3 aside = apart - dot(apart, axis) * axis; norm(aside) < rounded_angle * norm(apart)) {
+    if (const Vec3 aside = geometry::without(apart, axis); norm(aside) < rounded_angle * norm(apart)) {
       joint.anchors.fill(joint.anchors[0] - aside);
     }
   }

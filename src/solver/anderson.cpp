@@ -1,7 +1,8 @@
 #include "solver/anderson.hpp"
 
 #include <cmath>
-#include <numeric>
+
+#include "solver/list_algebra.hpp"
 
 namespace scree {
 namespace {
@@ -10,16 +11,6 @@ constexpr std::size_t most_changes = 8;
 
 /// A change with less than this of its length in a new direction says nothing but noise.
 constexpr double least_novelty = 1e-6;
-
-double inner(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-void subtract(std::vector<double>& from, double factor, const std::vector<double>& term) {
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    from[i] -= factor * term[i];
-  }
-}
 
 }  // namespace
 

@@ -135,9 +135,8 @@ class TiledSolver final : public ContactSolver {
     const Block<Real>& block = problem_.block(tile);
     for (const WallContact& contact : block.wall_contacts) {
       const Vec3 impulse = impulse_at(block.impulses[problem_.latest_side()], contact.slot);
-      const HiddenParts parts =
-          block.laws ? block.laws->spheres.hidden_parts(contact.slot, impulse) : HiddenParts{};
-      visit(contact, mass_unit_ * impulse, {mass_unit_ * parts.pull, parts.bending});
+      visit(contact, mass_unit_ * impulse,
+            block.laws ? block.laws->spheres.hidden_parts(contact.slot, impulse, mass_unit_) : HiddenParts{});
     }
   }
 
@@ -159,12 +158,13 @@ class TiledSolver final : public ContactSolver {
     for (std::size_t i = 0; shapes != nullptr && i < shapes->packed; ++i) {
       const ContactPatch& patch = shapes->contacts.patches[i];
       for (std::uint32_t point = 0; point < patch.points; ++point) {
-        const std::size_t slot = shapes->slot_of(patch, point);
         HiddenParts parts;
         if (laws != nullptr) {
-          parts = laws->points.hidden_parts(slot, impulse_at(shapes->impulses[problem_.latest_side()], slot));
+          const std::size_t slot = shapes->slot_of(patch, point);
+          parts = laws->points.hidden_parts(slot, impulse_at(shapes->impulses[problem_.latest_side()], slot),
+                                            mass_unit_);
           const auto axes = axes_of(shapes->batches[patch.slot / batch_size].directions, slot % batch_size);
-          parts = {mass_unit_ * parts.pull, combination(axes, parts.bending)};
+          parts.bending = combination(axes, parts.bending);
         }
         visit(patch, shapes->contacts.points_of(patch)[point],
               mass_unit_ * shapes->impulse(patch, point, problem_.latest_side()), parts);

@@ -48,11 +48,12 @@ struct LawPart {
   std::array<Buffer<VectorLanes<Real>>, 2> couples;
   std::vector<LawContact> contacts;
 
-  /// In the units and axes of the contact's impulse.
-  [[nodiscard]] HiddenParts hidden_parts(std::size_t slot, const Vec3& impulse) const {
+  /// `impulse` is the block's own, and the bending is in its axes.
+  [[nodiscard]] HiddenParts hidden_parts(std::size_t slot, const Vec3& impulse, double mass_unit) const {
     const LawLanes<Real>& lanes = terms[slot / batch_size];
     const std::size_t lane = slot % batch_size;
-    return {lanes.cohesion[lane], lanes.shear_softness[lane] * (lane_of(lanes.bristle, lane) - impulse)};
+    return {mass_unit * lanes.cohesion[lane],
+            lanes.shear_softness[lane] * (lane_of(lanes.bristle, lane) - impulse)};
   }
 
   void clear() {

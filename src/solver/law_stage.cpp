@@ -318,7 +318,7 @@ class TermWriter {
       set_push_apart(start, tile_.bodies[pair.first], point.first_arm, -1);
     }
     const GroupId other = wall != nullptr ? wall->group : tile_.bodies[pair.first].group;
-    const auto slot = static_cast<std::uint32_t>((batch.first_point + index) * batch_size + lane);
+    const auto slot = static_cast<std::uint32_t>(shapes.slot_of(patch, index));
     biases[lane] =
         place<false>(laws_.points, {&context_.scene->contact(other, body.group), pair, point.feature, slot},
                      start, memory, axes_of(batch.directions, lane));

@@ -2,7 +2,8 @@
 
 #include <Eigen/SparseCholesky>
 #include <algorithm>
-#include <numeric>
+
+#include "solver/list_algebra.hpp"
 
 namespace scree {
 namespace {
@@ -15,10 +16,6 @@ constexpr double regularisation_of_trees = 1e-15;
 /// A load is told from a strain down to this stiffness, in regularisations. Rounding hides any that is less.
 constexpr double softest_load = 1e-5;
 constexpr int most_loads = 24;
-
-double inner(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 }  // namespace
 
@@ -278,7 +275,7 @@ std::vector<double> RowSystem::strain() {
   }
   values_ = speeds_from(rest);
   solve_held(values_);
-  std::ranges::transform(rest, values_, rest.begin(), std::minus{});
+  subtract(rest, 1, values_);
 
   std::vector<double> direction(rows_.size());
   double last_size = HUGE_VAL;

@@ -8,61 +8,14 @@
 
 #include "analysis/bins.hpp"
 #include "analysis/entry_log.hpp"
-#include "analysis/loaded_contacts.hpp"
 #include "core/random.hpp"
-#include "support/worlds.hpp"
+#include "dynamics/probed.hpp"
 
-namespace scree {
+namespace scree::probe_scenes {
 namespace {
 
 using std::numbers::pi;
 using ::testing::HasSubstr;
-
-/// Runs a scene to its end, and keeps what its probes then say.
-class Probed {
- public:
-  explicit Probed(const std::string& text, const Overrides& overrides = {})
-      : world(world_of(text, overrides)), probes_(world) {
-    probes_.measure(world);
-    while (!world.ledger().clock.has_reached(world.scene().time.end)) {
-      world.advance([&] {
-        probes_.measure(world);
-        network = contact_network(world.state());
-      });
-    }
-    maps_ = probes_.take_maps();
-  }
-
-  double operator[](const std::string& column) const {
-    const std::vector<std::string> columns = probes_.columns();
-    return probes_.values().at(std::ranges::find(columns, column) - columns.begin());
-  }
-
-  [[nodiscard]] std::vector<double> map(std::size_t which, const std::string& column) const {
-    const ProbeMap& map = maps_.at(which).second;
-    std::vector<double> values;
-    for (std::size_t at = std::ranges::find(map.columns, column) - map.columns.begin(); at < map.rows.size();
-         at += map.columns.size()) {
-      values.push_back(map.rows[at]);
-    }
-    return values;
-  }
-
-  World world;
-  std::vector<NetworkLink> network;
-
- private:
-  Probes probes_;
-  std::vector<std::pair<std::size_t, ProbeMap>> maps_;
-};
-
-std::string scene_with(const std::string& gravity, double end, double friction = 0,
-                       const std::string& laws = "") {
-  return fmt::format(
-      "gravity = {}\ntime = {{ step = 0.005, end = {} }}\n"
-      "materials.m = {{ density = 1000, friction = {} {} }}\n",
-      gravity, end, friction, laws);
-}
 
 std::string ball(const Vec3& at, double radius, const std::string& more = "") {
   return fmt::format("[[body]]\nshape = 'sphere'\nradius = {}\nmass = 1\nposition = [{}, {}, {}]\n{}\n",
@@ -214,103 +167,15 @@ region = { min = [5, 5, 5], max = [6, 6, 6] }
   EXPECT_TRUE(std::isnan(found["void.vx"]));
 }
 
-/// A body of 1 kg that a joint keeps in place on a probed belt.
-std::string on_a_belt(const std::string& shape, const std::string& speed) {
-  return fmt::format(R"(
-[[body]]
-name = "belt"
-shape = "box"
-size = [2, 1, 0.2]
-position = [0, 0, -0.1]
-fixed = true
-surface_velocity = ["{}", 0, 0]
-[[joint]]
-type = "prismatic"
-bodies = ["world", "grain"]
-axis = [0, 0, 1]
-[[probe]]
-name = "skin"
-type = "wall"
-body = "belt"
-[[body]]
-name = "grain"
-mass = 1
-position = [0, 0.2, 0.05]
-{})",
-                     speed, shape);
-}
-
-TEST(Probes, ABodyThatHangsByCohesionPullsAtItsWallAndWearsIt) {
-  for (const std::string shape :
-       {"shape = 'sphere'\nradius = 0.05", "shape = 'box'\nsize = [0.1, 0.1, 0.1]"}) {
-    const Probed found(scene_with("[0, 0, 10]", 0.2, 0.2, ", cohesion = 25") + on_a_belt(shape, "1"));
-    EXPECT_NEAR(found["skin.normal_force"], -10, 0.01) << shape;
-    EXPECT_NEAR(found["skin.wear_volume"], (25 - 10) * 0.2, 0.03) << shape;
-  }
-}
-
-TEST(Probes, ABristleWearsItsWallOnlyOnceItSlides) {
-  for (const std::string shape :
-       {"shape = 'sphere'\nradius = 0.05", "shape = 'box'\nsize = [0.1, 0.1, 0.1]"}) {
-    const auto wear = [&](const std::string& belt_speed) {
-      return Probed(scene_with("[0, 0, -10]", 0.5, 0.5, ", tangential_stiffness = 1000") +
-                    on_a_belt(shape, belt_speed))["skin.wear_volume"];
-    };
-    EXPECT_NEAR(wear("0.01*sin(40*t)"), 0, 1e-4) << shape;
-    EXPECT_NEAR(wear("1"), 10 * 0.5, 0.1) << shape;
-  }
-}
-
 TEST(Probes, CountBondsWhoseForcesCancel) {
   for (const std::string precision : {"mixed", "double"}) {
-    const Probed found(scene_with("[0, 0, 0]", 0.05, 0.5, ", cohesion = 1") + "solver.precision = '" +
-                       precision + "'\n[[body]]\nshape = 'plane'\n" + ball({0, 0, 0.125}, 0.125) +
-                       ball({0, 0, 0.375}, 0.125) + ball({0, 0, 0.75}, 0.125) +
-                       "[[probe]]\nname = 'all'\nregion = { min = [-1, -1, 0], max = [1, 1, 1] }\n");
+    const Probed found(scene_with("[0, 0, 0]", 0.05, 0.5) + "[[body]]\nshape = 'plane'\n" +
+                           ball({0, 0, 0.125}, 0.125) + ball({0, 0, 0.375}, 0.125) +
+                           ball({0, 0, 0.75}, 0.125) +
+                           "[[probe]]\nname = 'all'\nregion = { min = [-1, -1, 0], max = [1, 1, 1] }\n",
+                       {"materials.m.cohesion=1", "solver.precision=" + precision});
     EXPECT_DOUBLE_EQ(found["all.coordination"], (2 + 1 + 0) / 3.0) << precision;
   }
-}
-
-TEST(Probes, ASlidingBoxPressesAndWearsTheTrianglesUnderIt) {
-  const Probed found(scene_with("[0, 0, -10]", 0.2, 0.2) + R"(
-[[body]]
-name = "slab"
-shape = "box"
-size = [2, 1, 0.2]
-position = [0, 0, -0.1]
-fixed = true
-surface_velocity = [-1, 0, 0]
-[[body]]
-shape = "box"
-size = [0.1, 0.1, 0.1]
-position = [0, 0.2, 0.05]
-velocity = [2, 0, 0]
-[[probe]]
-name = "skin"
-type = "wall"
-body = "slab"
-resolution = 0.1
-wear_coefficient = 1e-6
-[[probe]]
-name = "block"
-region = { min = [-1, -1, 0], max = [1, 1, 0.2] }
-)");
-  // It slides over the belt at 3 - 2 t, taken at the end of each step, under a weight of 10.
-  EXPECT_NEAR(found["skin.normal_force"], 10, 0.01);
-  EXPECT_NEAR(found["skin.wear_volume"], 1e-6 * 10 * 0.2 * (3 - 0.205), 1e-8);
-  const auto [x, y, z, area, wear, pressure] =
-      std::tuple(found.map(0, "x"), found.map(0, "y"), found.map(0, "z"), found.map(0, "area"),
-                 found.map(0, "wear"), found.map(0, "mean_pressure"));
-  EXPECT_NEAR(std::accumulate(area.begin(), area.end(), 0.0), 5.2, 1e-9);
-  EXPECT_NEAR(std::inner_product(area.begin(), area.end(), pressure.begin(), 0.0), 10, 0.01);
-  for (std::size_t i = 0; i < wear.size(); ++i) {
-    if (wear[i] > 0) {
-      EXPECT_TRUE(std::abs(z[i]) < 1e-9 && std::abs(y[i] - 0.2) < 0.12 && x[i] > -0.12 && x[i] < 0.48) << i;
-    }
-  }
-  EXPECT_EQ(found["block.coordination"], 1);
-  EXPECT_NEAR(found["block.solid_fraction"], 0.001 / 0.8, 1e-4);
-  EXPECT_NEAR(found["block.szz"], 10 * 0.05 / 0.8, 1e-3);
 }
 
 TEST(Probes, FlowIsNetAndCountsOnceAtRoundNumbersAndPeriodicFaces) {
@@ -503,4 +368,4 @@ TEST(Probes, BadKeysAreRefusedByName) {
 }
 
 }  // namespace
-}  // namespace scree
+}  // namespace scree::probe_scenes
