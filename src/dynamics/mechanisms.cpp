@@ -46,7 +46,7 @@ void require_satisfied(const WorldState& state, const std::vector<JointReport>& 
       joints[0]->name, others, joints.size() > most_names ? " and more" : "", clock.step, clock.time(),
       joints[0]->motor ? "give the motor a max_effort, or a motion that the mechanism can follow"
                        : "free the mechanism to follow the motions that are prescribed, or shorten time.step",
-      joints.size() > 1 ? "; if they form a loop, write its anchors and axes to 12 digits" : "");
+      joints.size() > 1 ? "; if they form a loop, write its anchors and axes to more digits" : "");
   if (clock.step == 0) {
     throw InputError(message);
   }

@@ -9,8 +9,16 @@
 #include "dynamics/setup.hpp"
 #include "dynamics/step.hpp"
 #include "dynamics/tracking.hpp"
+#include "mechanics/loop_truing.hpp"
 
 namespace scree {
+
+World::State::State(Scene described, const Communicator& communicator)
+    : scene(std::move(described)),
+      ranks(communicator),
+      solver(make_contact_solver(scene.solver.precision, ranks, clock)),
+      warnings(true_up_loops(scene)),
+      contact_wrenches(scene.bodies.size()) {}
 
 World::World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing)
     : state_(std::make_unique<State>(std::move(scene), ranks)) {

@@ -37,11 +37,7 @@ struct Balancing {
 };
 
 struct World::State {
-  State(Scene described, const Communicator& communicator)
-      : scene(std::move(described)),
-        ranks(communicator),
-        solver(make_contact_solver(scene.solver.precision, ranks, clock)),
-        contact_wrenches(scene.bodies.size()) {}
+  State(Scene described, const Communicator& communicator);
 
   Scene scene;
   Communicator ranks;

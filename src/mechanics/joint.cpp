@@ -52,7 +52,10 @@ Pose start_pose(const Scene& scene, const BodyChoice& body) {
 }
 
 Joint joint_of(const JointSpec& spec, const Scene& scene) {
-  const PosePair poses = start_poses(spec.bodies, scene);
+  return joint_of(spec, start_poses(spec.bodies, scene));
+}
+
+Joint joint_of(const JointSpec& spec, const PosePair& poses) {
   const Vec3 across =
       spec.type == JointType::universal ? spec.second_axis : geometry::perpendicular(spec.axis);
   Joint joint{.type = spec.type,

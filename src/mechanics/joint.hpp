@@ -61,6 +61,8 @@ struct Joint {
   [[nodiscard]] bool slides() const { return type == JointType::prismatic || type == JointType::cylindrical; }
 };
 
+/// Between bodies that start in the given poses, or where the scene puts them.
+Joint joint_of(const JointSpec& spec, const PosePair& poses);
 Joint joint_of(const JointSpec& spec, const Scene& scene);
 
 /// Their number depends only on the joint. The gradients of angles are exact where the joint is closed.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/vec3.hpp"
+#include "core/quaternion.hpp"
 
 namespace scree {
 
@@ -18,5 +18,9 @@ inline Screw operator-(const Screw& a, const Screw& b) {
 }
 inline Screw operator*(double factor, const Screw& a) { return {factor * a.linear, factor * a.angular}; }
 inline Screw& operator+=(Screw& a, const Screw& b) { return a = a + b; }
+
+inline Pose moved(const Pose& pose, const Screw& move) {
+  return {pose.position + move.linear, turned(pose.orientation, move.angular)};
+}
 
 }  // namespace scree

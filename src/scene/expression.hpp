@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <string>
@@ -35,6 +36,10 @@ struct VectorExpression {
 
   [[nodiscard]] Vec3 at(double time) const {
     return {components[0].at(time), components[1].at(time), components[2].at(time)};
+  }
+
+  [[nodiscard]] bool is_zero() const {
+    return std::ranges::all_of(components, &Expression::is_constant) && at(0) == Vec3{};
   }
 };
 

@@ -36,6 +36,10 @@ struct JointSpec {
   std::optional<std::array<double, 2>> limits;
   double friction = 0;  ///< The largest torque or force that it resists.
   std::optional<MotorSpec> motor;
+
+  [[nodiscard]] bool has_axis() const {
+    return type != JointType::spherical && type != JointType::fixed && type != JointType::distance;
+  }
 };
 
 struct SpringSpec {

@@ -61,11 +61,6 @@ std::array<Vec3, 2> read_anchors(const Field& entry) {
   return {points[0].vector(), points[1].vector()};
 }
 
-bool is_zero(const VectorExpression& vector) {
-  return std::ranges::all_of(vector.components,
-                             [](const Expression& part) { return part.is_constant() && part.at(0) == 0; });
-}
-
 /// Returns the time from which both bodies are present.
 double check_meeting(const Field& entry, const std::array<BodyChoice, 2>& bodies, const Scene& scene) {
   double time = 0;
@@ -87,8 +82,7 @@ void check_joining(const Field& entry, const JointSpec& joint, const Scene& scen
   const double time = check_meeting(entry, joint.bodies, scene);
   for (const BodyChoice& choice : joint.bodies) {
     const BodySpec* body = choice ? &scene.bodies[*choice] : nullptr;
-    if (body != nullptr && body->from < time &&
-        !(body->fixed && is_zero(body->velocity) && is_zero(body->angular_velocity))) {
+    if (body != nullptr && body->from < time && !body->stands_still()) {
       entry.require("bodies").fail(
           fmt::format("names \"{}\", which may have moved when the other body appears at t = {}; give both "
                       "the same \"from\"",
@@ -115,11 +109,10 @@ void read_place(const Field& entry, const std::string& no_effect, const Scene& s
 }
 
 void read_axes(const Field& entry, const std::string& no_effect, JointSpec& joint) {
-  if (joint.type == JointType::spherical || joint.type == JointType::fixed ||
-      joint.type == JointType::distance) {
-    entry.refuse("axis", no_effect);
-  } else {
+  if (joint.has_axis()) {
     joint.axis = entry.require("axis").unit_vector();
+  } else {
+    entry.refuse("axis", no_effect);
   }
   if (joint.type != JointType::universal) {
     entry.refuse("second_axis", no_effect);
@@ -131,31 +124,6 @@ void read_axes(const Field& entry, const std::string& no_effect, JointSpec& join
     entry.require("second_axis").must_be("at right angles to the axis");
   }
   joint.second_axis = direction(geometry::without(second, joint.axis));
-}
-
-/// Two bearings lock their shaft unless they agree to more digits than anyone writes.
-void align_with(const JointSpec& earlier, JointSpec& joint) {
-  using enum JointType;
-  constexpr double rounded_angle = 0.002;  // As of three digits.
-  const auto has_axis = [](const JointSpec& each) {
-    return each.type == revolute || each.type == cylindrical || each.type == prismatic;
-  };
-  const auto is_bearing = [](const JointSpec& each) {
-    return each.type == revolute || each.type == cylindrical || each.type == spherical;
-  };
-  if (has_axis(earlier) && has_axis(joint)) {
-    if (norm(cross(earlier.axis, joint.axis)) > rounded_angle) {
-      return;
-    }
-    joint.axis = std::copysign(1.0, dot(earlier.axis, joint.axis)) * earlier.axis;
-  }
-  if (is_bearing(earlier) && is_bearing(joint) && (has_axis(earlier) || has_axis(joint))) {
-    const Vec3& axis = has_axis(earlier) ? earlier.axis : joint.axis;
-    const Vec3 apart = joint.anchors[0] - earlier.anchors[0];
-    if (const Vec3 aside = geometry::without(apart, axis); norm(aside) < rounded_angle * norm(apart)) {
-      joint.anchors.fill(joint.anchors[0] - aside);
-    }
-  }
 }
 
 /// The room for numbers that were rounded when they were written.
@@ -198,11 +166,6 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
   const std::string no_effect = fmt::format("has no effect on a {} joint", joint_type_words[type]);
   read_place(entry, no_effect, scene, joint);
   read_axes(entry, no_effect, joint);
-  for (const JointSpec& earlier : scene.joints) {
-    if (std::ranges::is_permutation(earlier.bodies, joint.bodies)) {
-      align_with(earlier, joint);
-    }
-  }
   entry.read("collide", joint.collide, &Field::flag);
   if (joint.collide && !(joint.bodies[0] && joint.bodies[1])) {
     entry.refuse("collide", R"(has no effect on a joint to "world", which has no shape)");

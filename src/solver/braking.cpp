@@ -61,7 +61,7 @@ class PushTrial {
   [[nodiscard]] std::vector<double> mobilities(std::span<const double> lags) const {
     std::vector<RowEnds> ends(rows_.size());
     std::ranges::transform(rows_, ends.begin(), &SystemRow::ends);
-    RowSystem system(ends, linkage_.parts.size(), true);
+    RowSystem system(ends, linkage_.parts.size(), std::vector(ends.size(), true));
     std::ranges::copy(rows_, system.rows().begin());
     system.assemble(bodies_);
     std::vector<double> found(lags.size(), HUGE_VAL);

@@ -14,34 +14,20 @@ constexpr double closure = 1e-10;
 constexpr int most_bendings = 60;
 constexpr int most_bendings_without_gain = 6;
 
-/// Bending is wild if its change of velocity has this part of the energy, as it has at about a radian a step;
-/// but not under this many least radii a step. A part's own energy is no measure: a piston has none where it
-/// is bent most.
+/// Bending is wild if it adds this part to the energy, or if its change of velocity has as much, as at about
+/// a radian a step. A part's own energy is no measure: a piston has none where it is bent most.
 constexpr double wild_energy = 0.25;
+
+/// Any change of under this many least radii a step is slight.
 constexpr double calm_speed = 1e-3;
 
-/// A part that has this much of the inertia that its load asks for is still stable.
-constexpr double enough_inertia = 2.0 / 3;
 constexpr int most_stiffenings = 4;
-
-/// The part of its lag that a flywheel still has after a step.
-constexpr double flywheel_slip = 0.5;
+constexpr int most_brakings = 4;
 
 Vec3 inertia_of(const Body& body, const Gyration& gyration) {
   const Vec3& radii = gyration.radii;
   return body.shaped ? body.mass * Vec3{radii.x * radii.x, radii.y * radii.y, radii.z * radii.z}
                      : all_axes(body.inertia);
-}
-
-/// A bound, about each of a body's axes, on how fast the torque of a load changes as the body turns.
-Vec3 turning_stiffness(const Mobility& body, const Vec3& arm, const Vec3& force, const Vec3& torque) {
-  Vec3 stiffness;
-  for (int k = 0; k < 3; ++k) {
-    const Vec3& axis = body.axes[k];
-    stiffness[k] = std::sqrt(squared_norm(cross(axis, force)) * squared_norm(cross(axis, arm))) +
-                   norm(cross(axis, torque));
-  }
-  return stiffness;
 }
 
 }  // namespace
@@ -138,121 +124,6 @@ JointState Mechanism::loaded_state(std::size_t joint) const {
   return state;
 }
 
-// An anchor may lie anywhere on a hinge's axis, and anywhere at all if nothing turns. From afar, a force and
-// a torque that cancel would each ask for inertia. So they are taken as near as can be to the lighter body.
-Vec3 Mechanism::load_point(const JointTie& tie, const Vec3& anchor) const {
-  const auto [first, second] = tie.ends;
-  const Vec3& centre =
-      start_poses_[mobilities_[first].linear > mobilities_[second].linear ? first : second].position;
-  const JointType type = tie.joint.type;
-  if (type == JointType::revolute || type == JointType::cylindrical) {
-    const Vec3 axis = rotate(start_poses_[second].orientation, tie.joint.axes[1]);
-    return anchor + dot(centre - anchor, axis) * axis;
-  }
-  return tie.joint.has_hinge() ? anchor : centre;
-}
-
-std::vector<Vec3> Mechanism::inertias_needed(std::span<const JointState> reactions) const {
-  std::vector<Vec3> needed(parts_.size());
-  const auto add = [&](std::uint32_t part, const Vec3& point, const Vec3& force, const Vec3& torque) {
-    const Vec3 stiffness =
-        turning_stiffness(mobilities_[part], point - start_poses_[part].position, force, torque);
-    needed[part] += inertia_for(1, step_) * stiffness;
-  };
-  for (std::size_t joint = 0; joint < reactions.size(); ++joint) {
-    const JointTie& tie = plan_.joints[joint];
-    for (std::size_t end = 0; end < 2 && is_present(tie.ends); ++end) {
-      const std::size_t holder = tie.joint.type == JointType::distance ? end : 1;
-      const Vec3 anchor = to_world(start_poses_[tie.ends[holder]], tie.joint.anchors[holder]);
-      const Vec3 point = load_point(tie, anchor);
-      const JointState& load = reactions[joint];
-      add(tie.ends[end], point, load.force, load.torque + cross(anchor - point, load.force));
-    }
-  }
-  for (std::size_t spring = 0; spring < plan_.springs.size(); ++spring) {
-    const SpringTie& tie = plan_.springs[spring];
-    for (std::size_t end = 0; end < 2 && is_present(tie.ends); ++end) {
-      add(tie.ends[end], to_world(start_poses_[tie.ends[end]], tie.spring.anchors[end]),
-          spring_loads_[spring].force, {});
-    }
-  }
-  return needed;
-}
-
-void Mechanism::add_inertia(std::span<const JointState> reactions, std::span<const Vec3> needed) {
-  for (std::size_t part = 0; part < plan_.moving; ++part) {
-    Vec3& angular = mobilities_[part].angular;
-    angular = min(angular, {1 / needed[part].x, 1 / needed[part].y, 1 / needed[part].z});
-  }
-  for (std::size_t joint = 0; joint < reactions.size(); ++joint) {
-    const JointTie& tie = plan_.joints[joint];
-    if (tie.joint.type == JointType::distance && is_present(tie.ends)) {
-      const JointRow line = length_row(tie.joint.anchors, pair_of(start_poses_, tie.ends));
-      const double tension = -dot(reactions[joint].force, line.linear);
-      aim_cross_rows(tie.cross_row(), tie.joint.anchors);
-      for (std::size_t row = tie.cross_row(); row < tie.end_row(); ++row) {
-        set_cross_law(row, tension / std::max(line.value, tolerance_), 1, joint_flutters_[joint]);
-      }
-    }
-  }
-  calm_springs();
-  system_.assemble(mobilities_);
-}
-
-bool Mechanism::lacks_inertia_across(std::size_t cross_row, double tension, double length) const {
-  const SystemRow& across = system_.rows()[cross_row];
-  const double inertia = 0.5 / (mobilities_[across.ends[0]].linear + mobilities_[across.ends[1]].linear) +
-                         (across.held ? 1 / across.compliance : 0);
-  return enough_inertia * inertia_for(tension, step_) > inertia * length;
-}
-
-/// Adds inertia if the loads have outgrown those of the last step, and says whether it did.
-bool Mechanism::stiffen() {
-  std::vector<JointState> reactions;
-  bool lacking = reload_springs();
-  for (const JointTie& tie : plan_.joints) {
-    reactions.push_back(loaded_state(reactions.size()));
-    if (tie.joint.type == JointType::distance && is_present(tie.ends)) {
-      const JointRow line = length_row(tie.joint.anchors, pair_of(start_poses_, tie.ends));
-      const double tension = -dot(reactions.back().force, line.linear);
-      lacking = lacking || lacks_inertia_across(tie.cross_row(), tension, line.value);
-    }
-  }
-  const std::vector<Vec3> needed = inertias_needed(reactions);
-  for (std::size_t part = 0; part < plan_.moving; ++part) {
-    for (int k = 0; k < 3; ++k) {
-      lacking = lacking || enough_inertia * needed[part][k] * mobilities_[part].angular[k] > 1;
-    }
-  }
-  if (lacking) {
-    add_inertia(reactions, needed);
-  }
-  return lacking;
-}
-
-std::vector<Vec3> Mechanism::next_flutters() const {
-  std::vector<Vec3> flutters;
-  const auto add = [&](const Vec3& flutter, const Vec3& change) {
-    flutters.push_back(relaxing_ ? flutter : flywheel_slip * (flutter + change));
-  };
-  for (std::size_t i = 0; i < plan_.moving; ++i) {
-    add(parts_[i].flutter, velocities_[i].angular - start_velocities_[i].angular);
-  }
-  for (std::size_t joint = 0; joint < plan_.joints.size(); ++joint) {
-    const JointTie& tie = plan_.joints[joint];
-    const auto [first, second] = tie.ends;
-    Vec3 change;
-    for (std::size_t i = tie.cross_row(); i < tie.end_row(); ++i) {
-      const JointRow& across = system_.rows()[i].gradient;
-      change += (across.rate(velocities_[first], velocities_[second]) -
-                 across.rate(start_velocities_[first], start_velocities_[second])) *
-                across.linear;
-    }
-    add(joint_flutters_[joint], change);
-  }
-  return flutters;
-}
-
 void Mechanism::respond(std::span<const Screw> contact_impulses) {
   velocities_ = start_velocities_;
   const double load_time = relaxing_ ? 0 : step_;
@@ -334,6 +205,23 @@ Vec3 Mechanism::common_drift() const {
   return drift;
 }
 
+/// Of the parts without their flywheels, and without the steady travel of the whole.
+double Mechanism::twice_energy(std::span<const Screw> velocities) const {
+  const Screw drift{common_drift(), {}};
+  double sum = 0;
+  for (std::size_t i = 0; i < plan_.moving; ++i) {
+    Mobility bare = mobilities_[i];
+    bare.angular = {1 / inertias_[i].x, 1 / inertias_[i].y, 1 / inertias_[i].z};
+    sum += bare.twice_energy(velocities[i] - drift);
+  }
+  return sum;
+}
+
+bool Mechanism::is_slight(double twice_change, double part, double twice_whole) const {
+  const double least_speed = calm_speed * size_ / step_;
+  return twice_change <= part * twice_whole + mass_ * least_speed * least_speed;
+}
+
 // Near a dead point, a path that closes every joint may need wild speeds, which the next step would keep.
 // Then the rows stay straight, which can only lose energy, and moves close the joints.
 void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
@@ -344,14 +232,15 @@ void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
   }
   respond(contact_impulses);
   const Screw drift{common_drift(), {}};
-  const double least_speed = calm_speed * size_ / step_;
   double change = 0;
   double energy = 0;
   for (std::size_t i = 0; i < plan_.moving; ++i) {
     change += mobilities_[i].twice_energy(bent[i] - velocities_[i]);
     energy += mobilities_[i].twice_energy(velocities_[i] - drift);
   }
-  if (change <= wild_energy * energy + mass_ * least_speed * least_speed) {
+  const double bare_energy = twice_energy(velocities_);
+  if (is_slight(change, wild_energy, energy) &&
+      is_slight(twice_energy(bent) - bare_energy, wild_energy, bare_energy)) {
     std::ranges::copy(bent_rows, system_.rows().begin());
     velocities_ = bent;
   }
@@ -362,11 +251,15 @@ void Mechanism::respond_exactly(std::span<const Screw> contact_impulses) {
     respond(contact_impulses);
     return;
   }
-  for (int round = 0;; ++round) {
+  for (int stiffenings = 0, brakings = 0;;) {
     bend_rows(contact_impulses);
     straighten_wild_rows(contact_impulses);
     system_.even_out();
-    if (round == most_stiffenings || !stiffen()) {
+    if (stiffenings < most_stiffenings && stiffen()) {
+      ++stiffenings;
+    } else if (brakings < most_brakings && flywheels_drive()) {
+      brake_flywheels(1.0 / (most_brakings - brakings++));
+    } else {
       return;
     }
   }

@@ -41,7 +41,7 @@ struct MechanismOutcome {
 class Mechanism {
  public:
   explicit Mechanism(const MechanismPlan& plan)
-      : plan_(plan), system_(plan.rows, plan.moving, plan.has_loops()) {}
+      : plan_(plan), system_(plan.rows, plan.moving, plan.rows_on_loops()) {}
 
   void begin(std::vector<MachinePart> parts, const JointInputs& inputs, const StepContext& context);
 
@@ -95,24 +95,33 @@ class Mechanism {
   void measure_springs(std::span<const Pose> poses);
   [[nodiscard]] std::vector<SpringGoal> goals_of_stiff_springs() const;
 
-  // mechanism.cpp
-  void set_parts();
-  [[nodiscard]] std::vector<Pose> poses_after(std::span<const Screw> velocities, double time) const;
-  [[nodiscard]] JointState loaded_state(std::size_t joint) const;
+  // mechanism_flywheels.cpp
   [[nodiscard]] Vec3 load_point(const JointTie& tie, const Vec3& anchor) const;
   [[nodiscard]] std::vector<Vec3> inertias_needed(std::span<const JointState> reactions) const;
   void add_inertia(std::span<const JointState> reactions, std::span<const Vec3> needed);
   [[nodiscard]] bool lacks_inertia_across(std::size_t cross_row, double tension, double length) const;
   bool stiffen();
   [[nodiscard]] std::vector<Vec3> next_flutters() const;
+  [[nodiscard]] bool flywheels_drive() const;
+  void brake_flywheels(double part);
+
+  // mechanism.cpp
+  void set_parts();
+  [[nodiscard]] std::vector<Pose> poses_after(std::span<const Screw> velocities, double time) const;
+  [[nodiscard]] JointState loaded_state(std::size_t joint) const;
   void bend_rows(std::span<const Screw> contact_impulses);
   [[nodiscard]] Vec3 common_drift() const;
+  [[nodiscard]] double twice_energy(std::span<const Screw> velocities) const;
+  [[nodiscard]] bool is_slight(double twice_change, double part, double twice_whole) const;
   void straighten_wild_rows(std::span<const Screw> contact_impulses);
 
   // mechanism_closure.cpp
   double set_closing_rows(std::span<const Pose> poses, std::span<const JointState> ends,
                           std::span<const SpringGoal> springs, std::vector<double>& openings);
+  [[nodiscard]] std::vector<double> reaches() const;
+  std::vector<Screw> closing_moves(double most_turn);
   std::vector<double> move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs);
+  bool leap_to_close(MechanismOutcome& outcome);
   void close_joints(MechanismOutcome& outcome);
 
   [[nodiscard]] bool is_present(const RowEnds& ends) const {

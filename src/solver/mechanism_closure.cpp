@@ -11,12 +11,25 @@ namespace {
 constexpr int most_moves = 100;
 constexpr int most_halvings = 8;
 constexpr double longest_turn = 0.5;  ///< Radians in a move.
+constexpr double longest_leap = 0.05;
 
-/// A joint that stays open by this many times the tolerance is at odds with the others.
+/// A joint that stays open by this many times the tolerance, for a part of the longest reach, is at odds with
+/// the others. Near a dead point, the factors cannot close it much further.
 constexpr double conflict = 1000;
 
 /// A conflict leaves bystanders slightly open too, by less than this part of the widest opening.
 constexpr double share_of_blame = 0.01;
+
+bool are_within(std::span<const double> openings, double limit) {
+  return std::ranges::all_of(openings, [&](double each) { return each <= limit; });
+}
+
+std::vector<Pose> poses_moved(std::vector<Pose> poses, std::span<const Screw> moves, double part) {
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    poses[i] = moved(poses[i], part * moves[i]);
+  }
+  return poses;
+}
 
 }  // namespace
 
@@ -66,34 +79,57 @@ double Mechanism::set_closing_rows(std::span<const Pose> poses, std::span<const 
   return sum;
 }
 
-// Gauss-Newton steps. All parts count alike: by their masses, light ones would be thrown about. Returns the
-// openings that are left.
-std::vector<double> Mechanism::move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs) {
+/// How far each moving part reaches from its centre: to its surface, or to a hinge beyond that.
+std::vector<double> Mechanism::reaches() const {
+  std::vector<double> reaches(plan_.moving);
+  for (std::size_t i = 0; i < plan_.moving; ++i) {
+    reaches[i] = parts_[i].body.radius;
+  }
+  for (const JointTie& tie : plan_.joints) {
+    for (std::size_t end = 0; end < 2; ++end) {
+      if (const std::size_t part = tie.ends[end]; part < plan_.moving && tie.joint.has_hinge()) {
+        reaches[part] = std::max(reaches[part], norm(tie.joint.anchors[end]));
+      }
+    }
+  }
+  return reaches;
+}
+
+// A Gauss-Newton step for the rows as they are set. All parts count alike: by their masses, light ones would
+// be thrown about.
+std::vector<Screw> Mechanism::closing_moves(double most_turn) {
+  const std::vector<double> reach = reaches();
   std::vector<Mobility> mobilities(parts_.size());
   for (std::size_t i = 0; i < plan_.moving; ++i) {
     if (parts_[i].present) {
-      mobilities[i] = {.linear = 1, .angular = all_axes(1 / (parts_[i].body.radius * parts_[i].body.radius))};
+      mobilities[i] = {.linear = 1, .angular = all_axes(1 / (reach[i] * reach[i]))};
     }
   }
+  std::vector<Screw> moves(parts_.size());
+  system_.assemble(mobilities);
+  system_.solve(moves);
+  double part = 1;
+  for (const Screw& each : moves) {
+    part = std::min(part, most_turn / norm(each.angular));
+  }
+  moves.resize(plan_.moving);
+  for (Screw& each : moves) {
+    each = part * each;
+  }
+  return moves;
+}
+
+// Returns the openings that are left.
+std::vector<double> Mechanism::move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs) {
   std::vector<double> openings;
-  const auto is_closed = [&] { return std::ranges::all_of(openings, [](double each) { return each <= 1; }); };
   double least = set_closing_rows(outcome.poses, outcome.joints, springs, openings);
   bool gained = std::isfinite(least);
-  for (int move = 0; move < most_moves && gained && !is_closed(); ++move) {
-    std::vector<Screw> moves(parts_.size());
-    system_.assemble(mobilities);
-    system_.solve(moves);
-    double part = 1;
-    for (const Screw& each : moves) {
-      part = std::min(part, longest_turn / norm(each.angular));
-    }
+  for (int move = 0; move < most_moves && gained && !are_within(openings, 1); ++move) {
+    const std::vector<Screw> moves = closing_moves(longest_turn);
     gained = false;
+    double part = 1;
     for (int halving = 0; halving < most_halvings && !gained; ++halving, part /= 2) {
-      std::vector<Pose> poses = outcome.poses;
-      for (std::size_t i = 0; i < plan_.moving; ++i) {
-        poses[i] = {poses[i].position + part * moves[i].linear,
-                    turned(poses[i].orientation, part * moves[i].angular)};
-      }
+      std::vector<Pose> poses = poses_moved(outcome.poses, moves, part);
       if (const double sum = set_closing_rows(poses, outcome.joints, springs, openings); sum < least) {
         least = sum;
         outcome.poses = std::move(poses);
@@ -107,16 +143,43 @@ std::vector<double> Mechanism::move_to_close(MechanismOutcome& outcome, std::spa
   return openings;
 }
 
+// A linkage that is nearly a parallelogram may be unable to lie flat. The way out of there is so curved that
+// only moves which first open the joints wider get anywhere. Says whether they closed them.
+bool Mechanism::leap_to_close(MechanismOutcome& outcome) {
+  std::vector<Pose> poses = outcome.poses;
+  std::vector<double> openings;
+  for (int move = 0;
+       move < most_moves && std::isfinite(set_closing_rows(poses, outcome.joints, {}, openings)); ++move) {
+    if (are_within(openings, 1)) {
+      outcome.poses = std::move(poses);
+      outcome.shifted = true;
+      return true;
+    }
+    poses = poses_moved(std::move(poses), closing_moves(longest_leap), 1);
+    for (std::size_t i = 0; i < plan_.moving; ++i) {
+      const Quaternion turn = poses[i].orientation * conjugate(outcome.poses[i].orientation);
+      if (2 * norm(Vec3{turn.x, turn.y, turn.z}) > longest_turn) {
+        return false;  // It could end assembled in another way.
+      }
+    }
+  }
+  return false;
+}
+
 // A stiff spring would turn any stretch that the moves gave it into energy. But the joints have the last
 // word.
 void Mechanism::close_joints(MechanismOutcome& outcome) {
   if (const std::vector<SpringGoal> springs = goals_of_stiff_springs(); !springs.empty()) {
     move_to_close(outcome, springs);
   }
-  const std::vector<double> openings = move_to_close(outcome, {});
+  std::vector<double> openings = move_to_close(outcome, {});
+  const double bearable = conflict * std::ranges::max(reaches()) / size_;
+  if (!are_within(openings, bearable) && leap_to_close(outcome)) {
+    std::ranges::fill(openings, 0);
+  }
   const double widest = openings.empty() ? 0 : std::ranges::max(openings);
   for (const double opening : openings) {
-    outcome.unsatisfied.push_back(opening > conflict && opening >= share_of_blame * widest);
+    outcome.unsatisfied.push_back(opening > bearable && opening >= share_of_blame * widest);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "mechanics/loops.hpp"
+
 namespace scree {
 namespace {
 
@@ -112,6 +114,35 @@ class Planner {
 };
 
 }  // namespace
+
+std::vector<bool> MechanismPlan::rows_on_loops() const {
+  std::vector<TiedNodes> ties;
+  std::vector<std::array<std::size_t, 2>> row_ranges;
+  const auto add = [&](const RowEnds& ends, std::size_t first_row, std::size_t end_row) {
+    // All that the mechanism is tied to counts as one body.
+    ties.push_back({std::min<std::size_t>(ends[0], moving), std::min<std::size_t>(ends[1], moving)});
+    row_ranges.push_back({first_row, end_row});
+  };
+  std::vector<bool> on_loop(rows.size());
+  const auto mark_from = [&](std::size_t first_tie) {
+    for (const std::vector<std::size_t>& loop : loops_among(ties)) {
+      for (const std::size_t tie : loop) {
+        for (std::size_t row = row_ranges[tie][0]; row < row_ranges[tie][1] && tie >= first_tie; ++row) {
+          on_loop[row] = true;
+        }
+      }
+    }
+  };
+  for (const JointTie& tie : joints) {
+    add(tie.ends, tie.first_row, tie.end_row());
+  }
+  mark_from(0);
+  for (const SpringTie& tie : springs) {
+    add(tie.ends, tie.first_row, tie.first_row + 3);
+  }
+  mark_from(joints.size());
+  return on_loop;
+}
 
 std::vector<MechanismPlan> plan_mechanisms(const Scene& scene) { return Planner(scene).plan(); }
 

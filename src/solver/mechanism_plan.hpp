@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "solver/row_system.hpp"
 
 namespace scree {
@@ -39,10 +37,9 @@ struct MechanismPlan {
   std::vector<SpringTie> springs;
   std::vector<RowEnds> rows;
 
-  /// A tree has one tie less than bodies. All that it is tied to counts as one body.
-  [[nodiscard]] bool has_loops() const {
-    return joints.size() + springs.size() >= std::min(parts.size(), moving + 1);
-  }
+  /// For each row, whether it may repeat others: if it is a joint's on a loop of joints, or a spring's on
+  /// any.
+  [[nodiscard]] std::vector<bool> rows_on_loops() const;
 };
 
 /// In the order of their first bodies.

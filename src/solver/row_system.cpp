@@ -111,8 +111,8 @@ struct RowSystem::Factors {
   }
 };
 
-RowSystem::RowSystem(std::span<const RowEnds> ends, std::size_t moving, bool has_loops)
-    : has_loops_(has_loops),
+RowSystem::RowSystem(std::span<const RowEnds> ends, std::size_t moving, std::vector<bool> on_loop)
+    : on_loop_(std::move(on_loop)),
       rows_(ends.size()),
       responses_(ends.size()),
       softness_(ends.size()),
@@ -132,13 +132,13 @@ void RowSystem::assemble(std::span<const Mobility> mobilities) {
     return;
   }
   scratch_.resize(mobilities.size());
-  const double regularisation = has_loops_ ? regularisation_of_loops : regularisation_of_trees;
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     const JointRow& gradient = rows_[i].gradient;
     const Mobility& first = mobilities[rows_[i].ends[0]];
     const Mobility& second = mobilities[rows_[i].ends[1]];
     responses_[i] = {{{-first.linear * gradient.linear, first.turning(gradient.angular[0])},
                       {second.linear * gradient.linear, second.turning(gradient.angular[1])}}};
+    const double regularisation = on_loop_[i] ? regularisation_of_loops : regularisation_of_trees;
     softness_[i] = regularisation * gradient.rate(responses_[i][0], responses_[i][1]);
   }
   factors_->entries.assign(factors_->matrix.nonZeros(), 0);
@@ -303,7 +303,7 @@ std::vector<double> RowSystem::strain() {
 }
 
 void RowSystem::even_out() {
-  if (!has_loops_) {
+  if (std::ranges::count(on_loop_, true) == 0) {
     return;
   }
   const std::vector<double> dropped = strain();

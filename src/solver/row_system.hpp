@@ -74,8 +74,8 @@ struct SystemRow {
 /// renewed whenever a row joins or leaves them.
 class RowSystem {
  public:
-  /// Bodies from `moving` on follow a prescribed motion. Only loops can make rows redundant.
-  RowSystem(std::span<const RowEnds> ends, std::size_t moving, bool has_loops);
+  /// Bodies from `moving` on follow a prescribed motion. Only rows that lie on a loop can be redundant.
+  RowSystem(std::span<const RowEnds> ends, std::size_t moving, std::vector<bool> on_loop);
   ~RowSystem();
   RowSystem(RowSystem&& other) noexcept;
   RowSystem& operator=(RowSystem&& other) noexcept;
@@ -113,7 +113,7 @@ class RowSystem {
   [[nodiscard]] std::vector<double> speeds_from(const std::vector<double>& impulses);
   [[nodiscard]] std::vector<double> strain();
 
-  bool has_loops_;
+  std::vector<bool> on_loop_;
   std::vector<SystemRow> rows_;
   std::vector<std::array<Screw, 2>> responses_;  ///< Of each row's ends to a unit impulse.
   std::vector<double> softness_;

@@ -120,6 +120,17 @@ TEST_F(SameBits, UnderTheFullContactLaw) {
   }
 }
 
+TEST_F(SameBits, WithALoopOutOfTrueAndALinkageAtItsDeadPoint) {
+  run("linkages.toml --out whole");
+  const Columns series = columns("whole/series.csv");
+  EXPECT_NEAR(std::stod(series.at("bearing.position").back()), 7.2, 0.1);
+  EXPECT_LT(std::stod(series.at("crank.position").back()), -1) << "it did not pass its flat pose";
+  const Outcome first = run("linkages.toml --out parts --set time.end=0.2", 3);
+  EXPECT_EQ(occurrences(first.out + first.err, "is out of true"), 1);
+  run("linkages.toml --out parts --resume", 2);
+  expect_same_results("whole", "parts");
+}
+
 TEST_F(SameBits, UnderAHeavyBody) {
   run("heavy.toml --out whole --set time.end=0.06");
   run("heavy.toml --out parts --set time.end=0.04", 3);

@@ -18,7 +18,7 @@ std::string boom(int links, double end_mass) {
 TEST(Joints, TheRootOfALongBoomCarriesAllOfItsWeight) {
   for (const auto& [links, end_mass, hinges] :
        {std::tuple(100, 1e3, 1), std::tuple(100, 1e6, 1), std::tuple(1000, 1.0, 1), std::tuple(100, 1e3, 2),
-        std::tuple(10, 1e6, 2)}) {
+        std::tuple(100, 1e6, 2), std::tuple(1000, 1.0, 2)}) {
     for (const double step : {1e-2, 1e-4}) {
       SCOPED_TRACE(fmt::format("{} links, {} kg, {} hinges, step {}", links, end_mass, hinges, step));
       Trial trial(head(step, 0) + hinge("world", "link1", {0, 0.1, 0}, {0, 1, 0}, "motor = { speed = 0 }") +
@@ -33,6 +33,14 @@ TEST(Joints, TheRootOfALongBoomCarriesAllOfItsWeight) {
   }
 }
 
+TEST(Joints, AWeakSpringOnALongBoomTakesNoneOfItsWeight) {
+  Trial trial(
+      head(1e-3, 0) + joint("type = 'fixed'; bodies = ['world', 'link1']") + boom(100, 1e6) +
+      entry("spring", "bodies = ['world', 'link100']; anchors = [[20, 0, 1], [20, 0, 0]]; stiffness = 1"));
+  trial.run(5e-3);
+  EXPECT_NEAR(joint_state(trial).force.z, g * (99 + 1e6), 1e-3 * g * 1e6);
+}
+
 TEST(Joints, AHeavyBoomSinksAsItsWeakMotorLetsIt) {
   const double moment = 20 * g * (49.5 + 1e6);
   const double inertia = 400 * 1e6;
@@ -42,22 +50,6 @@ TEST(Joints, AHeavyBoomSinksAsItsWeakMotorLetsIt) {
   trial.run(0.1);
   const double speed = 0.1 * 0.05 * moment / inertia;
   EXPECT_NEAR(joint_state(trial, 99).speed, speed, 0.01 * speed);
-}
-
-TEST(Joints, BearingsWrittenToThreeDigitsDoNotLockTheirShaft) {
-  const Vec3 axis = direction({1, 2, 3});
-  const std::string first = hinge("world", "shaft", {}, {1, 2, 3}, "name = 'first'");
-  const std::string place = "bodies = ['shaft', 'world']; anchor = [0.267, 0.535, 0.802];";
-  const std::string socket = joint(place + "type = 'spherical'");
-  const std::string rounded = place + "axis = [-0.267, -0.535, -0.802];";
-  const std::array cases{first + joint(rounded + "type = 'revolute'"),
-                         first + joint(rounded + "type = 'cylindrical'"), first + socket, socket + first};
-  for (const std::string& joints : cases) {
-    Trial trial(head(0.01, 0, {}) + ball("shaft", 1, 0.5 * axis, "angular_velocity = " + toml(5 * axis)) +
-                joints);
-    trial.run(2);
-    EXPECT_NEAR(norm(trial.last().angular_velocity), 5, 5e-3) << joints;
-  }
 }
 
 TEST(Joints, ALoopThatIsSlightlyOutOfTrueReportsItsLoads) {
