@@ -106,6 +106,14 @@ JointRow coordinate_of(const Cluster& cluster, const State& state, const Link& l
                         link.last.position + (state.time - cluster.start.time) * link.last.speed);
 }
 
+Spring spring_along(const Cluster& cluster, const Constraint& constraint) {
+  Spring spring = cluster.ties[constraint.key.source].spring;
+  if (spring.rest_length == 0) {
+    (constraint.key.feature == 0 ? spring.stiffness : spring.damping) = 0;
+  }
+  return spring;
+}
+
 Constraints mechanism_constraints(const Cluster& cluster, const State& state) {
   Constraints all;
   for (std::size_t place = 0; place < cluster.links.size(); ++place) {
@@ -133,9 +141,17 @@ Constraints mechanism_constraints(const Cluster& cluster, const State& state) {
   }
   for (std::size_t place = 0; place < cluster.ties.size(); ++place) {
     const Tie& tie = cluster.ties[place];
-    all.push_back(
-        {{Kind::spring, place}, tie.ends, length_row(tie.spring.anchors, poses_of(state, tie.ends))});
+    const PosePair poses = poses_of(state, tie.ends);
+    all.push_back({{Kind::spring, place}, tie.ends, length_row(tie.spring.anchors, poses), cluster.size});
     all.back().row.value -= tie.spring.rest_length;
+    for (int axis = 0; axis < 3 && tie.spring.rest_length == 0; ++axis) {
+      Vec3 along;
+      along[axis] = 1;
+      all.push_back({{Kind::spring, place, static_cast<std::uint32_t>(1 + axis)},
+                     tie.ends,
+                     offset_row(tie.spring.anchors, poses, along),
+                     cluster.size});
+    }
   }
   return all;
 }

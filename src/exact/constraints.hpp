@@ -58,6 +58,10 @@ double closing_speed(const Cluster& cluster, const State& state, const Pair& pai
 void add_contacts(const Cluster& cluster, const State& state, std::size_t pair, double margin,
                   double lookahead, Constraints& out);
 
+/// What acts on one of a spring's rows. With no rest length, the first row only damps, and three more pull
+/// along the world's axes: the line itself has no direction to speak of.
+Spring spring_along(const Cluster& cluster, const Constraint& constraint);
+
 /// Those of every joint and spring, limits however far off.
 Constraints mechanism_constraints(const Cluster& cluster, const State& state);
 

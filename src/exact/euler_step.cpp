@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "exact/projection.hpp"
 #include "geometry/frame.hpp"
 
 namespace scree::exact {
@@ -156,7 +155,7 @@ bool EulerStep::revise(const ImpulseProblem& problem, const Impulses& impulses, 
   return true;
 }
 
-void EulerStep::finish(Record& record) {
+std::vector<Aim> EulerStep::finish(Record& record) {
   State guess = start_;  // Its velocities lead to where the rows were linearised.
   for (Motion& motion : guess.motions) {
     motion.velocity = {};
@@ -181,8 +180,10 @@ void EulerStep::finish(Record& record) {
     if (round == most_rounds || (!grew && (change <= settled_change || stalled))) {
       impulses.effort.merge({0, change > settled_change ? change : 0, !grew && change <= harmless_change});
       record.add(cluster_, iterates ? end : start_, posed, impulses);
+      std::vector<Aim> aims =
+          iterates ? std::vector<Aim>{} : aims_of_stiff_springs(cluster_, start_, launched, span_.duration);
       record.move_to(cluster_, std::move(end));
-      return;
+      return aims;
     }
     record.effort.pivots += impulses.effort.pivots;
     revisions = 0;
@@ -197,9 +198,9 @@ void EulerStep::finish(Record& record) {
 }
 
 void finish_by_euler(const Cluster& cluster, Scheme scheme, Record& record) {
-  EulerStep(cluster, scheme, record.state).finish(record);
+  const std::vector<Aim> aims = EulerStep(cluster, scheme, record.state).finish(record);
   if (cluster.settings().project_drift) {
-    project_positions(cluster, {}, record);
+    project_positions(cluster, aims, record);
   }
 }
 

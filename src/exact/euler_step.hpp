@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exact/record.hpp"
+#include "exact/projection.hpp"
 #include "exact/rows.hpp"
 
 namespace scree::exact {
@@ -16,7 +16,8 @@ class EulerStep {
 
   /// Solves, adds the constraints that the result violates, and for `stewart-trinkle` linearises them all
   /// where the step ends; again until nothing changes.
-  void finish(Record& record);
+  /// Returns the aims of the springs that its rows leave slightly off.
+  std::vector<Aim> finish(Record& record);
 
  private:
   [[nodiscard]] double floor_for(const Constraint& constraint, double start_value) const;

@@ -14,6 +14,9 @@ constexpr double longest_move = 0.1;
 /// The softness of a row that is drawn shut, over its mobility. Redundant ones then need not agree exactly.
 constexpr double give = 1e-4;
 
+/// A spring is stiff if it would swing by this many radians in a step.
+constexpr double stiff_swing = 2;
+
 double mobility(const Cluster& cluster, const State& state, const Constraint& constraint) {
   std::array<Screw, 2> changes;
   for (std::size_t end = 0; end < 2; ++end) {
@@ -25,16 +28,18 @@ double mobility(const Cluster& cluster, const State& state, const Constraint& co
 }
 
 /// Its speeds are lengths and angles. It has no rows if nothing is off.
-ImpulseProblem drift_problem(const Cluster& cluster, const State& state, const std::vector<Key>& closed) {
+ImpulseProblem drift_problem(const Cluster& cluster, const State& state, const std::vector<Aim>& aims) {
   ImpulseProblem problem{.least_speed = 1e-4 * cluster.extent()};
   const double rounding = 1e-14 * cluster.extent();
   bool is_off = false;
   for (const Constraint& constraint : nearby_constraints(cluster, state)) {
-    if (!constraint.is_unilateral() && constraint.key.kind != Kind::bond) {
+    const auto aim = std::ranges::find(aims, constraint.key, &Aim::key);
+    if (!constraint.is_unilateral() && constraint.key.kind != Kind::bond && aim == aims.end()) {
       continue;
     }
-    const double value =
-        is_compliant(cluster, constraint) ? std::max(constraint.row.value, 0.0) : constraint.row.value;
+    const double value = is_compliant(cluster, constraint)
+                             ? std::max(constraint.row.value, 0.0)
+                             : constraint.row.value - (aim != aims.end() ? aim->value : 0);
     const double longest = longest_move * constraint.scale;
     const double allowed = negligible_error * constraint.scale + rounding;
     if (constraint.is_unilateral() && value > longest) {
@@ -42,7 +47,7 @@ ImpulseProblem drift_problem(const Cluster& cluster, const State& state, const s
     }
     ImpulseRow& row = problem.rows[problem.add(constraint, state)];
     row.speed = constraint.is_unilateral() ? std::max(value, -longest) : value;
-    if (std::ranges::count(closed, constraint.key) > 0) {
+    if (aim != aims.end()) {
       row.lower = -HUGE_VAL;
       row.softness = give * mobility(cluster, state, constraint);
     }
@@ -53,10 +58,29 @@ ImpulseProblem drift_problem(const Cluster& cluster, const State& state, const s
 
 }  // namespace
 
-void project_positions(const Cluster& cluster, const std::vector<Key>& closed, Record& record) {
+std::vector<Aim> aims_of_stiff_springs(const Cluster& cluster, const State& start, const State& moving,
+                                       double duration) {
+  std::vector<Aim> aims;
+  if (cluster.ties.empty()) {
+    return aims;
+  }
+  const Constraints originals = mechanism_constraints(cluster, start);
+  const Constraints rows = mechanism_constraints(cluster, moving);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (const Constraint& row = rows[i];
+        row.key.kind == Kind::spring &&
+        cluster.step() * std::sqrt(spring_along(cluster, row).stiffness * mobility(cluster, moving, row)) >
+            stiff_swing) {
+      aims.push_back({row.key, originals[i].row.value + duration * row.rate(moving)});
+    }
+  }
+  return aims;
+}
+
+void project_positions(const Cluster& cluster, const std::vector<Aim>& aims, Record& record) {
   for (int pass = 0; pass < most_passes; ++pass) {
     State state = record.state;
-    const ImpulseProblem problem = drift_problem(cluster, state, closed);
+    const ImpulseProblem problem = drift_problem(cluster, state, aims);
     if (problem.rows.empty()) {
       return;
     }

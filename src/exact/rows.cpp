@@ -166,7 +166,7 @@ void shape_drive(const Cluster& cluster, const Constraint& constraint, const Spa
   const Kind kind = constraint.key.kind;
   if (kind == Kind::spring) {
     // A soft row is the linearly implicit mass matrix in another form, which stays well conditioned.
-    const Spring& spring = cluster.ties[constraint.key.source].spring;
+    const Spring spring = spring_along(cluster, constraint);
     const double resistance = span.implicitness * span.duration * spring.stiffness + spring.damping;
     const double weight = span.implicitness / span.share;
     if (resistance == 0) {

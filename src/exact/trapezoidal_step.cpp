@@ -149,13 +149,14 @@ void accept(const Cluster& cluster, const Outset& outset, const Trial& trial, do
   record.move_to(cluster, state_within(cluster, outset, trial, elapsed));
   const std::vector<bool> held = held_rows(cluster, trial);
   if (cluster.settings().project_drift) {
-    std::vector<Key> closed;
+    std::vector<Aim> aims = aims_of_stiff_springs(cluster, outset.state,
+                                                  kicked(cluster, trial.middle, trial.kicks, 0.5), elapsed);
     for (std::size_t index = 0; index < held.size(); ++index) {
       if (const ImpulseRow& row = trial.problem.rows[index]; held[index] && row.lower == 0) {
-        closed.push_back(trial.problem.owners[row.owner].key);
+        aims.push_back({trial.problem.owners[row.owner].key, 0});
       }
     }
-    project_positions(cluster, closed, record);
+    project_positions(cluster, aims, record);
   }
   if (cluster.settings().variant == Variant::projected) {
     project_velocities(cluster, outset, trial, held, record);

@@ -172,18 +172,25 @@ TEST_P(EveryScheme, ASliderCrankWithRedundantRowsFollowsItsMotor) {
 }
 
 TEST_P(EveryScheme, AVeryStiffSpringSwingsWithBoundedEnergy) {
-  World world = start(
-      bare + ball("bob", {1, 0, 0}) +
-          "[[spring]]\nbodies = [\"world\", \"bob\"]\nanchors = [[0, 0, 0], [1, 0, 0]]\nstiffness = 1e9\n",
-      {set_step(0.01)});
-  run_until(world, 10, [&] {
-    ASSERT_LT(energy_of(world) - (GetParam() == "trapezoidal"
-                                      ? 0
-                                      : 0.5e9 * std::pow(norm(tracked(world, "bob").pose.position) - 1, 2)),
-              0.05 * g)
-        << time_of(world);
-    ASSERT_NEAR(norm(tracked(world, "bob").pose.position), 1, 2e-3);
-  });
+  const auto spring = [](const std::string& bodies, const std::string& anchors) {
+    return fmt::format("[[spring]]\nbodies = [{}]\nanchors = [{}]\nstiffness = 1e10\n", bodies, anchors);
+  };
+  const std::string hung = "'world', 'bob'";
+  for (const std::string& springs :
+       {spring(hung, "[0, 0, 0], [1, 0, 0]"), spring(hung, "[0, 0, 0], [0.9, 0.05, 0]"),
+        spring(hung, "[0, 0, 0], [0, 0, 0]"),
+        spring(hung, "[0, 0, 0], [1, 0, 0]") + ball("tail", {2, 0.1, 0}) +
+            spring("'bob', 'tail'", "[1, 0, 0], [2, 0.1, 0]")}) {
+    SCOPED_TRACE(springs);
+    World world = start(bare + ball("bob", {1, 0, 0}) + springs, {set_step(0.005)});
+    double lowest = 0;
+    run_until(world, 5, [&] {
+      ASSERT_LT(energy_of(world), 0.002 * g) << time_of(world);
+      ASSERT_GT(energy_of(world), GetParam() == "trapezoidal" ? -0.002 * g : -HUGE_VAL) << time_of(world);
+      lowest = std::min(lowest, tracked(world, "bob").pose.position.z);
+    });
+    EXPECT_NEAR(lowest, -1, 0.02);
+  }
 }
 
 TEST(ExactSchemes, FullRankAndBoxFrictionHaveStaticFrictionAndCompliance) {
