@@ -11,7 +11,6 @@ namespace {
 
 constexpr int most_steps = 60;
 constexpr int most_steps_without_gain = 4;
-constexpr double least_gain = 0.1;
 constexpr double closed = 1e-14;
 
 /// Loose joints can go about this far in a step, however weakly they act.
@@ -119,7 +118,9 @@ class Fit {
 double fit_loop(BareLoop& loop, std::span<Posture> postures, const Looseness& loose) {
   Fit fit(loop, postures, loose);
   double opening = fit.measure();
-  double goal = (1 - least_gain) * opening;
+  // Bodies alone must gain fast, or they would slide back to where a loop with a misfit was built.
+  const double shrinkage = loose.joints > 0 ? 0.9 : 0.3;
+  double goal = shrinkage * opening;
   int last_gain = 0;
   for (int step = 1; step <= std::min(most_steps, last_gain + most_steps_without_gain) && opening > closed;
        ++step) {
@@ -127,7 +128,7 @@ double fit_loop(BareLoop& loop, std::span<Posture> postures, const Looseness& lo
     fit.advance(std::max(relief * opening, least_damping));
     opening = fit.measure();
     if (opening < goal) {
-      goal = (1 - least_gain) * opening;
+      goal = shrinkage * opening;
       last_gain = step;
     }
   }

@@ -5,7 +5,8 @@
 
 namespace scree {
 
-/// Joints in units of about their spread. Every body starts with the identity as its pose, and body 0 stays.
+/// Joints, and the bodies that they tie, by number. Every body starts with the identity as its pose, and body
+/// 0 stays.
 struct BareLoop {
   std::vector<JointSpec> joints;
   std::vector<TiedNodes> ends;
@@ -21,8 +22,8 @@ struct Looseness {
   bool hinge_axes = false;  ///< Whether their other axes may too.
 };
 
-/// Closes the loop in every posture, by moving their bodies and what is loose. It gives up where only a long
-/// move would gain, and returns the opening that is left.
+/// Closes a loop of about unit size in every posture, by moving their bodies and what is loose. It gives up
+/// where only a long move would gain, and returns the opening that is left.
 double fit_loop(BareLoop& loop, std::span<Posture> postures, const Looseness& loose = {});
 
 }  // namespace scree

@@ -93,4 +93,8 @@ std::string Expression::text() const {
   return is_constant() ? fmt::format("{}", constant_ + 0.0) : '"' + formula_->text + '"';
 }
 
+std::string VectorExpression::text() const {
+  return fmt::format("[{}, {}, {}]", components[0].text(), components[1].text(), components[2].text());
+}
+
 }  // namespace scree

@@ -38,6 +38,8 @@ struct VectorExpression {
     return {components[0].at(time), components[1].at(time), components[2].at(time)};
   }
 
+  [[nodiscard]] std::string text() const;
+
   [[nodiscard]] bool is_zero() const {
     return std::ranges::all_of(components, &Expression::is_constant) && at(0) == Vec3{};
   }

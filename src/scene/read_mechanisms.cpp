@@ -82,7 +82,8 @@ void check_joining(const Field& entry, const JointSpec& joint, const Scene& scen
   const double time = check_meeting(entry, joint.bodies, scene);
   for (const BodyChoice& choice : joint.bodies) {
     const BodySpec* body = choice ? &scene.bodies[*choice] : nullptr;
-    if (body != nullptr && body->from < time && !body->stands_still()) {
+    if (body != nullptr && body->from < time &&
+        !(body->fixed && body->velocity.is_zero() && body->angular_velocity.is_zero())) {
       entry.require("bodies").fail(
           fmt::format("names \"{}\", which may have moved when the other body appears at t = {}; give both "
                       "the same \"from\"",

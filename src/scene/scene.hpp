@@ -125,10 +125,6 @@ struct BodySpec {
   bool track = false;
   double from = 0;
   double until = never;
-
-  [[nodiscard]] bool stands_still() const {
-    return fixed && velocity.is_zero() && angular_velocity.is_zero();
-  }
 };
 
 enum class Packing { random, cubic, hexagonal };

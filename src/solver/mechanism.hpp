@@ -119,9 +119,8 @@ class Mechanism {
   double set_closing_rows(std::span<const Pose> poses, std::span<const JointState> ends,
                           std::span<const SpringGoal> springs, std::vector<double>& openings);
   [[nodiscard]] std::vector<double> reaches() const;
-  std::vector<Screw> closing_moves(double most_turn);
   std::vector<double> move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs);
-  bool leap_to_close(MechanismOutcome& outcome);
+  bool retreat_to_close(MechanismOutcome& outcome, double bearable);
   void close_joints(MechanismOutcome& outcome);
 
   [[nodiscard]] bool is_present(const RowEnds& ends) const {

@@ -11,7 +11,6 @@ namespace {
 constexpr int most_moves = 100;
 constexpr int most_halvings = 8;
 constexpr double longest_turn = 0.5;  ///< Radians in a move.
-constexpr double longest_leap = 0.05;
 
 /// A joint that stays open by this many times the tolerance, for a part of the longest reach, is at odds with
 /// the others. Near a dead point, the factors cannot close it much further.
@@ -22,13 +21,6 @@ constexpr double share_of_blame = 0.01;
 
 bool are_within(std::span<const double> openings, double limit) {
   return std::ranges::all_of(openings, [&](double each) { return each <= limit; });
-}
-
-std::vector<Pose> poses_moved(std::vector<Pose> poses, std::span<const Screw> moves, double part) {
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    poses[i] = moved(poses[i], part * moves[i]);
-  }
-  return poses;
 }
 
 }  // namespace
@@ -95,9 +87,9 @@ std::vector<double> Mechanism::reaches() const {
   return reaches;
 }
 
-// A Gauss-Newton step for the rows as they are set. All parts count alike: by their masses, light ones would
-// be thrown about.
-std::vector<Screw> Mechanism::closing_moves(double most_turn) {
+// Gauss-Newton steps. All parts count alike: by their masses, light ones would be thrown about. Returns the
+// openings that are left.
+std::vector<double> Mechanism::move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs) {
   const std::vector<double> reach = reaches();
   std::vector<Mobility> mobilities(parts_.size());
   for (std::size_t i = 0; i < plan_.moving; ++i) {
@@ -105,31 +97,23 @@ std::vector<Screw> Mechanism::closing_moves(double most_turn) {
       mobilities[i] = {.linear = 1, .angular = all_axes(1 / (reach[i] * reach[i]))};
     }
   }
-  std::vector<Screw> moves(parts_.size());
-  system_.assemble(mobilities);
-  system_.solve(moves);
-  double part = 1;
-  for (const Screw& each : moves) {
-    part = std::min(part, most_turn / norm(each.angular));
-  }
-  moves.resize(plan_.moving);
-  for (Screw& each : moves) {
-    each = part * each;
-  }
-  return moves;
-}
-
-// Returns the openings that are left.
-std::vector<double> Mechanism::move_to_close(MechanismOutcome& outcome, std::span<const SpringGoal> springs) {
   std::vector<double> openings;
   double least = set_closing_rows(outcome.poses, outcome.joints, springs, openings);
   bool gained = std::isfinite(least);
   for (int move = 0; move < most_moves && gained && !are_within(openings, 1); ++move) {
-    const std::vector<Screw> moves = closing_moves(longest_turn);
-    gained = false;
+    std::vector<Screw> moves(parts_.size());
+    system_.assemble(mobilities);
+    system_.solve(moves);
     double part = 1;
+    for (const Screw& each : moves) {
+      part = std::min(part, longest_turn / norm(each.angular));
+    }
+    gained = false;
     for (int halving = 0; halving < most_halvings && !gained; ++halving, part /= 2) {
-      std::vector<Pose> poses = poses_moved(outcome.poses, moves, part);
+      std::vector<Pose> poses = outcome.poses;
+      for (std::size_t i = 0; i < plan_.moving; ++i) {
+        poses[i] = moved(poses[i], part * moves[i]);
+      }
       if (const double sum = set_closing_rows(poses, outcome.joints, springs, openings); sum < least) {
         least = sum;
         outcome.poses = std::move(poses);
@@ -143,24 +127,16 @@ std::vector<double> Mechanism::move_to_close(MechanismOutcome& outcome, std::spa
   return openings;
 }
 
-// A linkage that is nearly a parallelogram may be unable to lie flat. The way out of there is so curved that
-// only moves which first open the joints wider get anywhere. Says whether they closed them.
-bool Mechanism::leap_to_close(MechanismOutcome& outcome) {
-  std::vector<Pose> poses = outcome.poses;
-  std::vector<double> openings;
-  for (int move = 0;
-       move < most_moves && std::isfinite(set_closing_rows(poses, outcome.joints, {}, openings)); ++move) {
-    if (are_within(openings, 1)) {
-      outcome.poses = std::move(poses);
+// Near a pose in which a linkage lies flat, a step can end where no move gains. It then goes less far. Says
+// whether that closed the joints.
+bool Mechanism::retreat_to_close(MechanismOutcome& outcome, double bearable) {
+  for (const double part : {0.5, 0.25, 0.0}) {
+    MechanismOutcome shorter = outcome;
+    std::copy_n(poses_after(velocities_, part * step_).begin(), plan_.moving, shorter.poses.begin());
+    if (are_within(move_to_close(shorter, {}), bearable)) {
+      outcome.poses = std::move(shorter.poses);
       outcome.shifted = true;
       return true;
-    }
-    poses = poses_moved(std::move(poses), closing_moves(longest_leap), 1);
-    for (std::size_t i = 0; i < plan_.moving; ++i) {
-      const Quaternion turn = poses[i].orientation * conjugate(outcome.poses[i].orientation);
-      if (2 * norm(Vec3{turn.x, turn.y, turn.z}) > longest_turn) {
-        return false;  // It could end assembled in another way.
-      }
     }
   }
   return false;
@@ -174,7 +150,7 @@ void Mechanism::close_joints(MechanismOutcome& outcome) {
   }
   std::vector<double> openings = move_to_close(outcome, {});
   const double bearable = conflict * std::ranges::max(reaches()) / size_;
-  if (!are_within(openings, bearable) && leap_to_close(outcome)) {
+  if (!are_within(openings, bearable) && retreat_to_close(outcome, bearable)) {
     std::ranges::fill(openings, 0);
   }
   const double widest = openings.empty() ? 0 : std::ranges::max(openings);

@@ -156,7 +156,9 @@ bool Mechanism::flywheels_drive() const {
       twice_work += flywheel * dot(axis, before - parts_[i].flutter - after) * dot(axis, before + after);
     }
   }
-  return !is_slight(twice_work, greatest_gift, twice_energy(start_velocities_));
+  // Work that a motor takes up does no harm.
+  const double before = twice_energy(start_velocities_);
+  return !is_slight(std::min(twice_work, twice_energy(velocities_) - before), greatest_gift, before);
 }
 
 void Mechanism::brake_flywheels(double part) {

@@ -85,5 +85,21 @@ TEST(DeadPoints, ARoughRhombusGainsLittleEnergy) {
 
 TEST(DeadPoints, AScissorLiftThatSnapsTautGainsLittleEnergy) { expect_no_gain(scissor_lift(8), 20); }
 
+TEST(DeadPoints, AreNotMistakenForTheMisfitOfATallLift) {
+  Random random({0});
+  EXPECT_THAT(Trial(roughly_built(scissor_lift(24), random)).world.warnings(), testing::IsEmpty());
+}
+
+TEST(Flywheels, AreNotBrakedUnderASteadyLoad) {
+  Trial trial(head(0.005, 0, {}) + ball("lever", 10, {0, 0, -0.25}) +
+              hinge("world", "lever", {}, {0, 1, 0}, "motor = { position = '0.3*(1 - cos(4*t))' }") +
+              entry("load", "body = 'lever'; force = [0, 0, -1e6]"));
+  trial.run(0.05);
+  trial.run(2, [&] {
+    const double start = time_of(trial.world) - 0.005;
+    ASSERT_NEAR(joint_state(trial).effort, 2.5e5 * std::sin(0.3 * (1 - std::cos(4 * start))), 50) << start;
+  });
+}
+
 }  // namespace
 }  // namespace scree::shape_scenes

@@ -160,16 +160,62 @@ TEST(Loops, ThatAreTrueOrRigidStayAsWritten) {
     return wheel + ball("link", 1, {1.5, 0, 0}) + hinge("wheel", "link", {1, sag, 0}, up) +
            hinge("link", "world", {2, 0, 0}, up);
   };
-  for (const std::string& text : {slider_crank(0.01, "{ speed = 1 }"), toggle(0), toggle(1e-4),
-                                  wheel + hinge("world", "wheel", {0.1, 0, -2}, up)}) {
+  for (const std::string& text :
+       {slider_crank(0.01, "{ speed = 1 }"), toggle(0), toggle(1e-4),
+        wheel + hinge("world", "wheel", {0.1, 0, -2}, up),
+        wheel +
+            joint(
+                "type = 'distance'; bodies = ['wheel', 'world']; anchors = [[0.01, 0, 0], [0.01, 20, 0]]")}) {
     EXPECT_THAT(expect_as_written(text), IsEmpty()) << text;
   }
 }
 
-TEST(Loops, ThatNoSlightChangeFreesStayAsWrittenAndAreWarnedOf) {
-  const std::string rod =
-      joint("type = 'distance'; bodies = ['wheel', 'world']; anchors = [[0.01, 0, 0], [0.01, 20, 0]]");
-  EXPECT_THAT(expect_as_written(wheel + rod), ElementsAre(HasSubstr("is locked by a misfit of only")));
+TEST(Loops, ThatAreTooFarOutOfTrueStayAsWrittenAndAreWarnedOf) {
+  EXPECT_THAT(expect_as_written(wheel + hinge("world", "wheel", {0.006, 0, -1}, up)),
+              ElementsAre(HasSubstr("and binds")));
+}
+
+TEST(Loops, BearingsRunFreeWhateverElseTheirShaftIsPartOf) {
+  const auto bearings = [](const std::string& name, double x, const std::string& drive) {
+    return ball(name, 1, {x, 0, 0.5}) + hinge("world", name, {x, 0, 0}, up, drive) +
+           hinge("world", name, {x + 1e-4, 0, 1}, up);
+  };
+  const auto rod = [](const std::string& from, const std::string& to, const Vec3& start, const Vec3& end) {
+    return joint(fmt::format("type = 'distance'; bodies = ['{}', '{}']; anchors = [{}, {}]", from, to,
+                             toml(start), toml(end)));
+  };
+  const std::string shaft =
+      head(0.01, 0) + bearings("shaft", 0, "motor = { speed = 'max(0, min(1, 10*(t - 0.2)))' }");
+  const std::string latch =
+      body("name = 'pin'; shape = 'sphere'; radius = 0.01; position = [5, 0, 0]; fixed = true; until = 0.1") +
+      joint("type = 'spherical'; bodies = ['pin', 'shaft']; anchor = [0.5, 0, 0.5]");
+  const std::string eccentric =
+      bearings("rocker", 1, "") + rod("shaft", "rocker", {0, 0.003, 1}, {1, 0.5, 1});
+  std::string louvre;
+  for (int i = 1; i <= 40; ++i) {
+    const std::string slat = fmt::format("slat{}", i);
+    louvre += bearings(slat, i, "") + rod("shaft", slat, {0, 0.3, 0.5}, {1.0 * i, 0.3, 0.5});
+  }
+  for (const std::string& more : {latch, eccentric, louvre}) {
+    Trial trial(shaft + more);
+    EXPECT_THAT(trial.world.warnings(), ElementsAre(HasSubstr("moved to fit")));
+    trial.run(0.75);
+    EXPECT_NEAR(joint_state(trial).position, 0.5, 0.01);
+  }
+}
+
+TEST(Loops, CloseThroughFixedBodiesThatTravelAlike) {
+  std::string text = head(0.01, 0) + ball("shaft", 1, {});
+  for (const int side : {-1, 1}) {
+    const std::string block = side < 0 ? "low" : "high";
+    text += body(fmt::format("name = '{}'; shape = 'sphere'; radius = 0.01; position = [0, 0, {}]; fixed = "
+                             "true; velocity = ['sin(9*t)', 0, 0]",
+                             block, side)) +
+            hinge(block, "shaft", {1e-4 * side, 0, 1.0 * side}, up, side < 0 ? steady : "");
+  }
+  Trial trial(text);
+  trial.run(1);
+  EXPECT_NEAR(joint_state(trial, 1).position, 5, 1e-6);
 }
 
 /// The sets of ties that are single loops: each node has two of them or none, and they hang together.
