@@ -179,6 +179,11 @@ std::vector<Aim> EulerStep::finish(Record& record) {
         linearisations >= most_linearisations || (linearisations > 2 && change >= last_change);
     if (round == most_rounds || (!grew && (change <= settled_change || stalled))) {
       impulses.effort.merge({0, change > settled_change ? change : 0, !grew && change <= harmless_change});
+      if (change > harmless_change && !(cluster_.links.empty() && cluster_.ties.empty())) {
+        // Light links under heavy loads make the iteration diverge, and its last result is then wild.
+        record.effort.merge(impulses.effort);
+        return EulerStep(cluster_, Scheme::anitescu_potra, start_).finish(record);
+      }
       record.add(cluster_, iterates ? end : start_, posed, impulses);
       std::vector<Aim> aims =
           iterates ? std::vector<Aim>{} : aims_of_stiff_springs(cluster_, start_, launched, span_.duration);

@@ -15,8 +15,8 @@ class EulerStep {
   [[nodiscard]] ImpulseProblem problem() const;
 
   /// Solves, adds the constraints that the result violates, and for `stewart-trinkle` linearises them all
-  /// where the step ends; again until nothing changes.
-  /// Returns the aims of the springs that its rows leave slightly off.
+  /// where the step ends; again until nothing changes. Returns the aims of the springs that its rows leave
+  /// slightly off.
   std::vector<Aim> finish(Record& record);
 
  private:

@@ -14,6 +14,9 @@ constexpr double least_travel = 0.1;
 
 constexpr int most_widenings = 16;
 
+/// In radians, or of a link's length: a joint that projection leaves this far open has not been solved.
+constexpr double broken_opening = 0.01;
+
 std::size_t place_of(const std::vector<Body>& bodies, BodyId id) {
   return std::ranges::lower_bound(bodies, id, {}, &Body::id) - bodies.begin();
 }
@@ -35,6 +38,19 @@ void note_members(const Cluster& cluster, const Record& record, Outcome& outcome
   }
 }
 
+/// Light links under heavy loads flutter faster than these schemes can follow, and then come apart.
+bool has_come_apart(const Cluster& cluster, const Link& link, const JointRows& rows) {
+  double reach = cluster.size;
+  for (std::size_t end = 0; end < 2; ++end) {
+    reach =
+        cluster.members[link.ends[end]].is_free() ? std::max(reach, norm(link.joint.anchors[end])) : reach;
+  }
+  reach = std::max(reach, link.joint.start);
+  return cluster.settings().project_drift && std::ranges::any_of(rows.all(), [&](const JointRow& row) {
+           return std::abs(row.value) > broken_opening * (row.is_angle() ? 1 : reach);
+         });
+}
+
 void note_constraints(const Cluster& cluster, const Record& record, Outcome& outcome) {
   const State& state = record.state;
   for (std::size_t place = 0; place < cluster.links.size(); ++place) {
@@ -43,7 +59,9 @@ void note_constraints(const Cluster& cluster, const Record& record, Outcome& out
     JointState& joint = outcome.joints[link.index] = record.joints[place];
     joint.position = coordinate.value;
     joint.speed = coordinate.rate(state.motions[link.ends[0]].velocity, state.motions[link.ends[1]].velocity);
-    joint.error = opening_of(joint_rows(link.joint, poses_of(state, link.ends)));
+    const JointRows rows = joint_rows(link.joint, poses_of(state, link.ends));
+    joint.error = opening_of(rows);
+    outcome.effort.converged = outcome.effort.converged && !has_come_apart(cluster, link, rows);
   }
   for (const Tie& tie : cluster.ties) {
     outcome.spring_energy +=

@@ -193,6 +193,20 @@ TEST_P(EveryScheme, AVeryStiffSpringSwingsWithBoundedEnergy) {
   }
 }
 
+TEST_P(EveryScheme, AHeavyEndOnLightLinksGainsNoEnergyAndTooLongAStepIsReported) {
+  std::string chain = bare;
+  for (int i = 1; i <= 5; ++i) {
+    chain += ball(fmt::format("b{}", i), {0.4 * i, 0, 0}) +
+             fmt::format("[[joint]]\ntype = 'spherical'\nbodies = ['{}', 'b{}']\nanchor = [{}, 0, 0]\n",
+                         i == 1 ? "world" : fmt::format("b{}", i - 1), i, 0.4 * i - 0.2);
+  }
+  for (const double step : {0.01, 0.0005}) {
+    World world = start(chain, {"body.b5.mass=1000", set_step(step)});
+    run_until(world, 1, [&] { ASSERT_LT(energy_of(world), 0.01 * 1000 * g) << step; });
+    EXPECT_EQ(world.ledger().totals.unconverged_steps > 0, step == 0.01) << step;
+  }
+}
+
 TEST(ExactSchemes, FullRankAndBoxFrictionHaveStaticFrictionAndCompliance) {
   const std::string soft = table + brick("brick", {0, 0, 0.05}) +
                            "[[pair]]\nmaterials = [\"stuff\", \"stuff\"]\nstiffness = 1e6\ndamping = 1e3\n"
