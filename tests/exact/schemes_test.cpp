@@ -175,6 +175,7 @@ TEST_P(EveryScheme, AVeryStiffSpringSwingsWithBoundedEnergy) {
   const auto spring = [](const std::string& bodies, const std::string& anchors) {
     return fmt::format("[[spring]]\nbodies = [{}]\nanchors = [{}]\nstiffness = 1e10\n", bodies, anchors);
   };
+  const std::string bob = bare + ball("bob", {1, 0, 0});
   const std::string hung = "'world', 'bob'";
   for (const std::string& springs :
        {spring(hung, "[0, 0, 0], [1, 0, 0]"), spring(hung, "[0, 0, 0], [0.9, 0.05, 0]"),
@@ -182,7 +183,7 @@ TEST_P(EveryScheme, AVeryStiffSpringSwingsWithBoundedEnergy) {
         spring(hung, "[0, 0, 0], [1, 0, 0]") + ball("tail", {2, 0.1, 0}) +
             spring("'bob', 'tail'", "[1, 0, 0], [2, 0.1, 0]")}) {
     SCOPED_TRACE(springs);
-    World world = start(bare + ball("bob", {1, 0, 0}) + springs, {set_step(0.005)});
+    World world = start(bob + springs, {set_step(0.005)});
     double lowest = 0;
     run_until(world, 5, [&] {
       ASSERT_LT(energy_of(world), 0.002 * g) << time_of(world);
