@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "exact/disjoint_sets.hpp"
+#include "exact/member_sets.hpp"
 #include "exact/system.hpp"
 #include "geometry/bounds_tree.hpp"
 #include "tiles/shaped_body.hpp"
@@ -179,7 +179,7 @@ class PairFinder {
 };
 
 std::vector<Cluster> split(const Cluster& all) {
-  DisjointSets sets(all.members);
+  MemberSets sets(all.members);
   const auto join_all = [&](const auto& items) {
     for (const auto& item : items) {
       sets.join(item.ends);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "exact/disjoint_sets.hpp"
+#include "exact/member_sets.hpp"
 
 namespace scree::exact {
 namespace {
@@ -16,7 +16,7 @@ constexpr double largest_phantom_part = 0.1;
 }  // namespace
 
 std::vector<Island> islands_of(const Cluster& cluster, const ImpulseProblem& problem) {
-  DisjointSets sets(cluster.members);
+  MemberSets sets(cluster.members);
   for (const ImpulseRow& row : problem.rows) {
     if (!row.is_off()) {
       sets.join(row.ends);

@@ -96,7 +96,7 @@ void project_positions(const Cluster& cluster, const std::vector<Aim>& aims, Rec
     }
     for (std::size_t i = 0; i < cluster.members.size(); ++i) {
       if (Pose& pose = state.motions[i].pose; cluster.members[i].is_free()) {
-        pose = {pose.position + part * moves[i].linear, turned(pose.orientation, part * moves[i].angular)};
+        pose = moved(pose, part * moves[i]);
       }
     }
     record.move_to(cluster, std::move(state));

@@ -131,12 +131,16 @@ BareLoop with_parallel_axes(BareLoop loop) {
   return loop;
 }
 
-Mending mending_of(const BareLoop& written, std::span<Posture> postures, const Looseness& loose) {
-  BareLoop fitted = loose.hinge_axes ? written : with_parallel_axes(written);
-  // Or the joints would share in what the bodies can mend alone.
+/// Each closed as far as its bodies can close it, or the joints would share in that.
+std::vector<Posture> settled(BareLoop& loop, std::vector<Posture> postures) {
   for (Posture& posture : postures) {
-    fit_loop(fitted, {&posture, 1});
+    fit_loop(loop, {&posture, 1});
   }
+  return postures;
+}
+
+Mending mending_of(const BareLoop& written, BareLoop fitted, std::span<Posture> postures,
+                   const Looseness& loose) {
   Mending mending{.opening = fit_loop(fitted, postures, loose)};
   mending.joints = std::move(fitted.joints);
   const std::vector<Vec3> pivots = pivots_of(written.joints);
@@ -154,15 +158,20 @@ Mending mending_of(const BareLoop& written, std::span<Posture> postures, const L
 // first: many kinds of loop meet there, and a free fit could end on an odd one or between them.
 std::optional<Mending> best_mending(BareLoop written) {
   const Samples samples = samples_of(written);
+  if (samples.opening <= true_opening) {
+    return std::nullopt;
+  }
   const std::size_t joints = written.joints.size();
   const auto flaw = [](const Mending& each) {
     return std::pair(!each.is_usable(), each.is_usable() ? each.opening : each.angle);
   };
   std::optional<Mending> best;
   for (const bool hinge_axes : {false, true}) {
-    for (std::size_t loose = 1; loose < 2 * joints && samples.opening > true_opening; loose *= 2) {
-      std::vector<Posture> postures = samples.postures;
-      Mending mending = mending_of(written, postures, {std::min(loose, joints), hinge_axes});
+    BareLoop guess = hinge_axes ? written : with_parallel_axes(written);
+    const std::vector<Posture> starts = settled(guess, samples.postures);
+    for (std::size_t loose = 1; loose < 2 * joints; loose *= 2) {
+      std::vector<Posture> postures = starts;
+      Mending mending = mending_of(written, guess, postures, {std::min(loose, joints), hinge_axes});
       if (!(mending.opening <= std::max(unexplained * samples.opening, true_opening) &&
             mending.angle <= suspect_angle)) {
         continue;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+
+#include "core/disjoint_sets.hpp"
 
 namespace scree {
 namespace {
@@ -47,27 +48,20 @@ std::vector<Branch> spanning_forest(std::span<const TiedNodes> ties) {
 // Each tie joins the set of every tie on the forest's path between its ends.
 std::vector<std::vector<std::size_t>> loops_among(std::span<const TiedNodes> ties) {
   const std::vector<Branch> forest = spanning_forest(ties);
-  std::vector<std::size_t> leaders(ties.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader_of = [&](std::size_t tie) {
-    while (leaders[tie] != tie) {
-      tie = leaders[tie] = leaders[leaders[tie]];
-    }
-    return tie;
-  };
+  DisjointSets joined(ties.size());
   for (std::size_t tie = 0; tie < ties.size(); ++tie) {
     for (TiedNodes ends = ties[tie]; ends[0] != ends[1];) {
       std::size_t& deeper = ends[forest[ends[0]].depth > forest[ends[1]].depth ? 0 : 1];
-      leaders[leader_of(forest[deeper].tie)] = leader_of(tie);
+      joined.join(forest[deeper].tie, tie);
       deeper = forest[deeper].parent;
     }
   }
   std::map<std::size_t, std::vector<std::size_t>> sets;
   for (std::size_t tie = 0; tie < ties.size(); ++tie) {
-    sets[leader_of(tie)].push_back(tie);
+    sets[joined.root(tie)].push_back(tie);
   }
   std::vector<std::vector<std::size_t>> loops;
-  for (auto& [leader, set] : sets) {
+  for (auto& [root, set] : sets) {
     if (set.size() > 1) {
       loops.push_back(std::move(set));
     }

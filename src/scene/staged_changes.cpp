@@ -48,9 +48,7 @@ std::string spell(const std::optional<Value>& value) {
 
 std::string spell(const Vec3& v) { return spell(std::vector{v.x, v.y, v.z}); }
 std::string spell(const Quaternion& q) { return spell(std::vector{q.w, q.x, q.y, q.z}); }
-std::string spell(const VectorExpression& v) {
-  return spell(std::vector(v.components.begin(), v.components.end()));
-}
+std::string spell(const VectorExpression& v) { return v.text(); }
 std::string spell(const Region& region) {
   return fmt::format("{} from {} to {}", region.cylinder ? "cylinder" : "box", spell(region.min),
                      spell(region.max));

@@ -1,8 +1,8 @@
 #include "solver/mechanism_plan.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "core/disjoint_sets.hpp"
 #include "mechanics/loops.hpp"
 
 namespace scree {
@@ -12,10 +12,9 @@ class Planner {
  public:
   explicit Planner(const Scene& scene)
       : scene_(scene),
-        leaders_(scene.bodies.size()),
+        connected_(scene.bodies.size()),
         used_(scene.bodies.size()),
         places_(scene.bodies.size()) {
-    std::iota(leaders_.begin(), leaders_.end(), 0);
     for (const JointSpec& joint : scene.joints) {
       connect(joint.bodies);
     }
@@ -31,7 +30,7 @@ class Planner {
   std::vector<MechanismPlan> plan() {
     for (std::size_t body = 0; body < used_.size(); ++body) {
       if (used_[body]) {
-        const std::size_t leader = leader_of(body);
+        const std::size_t leader = connected_.root(body);
         const std::size_t mechanism = leader == body ? plans_.size() : places_[leader].mechanism;
         plans_.resize(std::max(plans_.size(), mechanism + 1));
         places_[body] = {mechanism, static_cast<std::uint32_t>(plans_[mechanism].moving++)};
@@ -69,19 +68,11 @@ class Planner {
     return body && !scene_.bodies[*body].fixed ? body : std::nullopt;
   }
 
-  std::size_t leader_of(std::size_t body) {
-    while (leaders_[body] != body) {
-      body = leaders_[body] = leaders_[leaders_[body]];
-    }
-    return body;
-  }
-
   void connect(const std::array<BodyChoice, 2>& bodies) {
     const std::size_t first = mover(bodies[0]).value_or(bodies[1].value_or(0));
     const std::size_t second = mover(bodies[1]).value_or(first);
     used_[first] = used_[second] = true;
-    const std::array leaders{leader_of(first), leader_of(second)};
-    leaders_[std::ranges::max(leaders)] = std::ranges::min(leaders);
+    connected_.join(first, second);
   }
 
   MechanismPlan& plan_of(const std::array<BodyChoice, 2>& bodies) {
@@ -106,7 +97,7 @@ class Planner {
   }
 
   const Scene& scene_;
-  std::vector<std::size_t> leaders_;
+  DisjointSets connected_;
   std::vector<bool> used_;
   std::vector<bool> jointed_;
   std::vector<Place> places_;
