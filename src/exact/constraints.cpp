@@ -128,7 +128,8 @@ Constraints mechanism_constraints(const Cluster& cluster, const State& state) {
       add(Kind::bond, row, bonds.rows[row], 0);
     }
     const JointRow coordinate = coordinate_of(cluster, state, link);
-    if (spec.limits) {
+    // An unlimited motor stops by itself. Rows for its limits could only contradict it.
+    if (spec.limits && !spec.has_unlimited_motor()) {
       add(Kind::limit, 0, coordinate, (*spec.limits)[0]);
       add(Kind::limit, 1, reversed(coordinate), -(*spec.limits)[1]);
     }

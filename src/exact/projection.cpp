@@ -27,14 +27,28 @@ double mobility(const Cluster& cluster, const State& state, const Constraint& co
   return constraint.row.rate(changes[0], changes[1]);
 }
 
+/// How far a curved path has carried an unlimited motor beyond its joint's limits, which have no rows.
+double overrun(const Cluster& cluster, const Constraint& constraint) {
+  if (constraint.key.kind != Kind::motor) {
+    return 0;
+  }
+  const JointSpec& spec = cluster.scene->joints[cluster.links[constraint.key.source].index];
+  const double value = constraint.row.value;
+  return spec.limits && spec.has_unlimited_motor()
+             ? value - std::clamp(value, (*spec.limits)[0], (*spec.limits)[1])
+             : 0;
+}
+
 /// Its speeds are lengths and angles. It has no rows if nothing is off.
 ImpulseProblem drift_problem(const Cluster& cluster, const State& state, const std::vector<Aim>& aims) {
   ImpulseProblem problem{.least_speed = 1e-4 * cluster.extent()};
   const double rounding = 1e-14 * cluster.extent();
   bool is_off = false;
-  for (const Constraint& constraint : nearby_constraints(cluster, state)) {
+  for (Constraint& constraint : nearby_constraints(cluster, state)) {
     const auto aim = std::ranges::find(aims, constraint.key, &Aim::key);
-    if (!constraint.is_unilateral() && constraint.key.kind != Kind::bond && aim == aims.end()) {
+    if (const double beyond = overrun(cluster, constraint); beyond != 0) {
+      constraint.row.value = beyond;
+    } else if (!constraint.is_unilateral() && constraint.key.kind != Kind::bond && aim == aims.end()) {
       continue;
     }
     const double value = is_compliant(cluster, constraint)

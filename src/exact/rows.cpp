@@ -155,6 +155,15 @@ double speed_asked(const MotorSpec& motor, const Link& link, const Span& span, d
                      step);
 }
 
+/// The most of a speed that keeps a joint within its limits. Like a contact, it is not pushed back by
+/// impulses.
+double within_limits(const Cluster& cluster, const Constraint& coordinate,
+                     const std::array<double, 2>& limits, double speed, double duration) {
+  const double room = speed < 0 ? coordinate.row.value - limits[0] : limits[1] - coordinate.row.value;
+  const double fastest = room > active_distance(cluster, coordinate) ? room / duration : 0;
+  return std::clamp(speed, -fastest, fastest);
+}
+
 }  // namespace
 
 ImpulseProblem empty_problem(const Cluster& cluster, const State& state) {
@@ -181,8 +190,12 @@ void shape_drive(const Cluster& cluster, const Constraint& constraint, const Spa
     row.upper = span.share * span.duration *
                 (kind == Kind::brake ? spec.friction : spec.motor->max_effort.value_or(HUGE_VAL));
     row.lower = -row.upper;
-    row.speed -=
-        kind == Kind::brake ? 0 : speed_asked(*spec.motor, link, span, constraint.row.value, cluster.step());
+    if (kind == Kind::motor) {
+      const double speed = speed_asked(*spec.motor, link, span, constraint.row.value, cluster.step());
+      row.speed -= spec.limits && spec.has_unlimited_motor()
+                       ? within_limits(cluster, constraint, *spec.limits, speed, span.duration)
+                       : speed;
+    }
   }
 }
 

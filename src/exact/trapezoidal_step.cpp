@@ -115,7 +115,7 @@ void resolve_impacts(const Cluster& cluster, Outset& outset, Record& record) {
 
 /// A trapezoid holds only the mean speed of a row at zero, which lets the speed itself swing from step to
 /// step.
-void project_velocities(const Cluster& cluster, const Outset& outset, const Trial& trial,
+void project_velocities(const Cluster& cluster, const Outset& outset, const Trial& trial, double part,
                         std::vector<bool> held, Record& record) {
   if (std::ranges::count(held, true) == 0) {
     return;
@@ -134,8 +134,18 @@ void project_velocities(const Cluster& cluster, const Outset& outset, const Tria
     }
   }
   for (std::size_t index = 0; index < held.size(); ++index) {
-    problem.rows[index].upper = held[index] ? HUGE_VAL : 0;
-    problem.rows[index].lower = -problem.rows[index].upper;
+    ImpulseRow& row = problem.rows[index];
+    const Kind kind = problem.owners[row.owner].key.kind;
+    if (!held[index]) {
+      row.switch_off();
+    } else if (kind == Kind::motor || kind == Kind::brake) {
+      // It has only the strength that the trapezoid has left over.
+      row.lower = part * (trial.problem.rows[index].lower - trial.impulses.of_rows[index]);
+      row.upper = part * (trial.problem.rows[index].upper - trial.impulses.of_rows[index]);
+    } else {
+      row.lower = -HUGE_VAL;
+      row.upper = HUGE_VAL;
+    }
   }
   const Impulses impulses = solve(cluster, record.state, problem);
   record.add(cluster, record.state, problem, impulses);
@@ -144,8 +154,8 @@ void project_velocities(const Cluster& cluster, const Outset& outset, const Tria
 
 void accept(const Cluster& cluster, const Outset& outset, const Trial& trial, double elapsed,
             Record& record) {
-  record.add(cluster, trial.middle, trial.problem, trial.impulses,
-             elapsed / (trial.span.share * trial.span.duration));
+  const double part = elapsed / (trial.span.share * trial.span.duration);
+  record.add(cluster, trial.middle, trial.problem, trial.impulses, part);
   record.move_to(cluster, state_within(cluster, outset, trial, elapsed));
   const std::vector<bool> held = held_rows(cluster, trial);
   if (cluster.settings().project_drift) {
@@ -159,7 +169,7 @@ void accept(const Cluster& cluster, const Outset& outset, const Trial& trial, do
     project_positions(cluster, aims, record);
   }
   if (cluster.settings().variant == Variant::projected) {
-    project_velocities(cluster, outset, trial, held, record);
+    project_velocities(cluster, outset, trial, part, held, record);
   }
 }
 

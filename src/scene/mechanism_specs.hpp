@@ -40,6 +40,8 @@ struct JointSpec {
   [[nodiscard]] bool has_axis() const {
     return type != JointType::spherical && type != JointType::fixed && type != JointType::distance;
   }
+
+  [[nodiscard]] bool has_unlimited_motor() const { return motor && !motor->max_effort; }
 };
 
 struct SpringSpec {

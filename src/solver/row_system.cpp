@@ -302,16 +302,26 @@ std::vector<double> RowSystem::strain() {
   return rest;
 }
 
+// A row that reaches the end of its strength stays there, and the others share out what is left.
 void RowSystem::even_out() {
   if (std::ranges::count(on_loop_, true) == 0) {
     return;
   }
-  const std::vector<double> dropped = strain();
-  for (std::size_t i = 0; i < rows_.size(); ++i) {
-    if (SystemRow& row = rows_[i]; row.held) {
-      const Staircase::Riser& riser = row.law.risers[row.stair];
-      row.impulse = std::clamp(row.impulse - dropped[i], riser.least, riser.most);
+  std::vector<std::size_t> stairs;
+  std::vector<bool> held;
+  for (const SystemRow& row : rows_) {
+    stairs.push_back(row.stair);
+    held.push_back(row.held);
+  }
+  for (std::vector<double> evened; evened.empty() || !advance_to(evened);) {
+    evened = strain();
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      evened[i] = rows_[i].impulse - evened[i];
     }
+  }
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    rows_[i].stair = stairs[i];
+    rows_[i].held = held[i];
   }
 }
 
