@@ -14,7 +14,7 @@ HERE = Path(__file__).parent
 PICTURES = HERE.parent / "docs" / "pictures"
 TIMES = {"hopper": 1.3, "small_silo": 2.5, "silo": 5.2, "repose": 2, "heap": 3, "settling": 0.5, "drum": 2,
          "screw": 1.5, "jacks": 1.5, "arch": 2.5, "wall": 0.9, "shaker": 10, "pawl": 2, "penetrometer": 2,
-         "rover": 1.2, "chute": 0.3}
+         "rover": 1.2, "chute": 0.3, "shear_cell": 1.5}
 CUT_AWAY = {"hopper", "small_silo", "silo", "shaker", "penetrometer"}
 IN_README = ["hopper", "drum", "wall", "screw"]
 SIDE = 240

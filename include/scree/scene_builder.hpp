@@ -112,6 +112,7 @@ struct Body {
   std::optional<double> from{};
   std::optional<double> until{};
   bool track = false;
+  std::vector<std::string> ignores{};
 };
 
 struct BoxRegion {

@@ -7,16 +7,13 @@
 #include "dynamics/preparation.hpp"
 #include "scree/error.hpp"
 #include "solver/mechanism_set.hpp"
-#include "tiles/joined_pairs.hpp"
 
 namespace scree {
 
 struct Mechanisms {
-  explicit Mechanisms(WorldState& state)
-      : set(state.scene, state.ranks, state.clock), joined(joined_groups(state.scene)) {}
+  explicit Mechanisms(WorldState& state) : set(state.scene, state.ranks, state.clock) {}
 
   MechanismSet set;
-  std::vector<std::array<GroupId, 2>> joined;
   double spring_energy = 0;
 };
 
@@ -117,13 +114,7 @@ void find_mechanisms(WorldState& state) {
     state.mechanisms = std::make_shared<Mechanisms>(state);
     state.ledger.flutters.resize(scene.bodies.size() + scene.joints.size());
   }
-  Mechanisms& mechanisms = *state.mechanisms;
-  mechanisms.set.locate(state.tiling);
-  for (std::size_t tile = 0; tile < state.tiling.tiles.size(); ++tile) {
-    if (!mechanisms.joined.empty() && !mechanisms.set.exchange().layout().copies[tile].empty()) {
-      drop_joined_pairs(state.tiling.tiles[tile], state.walls, mechanisms.joined);
-    }
-  }
+  state.mechanisms->set.locate(state.tiling);
 }
 
 void begin_mechanisms(WorldState& state, StepContext& context) {

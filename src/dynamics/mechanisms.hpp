@@ -9,7 +9,7 @@ namespace scree {
 /// Throws InputError if a position motor of unlimited effort would make its joint jump. Not collective.
 void require_motors_in_place(const WorldState& state);
 
-/// Finds their bodies in freshly sorted tiles, and drops the pairs that joints keep from colliding.
+/// Finds their bodies in freshly sorted tiles.
 void find_mechanisms(WorldState& state);
 
 /// Makes them part of the solve that `context` is for.

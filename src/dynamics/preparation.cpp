@@ -4,6 +4,7 @@
 
 #include "dynamics/applied_forces.hpp"
 #include "dynamics/mechanisms.hpp"
+#include "tiles/ignored_pairs.hpp"
 #include "tiles/wall_pairs.hpp"
 
 namespace scree {
@@ -42,6 +43,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   const double step = state.scene.time.step;
   state.walls = present_walls(state, relaxing ? WallMotion::frozen : WallMotion::prescribed);
   if (update_wall_pairs(state.tiling, state.walls, step)) {
+    drop_ignored_pairs(state.tiling, state.walls, state.scene);
     find_mechanisms(state);
   }
 

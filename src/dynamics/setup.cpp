@@ -33,20 +33,18 @@ struct Population {
   ExactSum diameters;
   ExactSum masses;
   Vec3 lowest = all_axes(HUGE_VAL);
-  double largest_diameter = 0;
+  double largest_imported = 0;  ///< A diameter.
 
   void add(double number, double diameter, double mass, const Vec3& low) {
     count.add(number);
     diameters.add(number * diameter);
     masses.add(number * mass);
     lowest = min(lowest, low);
-    largest_diameter = std::max(largest_diameter, diameter);
   }
 
   /// Bodies of a group whose mean bounding radius is `radius`, and mean mass `mass`.
   void add(double number, const Group& group, double radius, double mass, const Vec3& low) {
     add(number, 2 * radius * fullness(group), mass, low);
-    largest_diameter = std::max(largest_diameter, 2 * radius);
   }
 
   void merge(const Population& other) {
@@ -54,7 +52,7 @@ struct Population {
     diameters.merge(other.diameters);
     masses.merge(other.masses);
     lowest = min(lowest, other.lowest);
-    largest_diameter = std::max(largest_diameter, other.largest_diameter);
+    largest_imported = std::max(largest_imported, other.largest_imported);
   }
 };
 
@@ -153,6 +151,7 @@ Population survey(const WorldState& state, const std::vector<Body>& imported) {
   Population population;
   for (const Body& body : imported) {
     population.add(1, 2 * body.radius, body.mass, body.position - all_axes(body.radius));
+    population.largest_imported = std::max(population.largest_imported, 2 * body.radius);
   }
   population = state.ranks.merged(population);
   for (const BodySpec& body : scene.bodies) {
@@ -189,11 +188,11 @@ Lattice lattice_for(const Scene& scene, const Population& population, double typ
         std::isfinite(population.lowest[axis]) ? population.lowest[axis] - 0.5 * typical_diameter : 0;
     if (scene.domain.periodic[axis]) {
       const double period = scene.domain.max[axis] - scene.domain.min[axis];
-      if (period < 2 * population.largest_diameter) {
+      if (period < 2 * population.largest_imported) {
         throw InputError(
             fmt::format("{}: the periodic length along {} is {:.6g}, under two diameters of the largest body "
                         "({:.6g} each); lengthen it",
-                        scene.domain.where, "xyz"[axis], period, population.largest_diameter));
+                        scene.domain.where, "xyz"[axis], period, population.largest_imported));
       }
       const double count = std::clamp(std::round(period / wanted), 1.0, 0.5 * Lattice::index_limit);
       lattice.origin[axis] = scene.domain.min[axis];

@@ -102,7 +102,7 @@ double in_series(double first, double second) {
 class PairFinder {
  public:
   PairFinder(const System& system, const std::vector<double>& travel, Cluster& all)
-      : system_(system), travel_(travel), all_(all), joined_(joined_groups(*system.scene)) {}
+      : system_(system), travel_(travel), all_(all) {}
 
   void add_walls() {
     for (std::size_t place = 0; place < system_.bodies.size(); ++place) {
@@ -163,8 +163,7 @@ class PairFinder {
   void add(const Ends& ends, const Vec3& shift) {
     const Member& first = all_.members[ends[0]];
     const Member& second = all_.members[ends[1]];
-    const std::array groups{std::min(first.group, second.group), std::max(first.group, second.group)};
-    if ((first.is_free() || second.is_free()) && !std::ranges::binary_search(joined_, groups)) {
+    if ((first.is_free() || second.is_free()) && !system_.scene->ignores(first.group, second.group)) {
       all_.pairs.push_back(
           {ends, shift, &system_.scene->contact(first.group, second.group),
            (std::isinf(first.radius) ? 2 : 4) * in_series(first.inner_radius, second.inner_radius),
@@ -175,7 +174,6 @@ class PairFinder {
   const System& system_;
   const std::vector<double>& travel_;
   Cluster& all_;
-  std::vector<std::array<GroupId, 2>> joined_;
 };
 
 std::vector<Cluster> split(const Cluster& all) {

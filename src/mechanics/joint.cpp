@@ -173,17 +173,4 @@ Spring spring_of(const SpringSpec& spec, const Scene& scene) {
           spec.damping};
 }
 
-std::vector<std::array<GroupId, 2>> joined_groups(const Scene& scene) {
-  std::vector<std::array<GroupId, 2>> pairs;
-  for (const JointSpec& joint : scene.joints) {
-    const auto& [first, second] = joint.bodies;
-    if (!joint.collide && first && second) {
-      const auto [low, high] = std::minmax(scene.bodies[*first].group, scene.bodies[*second].group);
-      pairs.push_back({low, high});
-    }
-  }
-  std::ranges::sort(pairs);
-  return pairs;
-}
-
 }  // namespace scree

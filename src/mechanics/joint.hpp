@@ -110,7 +110,4 @@ struct Spring {
 
 Spring spring_of(const SpringSpec& spec, const Scene& scene);
 
-/// The pairs of groups that a joint keeps from colliding, the lower first, sorted.
-std::vector<std::array<GroupId, 2>> joined_groups(const Scene& scene);
-
 }  // namespace scree

@@ -85,6 +85,7 @@ void read_mechanisms(const Field& root, Scene& scene) {
   for (const Field& entry : entries_of(root, {"load"})) {
     scene.loads.push_back(read_load(entry, scene));
   }
+  read_ignored_pairs(entries_of(root, {"body"}), scene);
 }
 
 void check_empty_fills(const Field& root, const Scene& scene) {

@@ -154,6 +154,22 @@ MotorSpec read_motor(const Field& field) {
   return motor;
 }
 
+std::size_t read_ignored_body(const Field& name, std::size_t body, const Scene& scene) {
+  const BodyChoice other = read_body_choice(name, scene);
+  if (!other || *other == body) {
+    name.must_be("the name of another [[body]]");
+  }
+  if (!can_move(body, scene) && !can_move(other, scene)) {
+    name.fail("has no effect, as two fixed bodies never touch");
+  }
+  for (const JointSpec& joint : scene.joints) {
+    if (joint.collide && std::ranges::is_permutation(joint.bodies, std::array{BodyChoice(body), other})) {
+      name.fail(fmt::format("contradicts joint \"{}\", which has collide = true", joint.name));
+    }
+  }
+  return other.value_or(body);
+}
+
 }  // namespace
 
 JointSpec read_joint(const Field& entry, const Scene& scene) {
@@ -225,6 +241,27 @@ LoadSpec read_load(const Field& entry, const Scene& scene) {
     load.torque = read_vector_expression(*torque);
   }
   return load;
+}
+
+void read_ignored_pairs(const std::vector<Field>& bodies, Scene& scene) {
+  const auto add = [&](std::size_t first, std::size_t second) {
+    const auto [low, high] = std::minmax(scene.bodies[first].group, scene.bodies[second].group);
+    scene.ignored_pairs.push_back({low, high});
+  };
+  for (std::size_t body = 0; body < bodies.size(); ++body) {
+    if (const auto names = bodies[body].find("ignores")) {
+      for (const Field& name : names->items()) {
+        add(body, scene.bodies[body].ignored.emplace_back(read_ignored_body(name, body, scene)));
+      }
+      std::ranges::sort(scene.bodies[body].ignored);
+    }
+  }
+  for (const JointSpec& joint : scene.joints) {
+    if (const auto& [first, second] = joint.bodies; first && second && !joint.collide) {
+      add(*first, *second);
+    }
+  }
+  std::ranges::sort(scene.ignored_pairs);
 }
 
 }  // namespace scree

@@ -15,4 +15,7 @@ JointSpec read_joint(const Field& entry, const Scene& scene);
 SpringSpec read_spring(const Field& entry, const Scene& scene);
 LoadSpec read_load(const Field& entry, const Scene& scene);
 
+/// Reads `ignores` from the entries of all bodies, and lists Scene::ignored_pairs. Needs the joints too.
+void read_ignored_pairs(const std::vector<Field>& bodies, Scene& scene);
+
 }  // namespace scree

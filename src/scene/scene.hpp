@@ -125,6 +125,7 @@ struct BodySpec {
   bool track = false;
   double from = 0;
   double until = never;
+  std::vector<std::size_t> ignored;  ///< Indices into Scene::bodies, sorted.
 };
 
 enum class Packing { random, cubic, hexagonal };
@@ -190,6 +191,8 @@ struct Scene {
   std::vector<JointSpec> joints;
   std::vector<SpringSpec> springs;
   std::vector<LoadSpec> loads;
+  /// The groups that a joint or `ignores` keeps from touching: sorted, and each pair with the lower first.
+  std::vector<std::array<GroupId, 2>> ignored_pairs;
   std::vector<std::shared_ptr<const ProbeSpec>> probes;
   std::shared_ptr<const LcpSettings> lcp;  ///< Only under an exact scheme.
   MeshFiles meshes;
@@ -199,6 +202,10 @@ struct Scene {
   [[nodiscard]] bool has_solids() const {
     return std::any_of(groups.begin(), groups.end(),
                        [](const Group& group) { return group.solid != nullptr; });
+  }
+  [[nodiscard]] bool ignores(GroupId a, GroupId b) const {
+    return std::binary_search(ignored_pairs.begin(), ignored_pairs.end(),
+                              std::array{std::min(a, b), std::max(a, b)});
   }
   [[nodiscard]] const ContactProperties& contact(GroupId a, GroupId b) const {
     return contacts[groups[a].material * materials.size() + groups[b].material];

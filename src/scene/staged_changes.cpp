@@ -232,7 +232,7 @@ void list_shape(const Shape& shape, Settings& list) {
   list.locked("geometry", fmt::format("{} triangles with checksum {:016x}", surface.triangles.size(), sum));
 }
 
-void list_body(const BodySpec& body, Settings& list) {
+void list_body(const BodySpec& body, const Scene& scene, Settings& list) {
   std::visit([&](const auto& shape) { list_shape(shape, list); }, body.shape);
   list.locked("fixed", body.fixed);
   list.locked("position", body.pose.position);
@@ -245,6 +245,11 @@ void list_body(const BodySpec& body, Settings& list) {
   list.staged("track", body.track);
   list.locked("from", body.from);
   list.staged("until", body.until);
+  Words ignored;
+  for (const std::size_t other : body.ignored) {
+    ignored.push_back(scene.groups[scene.bodies[other].group].name);
+  }
+  list.locked("ignores", ignored);
 }
 
 void list_fill(const FillSpec& fill, const Solid* solid, Settings& list) {
@@ -327,7 +332,7 @@ Settings list_settings(const Scene& scene) {
   list_materials(scene, list);
   for (const BodySpec& body : scene.bodies) {
     list_group("body", body.group, scene, list);
-    list_body(body, list);
+    list_body(body, scene, list);
   }
   for (const FillSpec& fill : scene.fills) {
     list_group("fill", fill.group, scene, list);

@@ -191,6 +191,7 @@ SceneBuilder& SceneBuilder::add_body(const spec::Body& body) {
                .set("from", body.from)
                .set("until", body.until)
                .set_if_changed("track", body.track)
+               .set_if_changed("ignores", body.ignores)
                .section("[[body]]");
   return *this;
 }

@@ -3,10 +3,6 @@
 namespace scree::shape_scenes {
 namespace {
 
-Vec3 position_of(const Trial& trial, const std::string& name) {
-  return tracked(trial.world, name).pose.position;
-}
-
 TEST(Joints, RowsAreTheGradientsOfTheirValues) {
   Random random{1};
   for (const std::string keys :

@@ -46,6 +46,10 @@ inline const JointState& joint_state(const Trial& trial, std::size_t index = 0) 
   return trial.world.ledger().joints.at(index);
 }
 
+inline Vec3 position_of(const Trial& trial, const std::string& name) {
+  return tracked(trial.world, name).pose.position;
+}
+
 inline double energy_of(const Trial& trial) {
   return trial.report().kinetic_energy + trial.report().potential_energy;
 }

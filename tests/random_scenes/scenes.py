@@ -67,6 +67,7 @@ class Draft:
         self.add_grains()
         self.add_sink()
         self.add_probes()
+        self.add_beam()
 
     def moment(self) -> float:
         return self.dice.uniform(0.05, 0.9) * self.end
@@ -215,9 +216,21 @@ class Draft:
             body |= self.lifetime()
         for body in bodies[:joined]:
             body |= dice.some(0.1, until=self.moment())
+        for body in bodies[joined:]:
+            others = [other["name"] for other in bodies if other is not body]
+            body |= dice.some(0.2, ignores=others)
         grounds = ["world"] + [wall["name"] for wall in self.scene["body"] if wall["name"] == "tube"]
         self.scene["body"] += bodies
         add_mechanisms(dice, self.scene, bodies[:joined], grounds)
+
+    def add_beam(self) -> None:
+        """It is longer than the period, and the pour lands on it."""
+        dice = self.dice
+        if self.scene["domain"]["periodic"] == ["x", "y"] and not self.exact and not self.only_spheres:
+            size = dice.lengths([dice.uniform(1, 3) * self.width, 0.3, 0.3])
+            beam = {"name": "beam", "fixed": False, "shape": "box", "size": size} | self.material()
+            turn = {"axis": [0, 0, 1], "degrees": dice.uniform(0, 90)}
+            self.scene["body"].append(beam | {"position": dice.point([0, 0, 7.2]), "orientation": turn})
 
     def grain(self) -> Table:
         """At most 0.6 in bounding radius."""

@@ -6,7 +6,7 @@
 
 #include "support/tilings.hpp"
 #include "support/vectors.hpp"
-#include "tiles/joined_pairs.hpp"
+#include "tiles/ignored_pairs.hpp"
 
 namespace scree {
 namespace {
@@ -86,14 +86,16 @@ TEST(Contents, HideNoPairWithAShape) {
 }
 
 TEST(Contents, HideNoJoinedPair) {
-  std::vector<std::array<GroupId, 2>> joined;
+  Scene scene;
   for (GroupId one = 1; one < 40; ++one) {
     for (GroupId other = one + 1; other < 40; ++other) {
-      joined.push_back({one, other});
+      scene.ignored_pairs.push_back({one, other});
     }
   }
   std::size_t dropped = 0;
-  for (Tile& tile : tiling_of(lattice_of(4), crowd(3, 0.3)).tiles) {
+  for (Tile& each : tiling_of(lattice_of(4), crowd(3, 0.3)).tiles) {
+    Tiling alone;
+    Tile& tile = alone.tiles.emplace_back(std::move(each));
     const auto unjoined = [&](Places places) {
       dropped += std::erase_if(places, [&](const auto& pair) {
         return std::ranges::all_of(pair, [&](std::uint32_t body) {
@@ -110,7 +112,7 @@ TEST(Contents, HideNoJoinedPair) {
     for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
       tile.pairs.impulses[pair] = mark(pair);
     }
-    drop_joined_pairs(tile, {}, joined);
+    drop_ignored_pairs(alone, {}, scene);
     EXPECT_EQ(sphere_pairs_of(tile), expected[0]);
     EXPECT_EQ(shape_pairs_of(tile), expected[1]);
     for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
