@@ -19,6 +19,9 @@ struct Mechanisms {
 
 namespace {
 
+/// In diameters. Closing joints takes no heed of contacts.
+constexpr double harmless_shift = 0.01;
+
 /// The error spreads over a whole loop, so it blames the last motor there, or else the last joint.
 void require_satisfied(const WorldState& state, const std::vector<JointReport>& reports) {
   std::vector<const JointSpec*> joints;
@@ -135,9 +138,9 @@ void begin_mechanisms(WorldState& state, StepContext& context) {
   context.mechanisms = &state.mechanisms->set.exchange();
 }
 
-void finish_mechanisms(WorldState& state, Census& census) {
+bool finish_mechanisms(WorldState& state, Census& census) {
   if (!state.mechanisms) {
-    return;
+    return true;
   }
   const auto phase = state.clock.enter(Phase::integrate);
   const MechanismReports reports = record(state);
@@ -152,6 +155,10 @@ void finish_mechanisms(WorldState& state, Census& census) {
     census = take_census(state);
     census.any_departure = any_departure;
   }
+  return std::ranges::none_of(reports.members, [&](const MemberReport& member) {
+    return member.contact_impulse.linear != Vec3{} &&
+           member.shift > harmless_shift * state.ledger.typical_diameter;
+  });
 }
 
 void close_mechanisms(WorldState& state) {

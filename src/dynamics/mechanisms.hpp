@@ -15,8 +15,9 @@ void find_mechanisms(WorldState& state);
 /// Makes them part of the solve that `context` is for.
 void begin_mechanisms(WorldState& state, StepContext& context);
 
-/// Records their state after integration. Throws Error if a joint cannot be satisfied.
-void finish_mechanisms(WorldState& state, Census& census);
+/// Records their state after integration. Returns false if closing joints has moved a touching body far.
+/// Throws Error if a joint cannot be satisfied.
+[[nodiscard]] bool finish_mechanisms(WorldState& state, Census& census);
 
 /// Moves bodies back together that something other than a step has moved, and records their state.
 void close_mechanisms(WorldState& state);

@@ -111,11 +111,11 @@ void take_step(WorldState& state, const std::function<void()>& before_migration)
     return;
   }
   StepContext context = prepare_solve(state, false);
-  const Solution solution = solve_contacts(state, context);
+  Solution solution = solve_contacts(state, context);
   state.solver->remember(state.tiling, context);
   record_contact_wrenches(state);
   Census census = integrate(state, context);
-  finish_mechanisms(state, census);
+  solution.converged = finish_mechanisms(state, census) && solution.converged;
   if (before_migration) {
     before_migration();
   }

@@ -37,6 +37,11 @@ std::string phase_table(const RunCost& cost) {
   return table;
 }
 
+bool may_jam(const Scene& scene) {
+  return !scene.lcp && !scene.joints.empty() &&
+         std::ranges::count(scene.contacts, never, &ContactProperties::stiffness) > 0;
+}
+
 }  // namespace
 
 Progress::Progress(const World& world, Console& console)
@@ -86,7 +91,7 @@ void Progress::after_step() {
           fmt::format("step {} (t = {:g}) did not converge in {} sweeps (residual {:.3g}){}; "
                       "further such steps are counted at the end",
                       ledger.clock.step, ledger.clock.time(), ledger.last_step.sweeps,
-                      ledger.last_step.residual, gave_up ? ", as a few contacts allowed no more gain" : ""));
+                      ledger.last_step.residual, gave_up ? ", and more would not help" : ""));
     }
     (gave_up ? has_given_up_ : has_run_out_) = true;
   }
@@ -100,9 +105,10 @@ void Progress::close(const Summary& summary, const std::filesystem::path& folder
   const Ledger& ledger = summary.ledger;
   if (ledger.totals.unconverged_steps > 0) {
     const bool more_sweeps_may_help = !world_.scene().lcp && (has_run_out_ || !has_given_up_);
-    console_.warn(fmt::format("{} of {} steps did not converge; {}shorten time.step",
-                              ledger.totals.unconverged_steps, ledger.clock.step,
-                              more_sweeps_may_help ? "raise solver.max_sweeps, or " : ""));
+    console_.warn(fmt::format(
+        "{} of {} steps did not converge; {}shorten time.step{}", ledger.totals.unconverged_steps,
+        ledger.clock.step, more_sweeps_may_help ? "raise solver.max_sweeps, or " : "",
+        may_jam(world_.scene()) ? "; if a machine jams on rigid bodies, give them a stiffness" : ""));
   }
   console_.say(fmt::format("{} at t = {:g} (step {}) after {:.1f} s; results are in {}", summary.status,
                            ledger.clock.time(), ledger.clock.step, summary.cost.wall_seconds,

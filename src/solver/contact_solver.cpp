@@ -13,16 +13,22 @@ namespace {
 
 constexpr int sweeps_between_reviews = 384;
 
+/// Closing a mechanism's joints can change its velocities under its contacts, which then have to answer. More
+/// turns than these tend to cycle.
+constexpr int most_jolts = 3;
+
 /// What following the solved paths has shown, over all tiles.
 struct Review {
   Overlap overlap;
   std::uint64_t missed = 0;
   bool within_bounds = true;
+  double jolt = 0;
 
   void merge(const Review& other) {
     overlap.merge(other.overlap);
     missed += other.missed;
     within_bounds = within_bounds && other.within_bounds;
+    jolt = std::max(jolt, other.jolt);
   }
 };
 
@@ -65,7 +71,8 @@ class TiledSolver final : public ContactSolver {
     solution.contacts = assemble(tiling, context, iteration);
 
     // A long solve stops short now and then, so that missed pairs can still join.
-    for (const int last_pause = max_sweeps - max_sweeps / 4;;) {
+    const int last_pause = max_sweeps - max_sweeps / 4;
+    for (int jolts = 0;;) {
       const int before = iteration.sweeps();
       const int limit =
           before < last_pause ? std::min(last_pause, before + sweeps_between_reviews) : max_sweeps;
@@ -76,15 +83,20 @@ class TiledSolver final : public ContactSolver {
       solution.contact_updates += solution.contacts * (iteration.sweeps() - before);
       const bool can_go_on = iteration.sweeps() < max_sweeps && iteration.has_hope();
       const Review found = review(tiling, context, can_go_on);
-      const bool settled = solution.contacts == 0 || iteration.converged();
+      const bool is_jolted = iteration.may_stop() && found.jolt > iteration.allowed_violation();
+      const bool answers_jolt = is_jolted && ++jolts <= most_jolts;
+      if (answers_jolt && jolts == most_jolts) {
+        context.mechanisms->stop_bending();
+      }
+      const bool settled = solution.contacts == 0 || (iteration.converged() && !is_jolted);
       solution.overlap = found.overlap;
       solution.within_bounds = found.within_bounds;
       solution.converged = (settled || settings.tolerance == 0) && found.missed == 0;
       if (!can_go_on || !found.within_bounds ||
-          ((solution.contacts == 0 || iteration.may_stop()) && found.missed == 0)) {
+          ((solution.contacts == 0 || iteration.may_stop()) && found.missed == 0 && !answers_jolt)) {
         break;
       }
-      if (found.missed > 0) {
+      if (found.missed > 0 || answers_jolt) {
         const auto phase = clock_.enter(Phase::assemble);
         solution.contacts += found.missed;
         problem_.resume();
@@ -232,6 +244,7 @@ class TiledSolver final : public ContactSolver {
         laws_.extend(tile, context, block);
       }
     });
+    found.jolt = context.mechanisms != nullptr ? context.mechanisms->jolt() : 0;
     const auto inner = clock_.enter(Phase::exchange);
     return ranks_.merged(found);
   }

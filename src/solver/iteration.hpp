@@ -26,6 +26,7 @@ class Iteration {
   [[nodiscard]] int sweeps() const { return sweeps_; }
   [[nodiscard]] std::uint64_t spared_updates() const { return rounds_.spared(); }
   [[nodiscard]] double residual() const { return progress_.residual; }
+  [[nodiscard]] double allowed_violation() const { return progress_.allowed.violation; }
   [[nodiscard]] bool converged() const { return converged_; }
   [[nodiscard]] bool may_stop() const {
     return converged_ && sweeps_ >= std::max(least_sweeps_, test_.least_sweeps());

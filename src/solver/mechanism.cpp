@@ -63,6 +63,7 @@ void Mechanism::begin(std::vector<MachinePart> parts, const JointInputs& inputs,
   scene_ = context.scene;
   step_ = context.step;
   relaxing_ = context.relaxing;
+  may_bend_ = true;
   gravity_kick_ = relaxing_ ? Vec3{} : context.gravity_kick;
   parts_ = std::move(parts);
   set_parts();
@@ -249,6 +250,11 @@ void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
 void Mechanism::respond_exactly(std::span<const Screw> contact_impulses) {
   if (relaxing_ || system_.rows().empty()) {
     respond(contact_impulses);
+    return;
+  }
+  if (!may_bend_) {
+    respond(contact_impulses);
+    system_.even_out();
     return;
   }
   for (int stiffenings = 0, brakings = 0;;) {

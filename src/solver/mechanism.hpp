@@ -23,8 +23,9 @@ struct JointInputs {
 };
 
 struct MechanismOutcome {
-  std::vector<Pose> poses;  ///< Of the parts, at the end of the step.
-  bool shifted = false;     ///< Whether those differ from where their velocities take them.
+  std::vector<Pose> poses;     ///< Of the parts, at the end of the step.
+  bool shifted = false;        ///< Whether those differ from where their velocities take them.
+  std::vector<double> shifts;  ///< By how much, at most, on the surface of each moving part.
   std::vector<JointState> joints;
   std::vector<Vec3> flutters;     ///< Of the moving parts, and then of the joints.
   std::vector<bool> unsatisfied;  ///< For each joint.
@@ -50,6 +51,9 @@ class Mechanism {
 
   /// Velocities whose curved paths end with every joint closed. Bends the rows to suit.
   void respond_exactly(std::span<const Screw> contact_impulses);
+
+  /// Leaves the rows bent as they are until the next begin(). Moves then close what is left open.
+  void stop_bending() { may_bend_ = false; }
 
   [[nodiscard]] std::span<const Screw> velocities() const { return velocities_; }
 
@@ -135,6 +139,7 @@ class Mechanism {
   const Scene* scene_ = nullptr;
   double step_ = 0;
   bool relaxing_ = false;
+  bool may_bend_ = true;
   Vec3 gravity_kick_;
 
   std::vector<MachinePart> parts_;

@@ -180,7 +180,13 @@ MechanismOutcome Mechanism::finish() {
     }
     state.position += step_ * state.speed;
   }
+  const std::vector<Pose> unshifted = outcome.poses;
   close_joints(outcome);
+  for (std::size_t i = 0; i < plan_.moving; ++i) {
+    const Quaternion turn = outcome.poses[i].orientation * conjugate(unshifted[i].orientation);
+    outcome.shifts.push_back(norm(outcome.poses[i].position - unshifted[i].position) +
+                             2 * parts_[i].body.radius * norm({turn.x, turn.y, turn.z}));
+  }
   for (std::size_t joint = 0; joint < plan_.joints.size(); ++joint) {
     const JointTie& tie = plan_.joints[joint];
     JointState& state = outcome.joints[joint];

@@ -171,12 +171,30 @@ void MechanismExchange::collect_totals(std::size_t tile, const Row<double>* net_
 void MechanismExchange::settle_totals(int side, bool exactly) {
   exchange();
   summed_side_ = side;
+  jolt_ = 0;
+  std::vector<Screw> before;
   for (const Local& local : layout_.locals) {
+    bool is_touched = false;
+    before.clear();
     for (std::size_t i = local.first_member; i < local.first_member + local.members; ++i) {
       const Screw sum = sum_of_slots(layout_.members[i]);
       impulses_[side][i] = {sum.linear, layout_.members[i].gyration.moment(sum.angular)};
+      is_touched = is_touched || !is_same(sum, {});
+      before.push_back(velocities_[side][i]);
     }
     solve(local, side, exactly);
+    for (std::size_t i = 0; i < local.members && is_touched; ++i) {
+      const std::size_t member = local.first_member + i;
+      const Screw change = velocities_[side][member] - before[i];
+      jolt_ =
+          std::max({jolt_, norm(change.linear), norm(layout_.members[member].gyration.spin(change.angular))});
+    }
+  }
+}
+
+void MechanismExchange::stop_bending() {
+  for (const Local& local : layout_.locals) {
+    local.mechanism->stop_bending();
   }
 }
 

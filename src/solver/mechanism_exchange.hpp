@@ -72,6 +72,12 @@ class MechanismExchange {
   void settle_totals(int side, bool exactly);
   void impose_totals(std::size_t tile, int side, Row<double>* net_impulses) const;
 
+  /// The most that the last settle_totals() changed a surface speed in a mechanism that has loaded contacts.
+  [[nodiscard]] double jolt() const { return jolt_; }
+
+  /// Ends a cycle of such changes, for the rest of the solve.
+  void stop_bending();
+
   /// From the last settle_totals().
   [[nodiscard]] const Screw& contact_impulse(std::size_t member) const {
     return impulses_[summed_side_][member];
@@ -93,6 +99,7 @@ class MechanismExchange {
   std::vector<Screw> start_impulses_;
   std::vector<Screw> trailing_;  ///< The velocities that lagged sweeps see.
   double stride_ = 1;
+  double jolt_ = 0;
   std::vector<Screw> start_rows_;  ///< Velocity and spin.
   int settlings_ = 0;
   int summed_side_ = 0;

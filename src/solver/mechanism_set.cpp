@@ -209,7 +209,7 @@ void MechanismSet::report(std::size_t mechanism, MechanismReports& reports) {
     if (const std::size_t member = first_members_[mechanism] + i; parts_[member].present) {
       reports.members.push_back({bodies_[member], outcome.poses[i], exchange_.contact_impulse(member),
                                  outcome.flutters[i], std::exchange(outcome.spring_energy, 0),
-                                 outcome.shifted});
+                                 outcome.shifted, outcome.shifts[i]});
     }
   }
   for (std::size_t i = 0; i < plan.joints.size(); ++i) {

@@ -13,6 +13,7 @@ struct MemberReport {
   Vec3 flutter;
   double spring_energy = 0;  ///< Of the whole mechanism, with its first body.
   bool shifted = false;      ///< Whether the pose differs from where its velocity takes it.
+  double shift = 0;          ///< By how much, at most, on its surface.
 };
 
 struct JointReport {

@@ -177,7 +177,7 @@ body = [
 ]
 )");
   const std::string warnings = run("vice.toml").err;
-  EXPECT_THAT(warnings, HasSubstr("allowed no more gain"));
+  EXPECT_THAT(warnings, HasSubstr("more would not help"));
   EXPECT_THAT(warnings, HasSubstr("2 of 2 steps did not converge; shorten time.step"));
 }
 

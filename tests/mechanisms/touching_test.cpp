@@ -1,0 +1,48 @@
+// Mechanisms whose contacts and joints are hard to satisfy together.
+
+#include "mechanisms/machine_scenes.hpp"
+
+namespace scree::shape_scenes {
+namespace {
+
+/// Light knots 0.1 apart on slack ropes, inside a fixed rim, under a falling ball.
+std::string net(double step) {
+  constexpr int half = 3;
+  const auto name = [](int i, int j) { return fmt::format("knot{}_{}", i + half, j + half); };
+  const auto is_rim = [](int i, int j) { return std::max(std::abs(i), std::abs(j)) == half; };
+  std::string text =
+      head(step, 0.3) +
+      body("shape = 'sphere'; radius = 0.15; mass = 2; position = [0.02, 0.01, 0.2]; velocity = [0, 0, -4]");
+  for (int i = -half; i <= half; ++i) {
+    for (int j = -half; j <= half; ++j) {
+      text += body(fmt::format("name = '{}'; shape = 'sphere'; radius = 0.025; position = [{}, {}, 0];{}",
+                               name(i, j), 0.1 * i, 0.1 * j, is_rim(i, j) ? "fixed = true" : "mass = 0.02"));
+      for (const auto& [k, l] : {std::pair(i + 1, j), std::pair(i, j + 1)}) {
+        if (k <= half && l <= half && !(is_rim(i, j) && is_rim(k, l))) {
+          text +=
+              joint(fmt::format("type = 'distance'; bodies = ['{}', '{}']; limits = [0, 0.11];"
+                                "anchors = [[{}, {}, 0], [{}, {}, 0]]",
+                                name(i, j), name(k, l), 0.1 * i, 0.1 * j, 0.1 * k, 0.1 * l));
+        }
+      }
+    }
+  }
+  return text;
+}
+
+TEST(Touching, ABallSinksIntoNoKnotOfANetUnlessAStepIsReported) {
+  int clean_runs = 0;
+  for (const double step :
+       {0.0004, 0.0005, 0.0008, 0.001, 0.0013, 0.0017, 0.002, 0.0025, 0.003, 0.005, 0.008}) {
+    Trial trial(net(step));
+    trial.run(0.1);
+    if (trial.world.ledger().totals.unconverged_steps == 0) {
+      ++clean_runs;
+      EXPECT_LT(trial.worst_overlap(), 5e-4) << step;
+    }
+  }
+  EXPECT_GE(clean_runs, 4);
+}
+
+}  // namespace
+}  // namespace scree::shape_scenes
