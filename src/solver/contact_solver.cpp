@@ -62,7 +62,7 @@ class TiledSolver final : public ContactSolver {
     if (context.relaxing) {
       settings = SolverSettings{.precision = settings.precision};
     }
-    Iteration iteration(settings, context.typical_diameter / context.step);
+    Iteration iteration(settings, context.typical_diameter / context.step, !context.scene->joints.empty());
     if (!context.relaxing) {
       iteration.test().expect_weight((context.typical_mass / context.mass_unit) * context.gravity_kick,
                                      context.last_sweeps);

@@ -19,11 +19,12 @@ constexpr double longest_throw = 0.3;
 
 }  // namespace
 
-Iteration::Iteration(const SolverSettings& settings, double speed_scale)
+Iteration::Iteration(const SolverSettings& settings, double speed_scale, bool jointed)
     : settings_(settings),
+      jointed_(jointed),
       test_(settings, speed_scale),
-      momentum_(settings.friction_law, settings.tolerance),
-      stalls_(settings.tolerance),
+      momentum_(settings.friction_law, settings.tolerance, jointed),
+      stalls_(settings.tolerance, jointed),
       rounds_(settings),
       omega_(settings.omega) {}
 
@@ -111,7 +112,7 @@ void Iteration::sweep_with_ballast(BlockProblem& problem) {
   ++ballasts_;
   sweeps_ += ballasted_sweeps;
   last_measured_ = sweeps_;
-  momentum_ = Momentum(settings_.friction_law, settings_.tolerance);
+  momentum_ = Momentum(settings_.friction_law, settings_.tolerance, jointed_);
   stalls_.forget_cycle();
   restart(0);
 }
@@ -131,7 +132,7 @@ void Iteration::sweep_a_round(BlockProblem& problem, int limit) {
   // Ballast sweeps every block, so it waits until the solve has cost as much.
   last_ballast_ += static_cast<int>(spared);
   last_measured_ = sweeps_ - taken % sweeps_between_measures;
-  momentum_ = Momentum(settings_.friction_law, settings_.tolerance);
+  momentum_ = Momentum(settings_.friction_law, settings_.tolerance, jointed_);
   stalls_.forget_cycle();
   stalls_.restart(sweeps_);
 }

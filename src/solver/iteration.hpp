@@ -10,8 +10,8 @@ namespace scree {
 /// Block-Jacobi with momentum and a stopping test, for one step.
 class Iteration {
  public:
-  /// `speed_scale` is a typical diameter over the step.
-  Iteration(const SolverSettings& settings, double speed_scale);
+  /// `speed_scale` is a typical diameter over the step, and `jointed` says that the scene has joints.
+  Iteration(const SolverSettings& settings, double speed_scale, bool jointed = false);
 
   /// To be told what it needs before the first restart.
   StoppingTest& test() { return test_; }
@@ -43,6 +43,7 @@ class Iteration {
   void sweep_a_round(BlockProblem& problem, int limit);
 
   SolverSettings settings_;
+  bool jointed_;
   StoppingTest test_;
   Momentum momentum_;
   StallWatch stalls_;

@@ -12,6 +12,9 @@ constexpr double delay_of_smooth_errors = 3;
 /// Momentum starts again when the residual has risen by this over its best. Resetting on any rise is slower.
 constexpr double tolerated_rise = 1.2;
 
+/// The few contacts of a pinched link make a ragged residual, but need all the momentum that they can get.
+constexpr double tolerated_local_rise_with_joints = 2;
+
 constexpr int youngest_dropped = 12;
 constexpr int age_of_full_oscillation = 40;
 constexpr int sweeps_to_clear_oscillation = 8;
@@ -58,6 +61,7 @@ void Momentum::reset(const SolveProgress& progress) {
 
 void Momentum::observe(const SolveProgress& progress) {
   smooth_ = progress.is_smooth;
+  const double rise = jointed_ && progress.is_local ? tolerated_local_rise_with_joints : tolerated_rise;
   if (smooth_ && progress.goes_uphill) {
     // The whole bed has just swung through its rest, which is the best place to stop it.
     reset(progress);
@@ -65,7 +69,7 @@ void Momentum::observe(const SolveProgress& progress) {
     age_when_dropped_ = std::min(age_, age_of_full_oscillation);
     residual_when_dropped_ = progress.residual;
     reset(progress);
-  } else if (progress.rms_residual > tolerated_rise * best_since_reset_) {
+  } else if (progress.rms_residual > rise * best_since_reset_) {
     if (coulomb_ && !smooth_ && plain_sweeps_left_ == 0 &&
         best_since_reset_ > real_gain * best_before_reset_) {
       plain_sweeps_left_ = plain_spell * std::max(0, ++plateaus_ - free_plateaus);

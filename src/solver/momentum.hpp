@@ -9,8 +9,8 @@ namespace scree {
 /// Chooses how far each sweep of the accelerated method carries on the last one's change.
 class Momentum {
  public:
-  Momentum(FrictionLaw law, double tolerance)
-      : coulomb_(law == FrictionLaw::coulomb), tolerance_(tolerance) {}
+  Momentum(FrictionLaw law, double tolerance, bool jointed = false)
+      : coulomb_(law == FrictionLaw::coulomb), jointed_(jointed), tolerance_(tolerance) {}
 
   /// For the sweep that follows `age` others.
   static double nesterov_factor(int age);
@@ -28,6 +28,7 @@ class Momentum {
   void reset(const SolveProgress& progress);
 
   bool coulomb_;
+  bool jointed_;
   double tolerance_;
   bool smooth_ = false;
   int age_ = 0;

@@ -30,6 +30,10 @@ constexpr int sweeps_of_despair = 400;
 constexpr int sweeps_of_a_hopeless_cycle = 2500;
 constexpr int sweeps_of_a_restraint = 128;
 
+/// A pinched link gains slowly, which looks like a cycle, and restraint would slow it further. So with joints
+/// it waits this long, and then takes turns of this length.
+constexpr int sweeps_of_a_restraint_with_joints = 256;
+
 }  // namespace
 
 void StallWatch::restart(int sweeps) {
@@ -56,7 +60,9 @@ bool StallWatch::observe(const SolveProgress& progress, int sweeps) {
 double StallWatch::friction_growth(int sweeps) const {
   const bool stalled = stalls_ >= stalls_before_restraint &&
                        (residual_ < tolerance_ || least_residual_ < lasting_restraint * tolerance_);
-  const bool in_turn = (sweeps - last_gain_) / sweeps_of_a_restraint % 2 == 0;
+  const int without_gain = sweeps - last_gain_;
+  const bool in_turn = jointed_ ? without_gain / sweeps_of_a_restraint_with_joints % 2 == 1
+                                : without_gain / sweeps_of_a_restraint % 2 == 0;
   return stalled || (cycles_ && in_turn) ? restrained_growth : 1;
 }
 

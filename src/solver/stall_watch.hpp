@@ -10,7 +10,7 @@ namespace scree {
 /// the count so far.
 class StallWatch {
  public:
-  explicit StallWatch(double tolerance) : tolerance_(tolerance) {}
+  StallWatch(double tolerance, bool jointed) : tolerance_(tolerance), jointed_(jointed) {}
 
   /// Says that the problem is new or has grown.
   void restart(int sweeps);
@@ -25,6 +25,7 @@ class StallWatch {
 
  private:
   double tolerance_;
+  bool jointed_;
   double residual_ = 0;
   double least_residual_ = HUGE_VAL;
   double shortfall_at_last_gain_ = HUGE_VAL;

@@ -44,5 +44,23 @@ TEST(Touching, ABallSinksIntoNoKnotOfANetUnlessAStepIsReported) {
   EXPECT_GE(clean_runs, 4);
 }
 
+TEST(Touching, LightArmsCarryASkiddingLoadOfAHundredThousandTimesTheirMass) {
+  std::string text = head(0.002, 0.5) + body("name = 'floor'; shape = 'plane'; track = true") +
+                     body(
+                         "shape = 'box'; size = [0.5, 0.5, 0.2]; mass = 5e4; position = [0, 0, 0.21]; "
+                         "velocity = [0.3, 0.2, 0]");
+  for (const Vec3& place :
+       {Vec3{-0.2, -0.2, 0.05}, Vec3{0.2, -0.2, 0.05}, Vec3{0.2, 0.2, 0.05}, Vec3{-0.2, 0.2, 0.05}}) {
+    const std::string name = fmt::format("tip{}", text.size());
+    text += ball(name, 0.5, place) + hinge("world", name, {3 * place.x, place.y, place.z}, {0, 1, 0});
+  }
+  Trial trial(text);
+  trial.run(0.4);
+  EXPECT_LE(trial.world.ledger().totals.unconverged_steps, 2);
+  EXPECT_LT(trial.world.ledger().totals.sweeps, 200 * 200);
+  EXPECT_LT(trial.worst_overlap(), 2e-4);
+  EXPECT_NEAR(trial.force().z, -5e4 * g, 0.02 * 5e4 * g);
+}
+
 }  // namespace
 }  // namespace scree::shape_scenes
