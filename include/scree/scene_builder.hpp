@@ -113,6 +113,7 @@ struct Body {
   std::optional<double> until{};
   bool track = false;
   std::vector<std::string> ignores{};
+  std::array<bool, 3> spans{};
 };
 
 struct BoxRegion {

@@ -157,8 +157,7 @@ void Room::add_as_wall(const WorldState& state, const Body& body) {
   const BodySpec& spec = *std::ranges::find(state.scene.bodies, body.group, &BodySpec::group);
   TileRange images{};
   for (int axis = 0; axis < 3; ++axis) {
-    images.high[axis] =
-        lattice_.period[axis] > 0 ? static_cast<std::int32_t>(1.5 + body.radius / lattice_.period[axis]) : 0;
+    images.high[axis] = lattice_.period[axis] > 0 ? 1 : 0;
     images.low[axis] = -images.high[axis];
   }
   images.for_each([&](const TileIndex& image) {

@@ -134,7 +134,7 @@ class PairFinder {
         const Region box{boxes[first].min + shift, boxes[first].max + shift};
         tree.search([&](const Region& other) { return geometry::boxes_meet(box, other); },
                     [&](std::uint32_t second) {
-                      if (first < second &&
+                      if (first < second && is_nearest(first, second, image) &&
                           norm(in_box(first) + shift - in_box(second)) <= reach(first) + reach(second)) {
                         add({first, second}, shift + periods_in(second) - periods_in(first));
                       }
@@ -158,6 +158,18 @@ class PairFinder {
   }
   [[nodiscard]] Vec3 in_box(std::size_t place) const {
     return system_.bodies[place].position - periods_in(place);
+  }
+
+  /// Along the axes that either body spans.
+  [[nodiscard]] bool is_nearest(std::size_t first, std::size_t second, const TileIndex& image) const {
+    const Vec3 offset = in_box(second) - in_box(first);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (system_.scene->spans(system_.bodies[first].group, system_.bodies[second].group, axis) &&
+          std::round(offset[axis] / system_.period[axis]) != image[axis]) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void add(const Ends& ends, const Vec3& shift) {

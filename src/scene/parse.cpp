@@ -11,6 +11,7 @@
 #include "scene/probe_spec.hpp"
 #include "scene/read_mechanisms.hpp"
 #include "scene/read_scheme.hpp"
+#include "scene/read_spans.hpp"
 #include "scene/sections.hpp"
 
 namespace scree {
@@ -161,6 +162,7 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
   check_contact_laws(root, scene);
   read_scheme(root, scene);
   read_groups(root, meshes, scene);
+  check_overhangs(entries_of(root, {"body"}), scene);
   read_mechanisms(root, scene);
   check_method(root, scene);
   for (const Field& entry : entries_of(root, {"sink"})) {

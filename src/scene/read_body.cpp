@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scene/read_spans.hpp"
 #include "scene/sections.hpp"
 
 namespace scree {
@@ -35,23 +36,6 @@ Vec3 read_inertia(const Field& field) {
   return moments;
 }
 
-/// Tiles hold a copy of a solid for each period that its bounding sphere spans, so it may touch a grain in
-/// several.
-void check_width(const Field& entry, double radius, const Scene& scene) {
-  constexpr double most_periods = 32;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double period = scene.domain.max[axis] - scene.domain.min[axis];
-    const double widest = (scene.lcp ? 0.5 : most_periods) * period;
-    if (scene.domain.periodic[axis] && 2 * radius * (1 - 1e-12) > widest) {
-      entry.fail(
-          fmt::format("has a bounding diameter of {:g}, but the periodic length along {} allows {:g}{}",
-                      2 * radius, axis_words[axis], widest,
-                      scene.lcp ? R"( under an exact scheme; lengthen it, or use time.scheme = "ccp")"
-                                : "; lengthen it"));
-    }
-  }
-}
-
 void read_mass(const Field& entry, const ShapeReader::Built& built, Scene& scene, BodySpec& body) {
   MassProperties properties = built.properties;
   const auto mass = entry.find("mass");
@@ -70,7 +54,6 @@ void read_mass(const Field& entry, const ShapeReader::Built& built, Scene& scene
   if (!sphere || body.inertia != all_axes(body.inertia.x)) {
     scene.groups[body.group].solid =
         !inertia && built.solid ? built.solid : std::make_shared<Solid>(make_solid(body.shape, properties));
-    check_width(entry, radius, scene);
   }
   if (!std::isnormal(body.mass) || !std::isnormal(body.inertia.x)) {
     entry.fail("has a mass or inertia too small or too large to compute with; check its units");
@@ -104,7 +87,7 @@ BodySpec read_body(const Field& entry, ShapeReader& shapes, Scene& scene) {
   const std::string_view name = ShapeReader::check_keys(
       entry, ShapeUse::body,
       {"name", "shape", "material", "position", "orientation", "velocity", "angular_velocity",
-       "surface_velocity", "mass", "inertia", "fixed", "track", "from", "until", "ignores"});
+       "surface_velocity", "mass", "inertia", "fixed", "track", "from", "until", "ignores", "spans"});
   BodySpec body{.group = add_group(entry, scene)};
   scene.groups[body.group].shape_name = name;
   const ShapeReader::Built& built = shapes.read(entry, name, ShapeUse::body);
@@ -127,6 +110,7 @@ BodySpec read_body(const Field& entry, ShapeReader& shapes, Scene& scene) {
     read_mass(entry, built, scene, body);
     check_start(entry, to_world(body.pose, built.properties.centre), scene.domain);
   }
+  read_spans(entry, body, scene);
   body.velocity = read_motion(entry, "velocity", body.fixed);
   body.angular_velocity = read_motion(entry, "angular_velocity", body.fixed);
   body.surface_velocity = read_motion(entry, "surface_velocity", body.fixed);

@@ -22,7 +22,7 @@ VectorExpression read_vector_expression(const Field& field) {
   return {{read_expression(parts[0]), read_expression(parts[1]), read_expression(parts[2])}};
 }
 
-BodyChoice read_body_choice(const Field& field, const Scene& scene) {
+BodyChoice read_body_choice(const Field& field, const Scene& scene, bool offers_world = true) {
   Words names;
   for (const BodySpec& body : scene.bodies) {
     names.push_back(scene.groups[body.group].name);
@@ -37,7 +37,9 @@ BodyChoice read_body_choice(const Field& field, const Scene& scene) {
   if (!is_body && std::ranges::count(scene.groups, field.text(), &Group::name) > 0) {
     field.fail(fmt::format("names \"{}\", which is many bodies; name a [[body]]", field.text()));
   }
-  names.push_back(world);
+  if (offers_world) {
+    names.push_back(world);
+  }
   return field.reference("body", names);
 }
 
@@ -155,7 +157,7 @@ MotorSpec read_motor(const Field& field) {
 }
 
 std::size_t read_ignored_body(const Field& name, std::size_t body, const Scene& scene) {
-  const BodyChoice other = read_body_choice(name, scene);
+  const BodyChoice other = read_body_choice(name, scene, false);
   if (!other || *other == body) {
     name.must_be("the name of another [[body]]");
   }
@@ -222,7 +224,7 @@ SpringSpec read_spring(const Field& entry, const Scene& scene) {
 
 LoadSpec read_load(const Field& entry, const Scene& scene) {
   entry.expect_keys({"name", "body", "force", "torque"});
-  const BodyChoice body = read_body_choice(entry.require("body"), scene);
+  const BodyChoice body = read_body_choice(entry.require("body"), scene, false);
   if (!can_move(body, scene)) {
     entry.require("body").fail(
         "is fixed, so a load has no effect on it; to hold a wall at a load, make it a moving body on a "

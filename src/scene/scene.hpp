@@ -104,6 +104,7 @@ struct Group {
   std::uint32_t material = 0;
   std::string_view shape_name = "sphere";
   std::shared_ptr<const Solid> solid;  ///< None for walls and uniform spheres.
+  std::array<bool, 3> spans{};         ///< The periodic axes along which a moving [[body]] has no end.
 
   /// Of one of its moving bodies, by the bounding radius.
   [[nodiscard]] double volume(double radius) const {
@@ -206,6 +207,10 @@ struct Scene {
   [[nodiscard]] bool ignores(GroupId a, GroupId b) const {
     return std::binary_search(ignored_pairs.begin(), ignored_pairs.end(),
                               std::array{std::min(a, b), std::max(a, b)});
+  }
+  /// Whether two bodies touch only through their nearest images along an axis.
+  [[nodiscard]] bool spans(GroupId a, GroupId b, int axis) const {
+    return groups[a].spans[axis] || groups[b].spans[axis];
   }
   [[nodiscard]] const ContactProperties& contact(GroupId a, GroupId b) const {
     return contacts[groups[a].material * materials.size() + groups[b].material];

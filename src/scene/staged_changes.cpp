@@ -149,17 +149,21 @@ void list_controls(const Scene& scene, Settings& list) {
   list.staged("keep", scene.checkpoint.keep);
 }
 
+Words named_axes(const std::array<bool, 3>& axes) {
+  Words names;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (axes[axis]) {
+      names.push_back(axis_words[axis]);
+    }
+  }
+  return names;
+}
+
 void list_domain(const Domain& domain, Settings& list) {
   list.enter("domain");
   list.locked("min", domain.min);
   list.locked("max", domain.max);
-  Words periodic;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (domain.periodic[axis]) {
-      periodic.push_back(axis_words[axis]);
-    }
-  }
-  list.locked("periodic", periodic);
+  list.locked("periodic", named_axes(domain.periodic));
   list.locked("escape", word_for(domain.escape, escape_words));
 }
 
@@ -250,6 +254,7 @@ void list_body(const BodySpec& body, const Scene& scene, Settings& list) {
     ignored.push_back(scene.groups[scene.bodies[other].group].name);
   }
   list.locked("ignores", ignored);
+  list.locked("spans", named_axes(scene.groups[body.group].spans));
 }
 
 void list_fill(const FillSpec& fill, const Solid* solid, Settings& list) {

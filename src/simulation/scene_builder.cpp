@@ -124,6 +124,16 @@ Node node_of(const spec::Motor& motor) {
       .table();
 }
 
+std::vector<std::string> named_axes(const std::array<bool, 3>& axes) {
+  std::vector<std::string> names;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (axes[axis]) {
+      names.emplace_back(1, "xyz"[axis]);
+    }
+  }
+  return names;
+}
+
 Keys named(const std::string& name) { return Keys().set_if_changed("name", name); }
 
 }  // namespace
@@ -144,14 +154,8 @@ SceneBuilder::SceneBuilder(const spec::Settings& settings) {
 }
 
 SceneBuilder& SceneBuilder::add_domain(const spec::Domain& domain) {
-  std::vector<std::string> periodic;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (domain.periodic[axis]) {
-      periodic.emplace_back(1, "xyz"[axis]);
-    }
-  }
   Keys keys;
-  keys.set("min", domain.min).set("max", domain.max).set_if_changed("periodic", periodic);
+  keys.set("min", domain.min).set("max", domain.max).set_if_changed("periodic", named_axes(domain.periodic));
   if (domain.remove_escapes) {
     keys.set("escape", "remove");
   }
@@ -192,6 +196,7 @@ SceneBuilder& SceneBuilder::add_body(const spec::Body& body) {
                .set("until", body.until)
                .set_if_changed("track", body.track)
                .set_if_changed("ignores", body.ignores)
+               .set_if_changed("spans", named_axes(body.spans))
                .section("[[body]]");
   return *this;
 }

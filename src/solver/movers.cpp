@@ -69,6 +69,21 @@ const Mover& Movers::load_body(std::uint32_t place) {
   return mover;
 }
 
+// The stored positions are the same in every tile, so just one image passes, however they round.
+bool Movers::is_other_image(const ShapePair& pair) const {
+  const Vec3& period = context_->lattice.period;
+  for (int axis = 0; axis < 3 && pair.wall_id == 0; ++axis) {
+    const Body& first = tile_->bodies[pair.first];
+    const Body& second = tile_->bodies[pair.second];
+    if (period[axis] > 0 && scene().spans(first.group, second.group, axis) &&
+        std::round((second.position[axis] - first.position[axis]) / period[axis]) !=
+            tile_->holdings[pair.first].image[axis] - tile_->holdings[pair.second].image[axis]) {
+      return true;
+    }
+  }
+  return false;
+}
+
 Sides Movers::sides_of(const ShapePair& pair) {
   if (pair.wall_id == 0) {
     return {body(pair.first), body(pair.second),

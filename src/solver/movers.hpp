@@ -67,6 +67,9 @@ class Movers {
     return loaded_[place] != 0 || tile_->bodies[place].shaped ? body(place).swing : 0;
   }
 
+  /// Whether one of the two spans a period, and another image of it is nearer.
+  [[nodiscard]] bool is_other_image(const ShapePair& pair) const;
+
   [[nodiscard]] const Scene& scene() const { return *context_->scene; }
 
  private:

@@ -147,13 +147,14 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
   auto last = tile.feature_impulses.begin();
   const auto last_end = tile.feature_impulses.end();
   const std::span<const ShapeScreen::Verdict> verdicts = screen_.judge(tile, movers);
+  const bool is_periodic = movers.scene().domain.periodic != std::array<bool, 3>{};
   for (std::uint32_t index = 0; index < tile.shape_pairs.size(); ++index) {
     PairWatch& watch = contacts.watches[index];
-    watch.clearance = verdicts[index].clearance;
+    const ShapePair& pair = tile.shape_pairs[index];
+    watch.clearance = is_periodic && movers.is_other_image(pair) ? HUGE_VAL : verdicts[index].clearance;
     if (watch.clearance > 0) {
       continue;
     }
-    const ShapePair& pair = tile.shape_pairs[index];
     const Sides sides = movers.sides_of(pair);
     const RelativeMotion motion(sides);
     const double margin = envelope * sides.diameter() + norm(motion.travel) +
@@ -242,6 +243,9 @@ Overlap ShapeDetector::check(const Tile& tile, Movers& movers, ShapeContacts& co
 Overlap ShapeDetector::measure(const Tile& tile, Movers& movers) {
   Overlap overlap;
   for (const ShapePair& pair : tile.shape_pairs) {
+    if (movers.is_other_image(pair)) {
+      continue;
+    }
     const Sides sides = movers.sides_of(pair);
     const double depth = search(sides, 0, 0, {});
     overlap.merge({depth, depth / sides.diameter()});

@@ -6,6 +6,8 @@ namespace scree::shape_scenes {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::AnyOf;
+using ::testing::DoubleNear;
 using ::testing::HasSubstr;
 
 const std::string periodic = "[domain]\nmin = [0, 0, -inf]\nmax = [0.4, 0.4, inf]\nperiodic = ['x', 'y']\n";
@@ -45,63 +47,75 @@ TEST(Ignores, RefusesWhatWouldHaveNoEffect) {
   }
 }
 
-TEST(WideBodies, ALidSlidesLevelOverOneBallAndItsOwnSeams) {
-  Trial trial(head(0.002, 0) + periodic + body("name = 'floor'; shape = 'plane'; track = true") +
-                  ball("b", 1, {0.1, 0.39, 0.05}) + slide("world", "b", {0, 0, 1}) +
-                  body("name = 'lid'; shape = 'box'; size = [0.4, 0.4, 0.05]; position = [0.2, 0.2, 0.125]; "
-                       "mass = 3") +
-                  ball("carriage", 1, {0.2, 0.2, 1}) +
-                  slide("world", "carriage", {2, 1, 0}, "motor = { speed = 0.5 }") +
-                  slide("carriage", "lid", {0, 0, 1}),
-              {}, {"body.lid.track=true"});
-  double impulse = 0;
-  trial.run(2, [&] {
-    ASSERT_NEAR(position_of(trial, "lid").z, 0.125, 2e-4);
-    impulse -= 0.002 * trial.force().z;
-  });
-  EXPECT_NEAR(impulse, 2 * 4 * g, 0.05);
+/// A plate of 3 kg, with its underside at z = 0.1.
+std::string lid(const std::string& size = "0.52, 0.52", const std::string& spans = "'x', 'y'") {
+  return body(
+      fmt::format("name = 'lid'; shape = 'box'; size = [{}, 0.05]; position = [0.2, 0.2, 0.125]; mass = 3;"
+                  "track = true; spans = [{}]",
+                  size, spans));
 }
 
-TEST(WideBodies, ALongRodTouchesABallOnceInEachPeriodThatItPasses) {
-  // Its ends lie three periods apart, and it passes over the ball at its middle and 0.4 to either side.
-  Trial trial(
-      head(0.002, 0) + periodic + body("shape = 'plane'") + ball("b", 1, {0.2, 0.2, 0.05}) +
-      body("name = 'rod'; shape = 'box'; size = [1.1, 0.05, 0.05]; position = [0.2, 0.2, 0.125]; mass = 3;"
-           "track = true"));
-  trial.run(0.5);
-  EXPECT_EQ(trial.report().contacts, 1 + 3);
-  EXPECT_NEAR(tracked(trial.world, "rod").force.z, 3 * g, 0.01);
-}
+/// Drags the lid along a diagonal, and leaves it free to rise.
+const std::string carriage = ball("carriage", 1, {0.2, 0.2, 1}) +
+                             slide("world", "carriage", {1, 1, 0}, "motor = { speed = 0.5 }") +
+                             slide("carriage", "lid", {0, 0, 1});
 
-TEST(WideBodies, AFillKeepsClearOfEveryImage) {
-  const Trial trial(
-      head(0.002, 0) + periodic +
-      body("name = 'rod'; shape = 'capsule'; radius = 0.02; length = 2; position = [0, 0, 0.05];"
-           "orientation = { axis = [1, 5, 0], degrees = 90 }") +
-      entry("fill",
-            "name = 'bed'; radius = 0.01; count = 150;"
-            "region = { min = [0, 0, 0.04], max = [0.4, 0.4, 0.08] }"));
-  const Vec3 along = direction({5, -1, 0});
-  EXPECT_EQ(bodies_of(trial.world, "rod").at(0).position.z, 0.05) << "an overlap has moved it";
-  for (const Body& grain : bodies_of(trial.world, "bed")) {
-    TileRange{{-4, -4, 0}, {4, 4, 0}}.for_each([&](const TileIndex& image) {
-      const Vec3 offset = grain.position + Vec3{0.4 * image[0], 0.4 * image[1], -0.05};
-      ASSERT_GT(norm(offset - std::clamp(dot(offset, along), -1.0, 1.0) * along), 0.03 - 1e-9);
-    });
+TEST(Spans, ALidSlidesOverACubeWithoutASeam) {
+  for (const auto& [setting, pull] :
+       {std::pair("time.scheme=ccp", 0.0), std::pair("time.scheme=full-rank", 0.0),
+        std::pair("materials.stone.stiffness=1e5", 0.0), std::pair("materials.stone.cohesion=7", 7.0)}) {
+    SCOPED_TRACE(setting);
+    Trial trial(
+        head(0.002, 0.3) + periodic + lid() + carriage +
+            body("name = 'cube'; shape = 'box'; size = [0.1, 0.1, 0.1]; position = [0.1, 0.1, 0.05]") +
+            joint("type = 'fixed'; bodies = ['world', 'cube']"),
+        {}, {setting});
+    trial.run(0.2);
+    const double drag = 0.3 * (3 * g + pull);
+    trial.run(1.5,
+              [&] { ASSERT_NEAR(joint_state(trial).effort, drag, 0.02 * drag) << time_of(trial.world); });
   }
 }
 
-TEST(WideBodies, AreRefusedPastTheirLimit) {
-  const auto refusal = [](double length, const std::string& scheme) {
-    return message_of<Error>([&] {
-      Trial(head(0.01, 0) + periodic +
-                body(fmt::format("shape = 'capsule'; radius = 0.01; length = {}", length)),
-            {}, {"time.scheme=" + scheme})
-          .run(0);
-    });
-  };
-  EXPECT_THAT(refusal(13, "ccp"), HasSubstr("along x allows 12.8"));
-  EXPECT_THAT(refusal(0.3, "trapezoidal"), HasSubstr("allows 0.2 under an exact scheme"));
+TEST(Spans, BallsReboundAlikeAllOverAPlate) {
+  for (int place = -10; place <= 10; ++place) {
+    Trial trial(head(0.002, 0, {}) + "restitution = 0.9\n" + periodic + lid() +
+                joint("type = 'fixed'; bodies = ['world', 'lid']") +
+                ball("b", 1, {0.35 + 0.005 * place, 0.01, 0}, "velocity = [1, 0, 1]"));
+    trial.run(0.1);
+    // The one that passes to the next image between the two steps of its impact does not bounce.
+    EXPECT_NEAR(trial.last().velocity.x, 1, 1e-5) << place;
+    EXPECT_THAT(trial.last().velocity.z,
+                AnyOf(DoubleNear(-0.9, 1e-3), DoubleNear(place == 0 ? 0 : -0.9, 1e-3)))
+        << place;
+  }
+}
+
+TEST(Spans, ALidThatAppearsInABedTrapsNoGrain) {
+  Trial trial(head(0.002, 0.5) + periodic + body("shape = 'plane'") + lid() + "from = 0.01\n" +
+              slide("world", "lid", {0, 0, 1}) + ball("a", 1, {0, 0, 0.07}) +
+              ball("b", 1, {0.39, 0.2, 0.07}));
+  trial.run(0.3);
+  EXPECT_EQ(trial.world.ledger().totals.unconverged_steps, 0);
+  EXPECT_NEAR(position_of(trial, "lid").z, 0.125, 1e-3);
+  EXPECT_NEAR(trial.force().z, 3 * g, 0.01);
+}
+
+TEST(Spans, AreRefusedWhereTheyWouldMissContacts) {
+  const std::string bed =
+      head(0.01, 0) + periodic +
+      entry("fill", "radius = 0.02; count = 1; region = { min = [0, 0, 0], max = [0.4, 0.4, 0.1] }");
+  for (const auto& [text, message] : std::vector<std::array<std::string, 2>>{
+           {lid("0.52, 0.52", "'y'"), R"(allows 0.2; lengthen it, or add "x" to the body's spans)"},
+           {lid("13, 0.52"), "along x allows 12.8"},
+           {lid("0.52, 0.4"), "to reach 0.22 from its centre both ways along y"},
+           {lid("0.52, 0.52", "'z'"), "not in domain.periodic"},
+           {ball("a", 1, {}, "spans = ['x']"), "not a sphere"},
+           {body("shape = 'plane'; spans = ['x']"), "only to a moving body"}}) {
+    EXPECT_THAT(message_of<Error>([&] { Trial(bed + text).run(0); }),
+                AllOf(HasSubstr("scene.toml:"), HasSubstr(message)));
+  }
+  EXPECT_EQ(Trial(bed + lid("0.44, 0.36")).bodies().size(), 2);
 }
 
 }  // namespace

@@ -55,11 +55,17 @@ TEST(Touching, LightArmsCarryASkiddingLoadOfAHundredThousandTimesTheirMass) {
     text += ball(name, 0.5, place) + hinge("world", name, {3 * place.x, place.y, place.z}, {0, 1, 0});
   }
   Trial trial(text);
-  trial.run(0.4);
+  double impulse = 0;
+  trial.run(0.4, [&] {
+    impulse -= 0.002 * trial.force().z;
+    for (const JointState& pivot : trial.world.ledger().joints) {
+      impulse += 0.002 * pivot.force.z;
+    }
+  });
   EXPECT_LE(trial.world.ledger().totals.unconverged_steps, 2);
   EXPECT_LT(trial.world.ledger().totals.sweeps, 200 * 200);
   EXPECT_LT(trial.worst_overlap(), 2e-4);
-  EXPECT_NEAR(trial.force().z, -5e4 * g, 0.02 * 5e4 * g);
+  EXPECT_NEAR(impulse / (0.4 * 5e4 * g), 1, 0.005);
 }
 
 }  // namespace

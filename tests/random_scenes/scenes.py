@@ -224,13 +224,13 @@ class Draft:
         add_mechanisms(dice, self.scene, bodies[:joined], grounds)
 
     def add_beam(self) -> None:
-        """It is longer than the period, and the pour lands on it."""
+        """It has no end along x, and the pour lands on it."""
         dice = self.dice
-        if self.scene["domain"]["periodic"] == ["x", "y"] and not self.exact and not self.only_spheres:
-            size = dice.lengths([dice.uniform(1, 3) * self.width, 0.3, 0.3])
-            beam = {"name": "beam", "fixed": False, "shape": "box", "size": size} | self.material()
-            turn = {"axis": [0, 0, 1], "degrees": dice.uniform(0, 90)}
-            self.scene["body"].append(beam | {"position": dice.point([0, 0, 7.2]), "orientation": turn})
+        if self.scene["domain"]["periodic"] == ["x", "y"] and self.method != "apgd" and not self.only_spheres:
+            size = dice.lengths([dice.uniform(1.3, 3) * self.width, 0.3, 0.3])
+            beam = {"name": "beam", "fixed": False, "shape": "box", "size": size, "spans": ["x", "y"]}
+            self.scene["body"].append(beam | {"position": dice.point([0, 0, 7.2])} | self.material())
+            self.scene["joint"].append({"type": "prismatic", "bodies": ["world", "beam"], "axis": [3, 1, 0]})
 
     def grain(self) -> Table:
         """At most 0.6 in bounding radius."""
