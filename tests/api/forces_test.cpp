@@ -269,6 +269,22 @@ motor = { speed = 0.1, max_effort = 30 }
   EXPECT_EQ(built.state_hash(), read.state_hash());
 }
 
+TEST(SceneBuilder, LetsALidSpanAPeriodAndIgnoreAWall) {
+  SceneBuilder scene(weightless);
+  scene.add_domain({{0, -9, -9}, {1, 9, 9}, {true, false, false}});
+  scene.add_body({.name = "floor", .shape = spec::Plane{}});
+  scene.add_body({.name = "lid",
+                  .shape = spec::Box{{2, 1, 0.1}},
+                  .position = {0.5, 0, 0.1},
+                  .velocity = {0, 0, -1 / step},
+                  .mass = 1,
+                  .ignores = {"floor"},
+                  .spans = {true, false, false}});
+  Simulation simulation = Simulation::from_scene(scene);
+  simulation.step();
+  EXPECT_THAT(simulation.local_bodies().at(0).position, is_near({0.5, 0, -0.9}, 1e-9));
+}
+
 TEST(SceneBuilder, IsValidatedAsAFileIs) {
   SceneBuilder scene(weightless);
   EXPECT_THROW(scene.add_toml("# A note\nmass = 3"), InputError);
