@@ -50,12 +50,19 @@ bool is_wanted(const Wall* wall, std::optional<GroupId> only_wall) {
 void add_exact_points(const WorldState& state, std::size_t index, std::optional<GroupId> only_wall,
                       std::vector<LoadedContact>& contacts) {
   const Tile& tile = state.tiling.tiles[index];
-  for (const auto& [pair, normal, first_arm, second_arm, impulse, starts_pair] : state.exact_points[index]) {
+  for (const auto& [pair, normal, first_arm, second_arm, impulse, bending, starts_pair] :
+       state.exact_points[index]) {
     const Wall* const wall = pair.wall_id != 0 ? &state.walls[pair.first] : nullptr;
     if (is_wanted(wall, only_wall)) {
-      contacts.push_back({wall, wall != nullptr ? nullptr : &tile.bodies[pair.first],
-                          &tile.bodies[pair.second], normal, first_arm, second_arm,
-                          impulse / state.scene.time.step, starts_pair});
+      contacts.push_back({wall,
+                          wall != nullptr ? nullptr : &tile.bodies[pair.first],
+                          &tile.bodies[pair.second],
+                          normal,
+                          first_arm,
+                          second_arm,
+                          impulse / state.scene.time.step,
+                          starts_pair,
+                          {.bending = bending}});
     }
   }
 }

@@ -164,6 +164,7 @@ class ImpulseStore {
                              contact.arms[reversed ? 1 : 0],
                              contact.arms[reversed ? 0 : 1],
                              sign * contact.impulse,
+                             sign * contact.bending,
                              starts_pair};
       const bool is_other_image =
           pair.wall_id == 0 && whole_periods_in(centre_of(pair.second) + point.second_arm -

@@ -24,6 +24,7 @@ struct ExactPoint {
   Vec3 first_arm;
   Vec3 second_arm;
   Vec3 impulse;  ///< On the second.
+  Vec3 bending;  ///< Its velocity that only bends the bristle.
   bool starts_pair = true;
 };
 

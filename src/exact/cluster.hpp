@@ -82,6 +82,7 @@ struct ContactImpulse {
   Vec3 impulse;  ///< On `second`.
   Vec3 normal;
   std::array<Vec3, 2> arms;
+  Vec3 bending;  ///< The velocity of `second` that only bends the bristle.
 
   [[nodiscard]] auto key() const { return std::tuple(first, second, feature); }
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "exact/constraints.hpp"
 
 namespace scree::exact {
@@ -14,6 +16,7 @@ struct ImpulseRow {
   double lower = -HUGE_VAL;
   double upper = HUGE_VAL;
   double softness = 0;
+  std::optional<double> resting_impulse;  ///< Of a bristle: that at which it would bend no further.
 
   void switch_off() { lower = upper = 0; }
   [[nodiscard]] bool is_off() const { return lower == 0 && upper == 0; }

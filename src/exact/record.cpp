@@ -18,12 +18,14 @@ void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& 
     const Kind kind = owner.key.kind;
     if (kind == Kind::contact) {
       ContactImpulse& contact = contacts[owner.key];
+      const double bending = row.softness * (row.resting_impulse.value_or(impulse) - impulse);
       contact = {cluster.members[row.ends[0]].id,
                  cluster.members[row.ends[1]].id,
                  owner.key.feature,
                  contact.impulse + impulse * row.gradient.linear,
                  owner.row.linear,
-                 owner.arms};
+                 owner.arms,
+                 contact.bending + bending * row.gradient.linear};
       for (std::size_t end = 0; end < 2; ++end) {
         contact_impulses[row.ends[end]] += impulse * unit_impulse(row.gradient, end);
       }

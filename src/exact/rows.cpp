@@ -86,7 +86,8 @@ double stick_speed(const Cluster& cluster, const Pair& pair) {
 /// Makes a row the spring and damper of a bristle, which had this impulse and bent at this rate.
 void give_bristle(const ContactProperties& law, double step, double impulse, double rate, ImpulseRow& row) {
   row.softness = 1 / (step * (step * law.tangential_stiffness + law.tangential_damping));
-  row.speed -= row.softness * (impulse + step * law.tangential_damping * rate);
+  row.resting_impulse = impulse + step * law.tangential_damping * rate;
+  row.speed -= row.softness * *row.resting_impulse;
 }
 
 void add_remembering(const Cluster& cluster, const State& state, const Resistance& resistance,

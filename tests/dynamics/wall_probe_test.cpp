@@ -52,12 +52,14 @@ TEST(Probes, ABodyThatHangsByCohesionPullsAtItsWallAndWearsIt) {
 
 TEST(Probes, ABristleWearsItsWallOnlyOnceItSlides) {
   for (const std::string& shape : shapes) {
-    const auto wear = [&](const std::string& belt_speed) {
-      return Probed(scene_with("[0, 0, -10]", 0.5, 0.5) + on_a_belt(shape, belt_speed),
-                    {"materials.m.tangential_stiffness=1000"})["skin.wear_volume"];
-    };
-    EXPECT_NEAR(wear("0.01*sin(40*t)"), 0, 1e-4) << shape;
-    EXPECT_NEAR(wear("1"), 10 * 0.5, 0.1) << shape;
+    for (const std::string scheme : {"ccp", "full-rank", "box-friction"}) {
+      const auto wear = [&](const std::string& belt_speed) {
+        return Probed(scene_with("[0, 0, -10]", 0.5, 0.5) + on_a_belt(shape, belt_speed),
+                      {"materials.m.tangential_stiffness=1000", "time.scheme=" + scheme})["skin.wear_volume"];
+      };
+      EXPECT_NEAR(wear("0.01*sin(40*t)"), 0, 1e-4) << shape << scheme;
+      EXPECT_NEAR(wear("1"), 10 * 0.5, 0.1) << shape << scheme;
+    }
   }
 }
 

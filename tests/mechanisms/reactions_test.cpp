@@ -52,7 +52,7 @@ TEST(Joints, AHeavyBoomSinksAsItsWeakMotorLetsIt) {
   EXPECT_NEAR(joint_state(trial, 99).speed, speed, 0.01 * speed);
 }
 
-TEST(Joints, ALoopThatIsSlightlyOutOfTrueReportsItsLoads) {
+TEST(Joints, TruingALoopLeavesItsEffortAsItWas) {
   const auto crank_with = [](double tilt) {
     std::string text = slider_crank(0.002, "{ speed = 6 }");
     const Vec3 along = direction({2, 1, 2});
@@ -67,6 +67,21 @@ TEST(Joints, ALoopThatIsSlightlyOutOfTrueReportsItsLoads) {
       ASSERT_NEAR(joint_state(rounded).effort, joint_state(exact).effort, 0.05) << tilt;
     });
   }
+}
+
+TEST(Joints, HingesThatBindStillCarryTheirDoor) {
+  Trial trial(head(0.01, 0, {0, 3, -g}) + ball("door", 10, {0.5, 0, 0}) +
+              hinge("world", "door", {0, 0, 1}, {0, 0, 1}) +
+              hinge("world", "door", {0, 0, -1}, {0.006, 0, 1}));
+  EXPECT_THAT(trial.world.warnings(), testing::ElementsAre(testing::HasSubstr("and binds")));
+  trial.run(0.5);
+  const JointState& top = joint_state(trial, 0);
+  const JointState& bottom = joint_state(trial, 1);
+  const Vec3 weight{0, 30, -10 * g};
+  EXPECT_TRUE(is_near(top.force + bottom.force, -weight, 0.01));
+  EXPECT_TRUE(is_near(top.torque + bottom.torque + cross({0, 0, 1}, top.force - bottom.force),
+                      -cross({0.5, 0, 0}, weight), 0.01));
+  EXPECT_NEAR(top.position, 0, 1e-6);
 }
 
 TEST(Joints, APinNearTheAxisDrivesAShaft) {
