@@ -163,14 +163,8 @@ class Bins {
       const double low = region_.min[axis] - reach - point[axis];
       const double high = region_.max[axis] + reach - point[axis];
       const double period = period_[axis];
-      images.low[axis] = low < 0 ? 0 : 1;
-      images.high[axis] = high > 0 ? 0 : -1;
-      while (period > 0 && low < (images.low[axis] - 1) * period) {
-        --images.low[axis];
-      }
-      while (period > 0 && high > (images.high[axis] + 1) * period) {
-        ++images.high[axis];
-      }
+      images.low[axis] = period > 0 && low < -period ? -1 : (low < 0 ? 0 : 1);
+      images.high[axis] = period > 0 && high > period ? 1 : (high > 0 ? 0 : -1);
     }
     images.for_each([&](const TileIndex& image) {
       visit(point + Vec3{image[0] * period_.x, image[1] * period_.y, image[2] * period_.z});

@@ -55,7 +55,7 @@ class TileSummer {
       const Body& body = tile.bodies[i];
       centres_.push_back(
           bins_.start_at(lattice_.is_periodic() ? lattice_.wrap(body.position) : body.position));
-      if (tile.holdings[i].home && is_measured(body, spec_)) {
+      if (tile.holdings[i].home && counts(body)) {
         add_body(body, centres_.back());
       }
     }
@@ -64,7 +64,7 @@ class TileSummer {
     }
     for (const LoadedContact& contact : contacts_.of_tile(now_.state, index)) {
       const auto add = [&](const Body* body, const Vec3& arm, const Vec3& force) {
-        if (body != nullptr && is_measured(*body, spec_)) {
+        if (body != nullptr && counts(*body)) {
           const Bins::Start& centre = centres_[body - tile.bodies.data()];
           if (centre.bin && contact.starts_pair) {
             add_partner(*centre.bin, contact.normal);
@@ -80,6 +80,11 @@ class TileSummer {
 
  private:
   static constexpr std::uint32_t unused = UINT32_MAX;
+
+  /// A body that spans a period is a wall, and has no volume to speak of.
+  [[nodiscard]] bool counts(const Body& body) const {
+    return is_measured(body, spec_) && !(body.shaped && now_.state.scene.groups[body.group].spans_any());
+  }
 
   Sums& sums_of(std::uint32_t bin) {
     if (slots_[bin] == unused) {

@@ -50,21 +50,6 @@ bool is_near(const std::vector<Region>& regions, const Lattice& lattice, const V
   });
 }
 
-bool encloses_most(const Wall& wall, const Region& region) {
-  constexpr int samples = 5;
-  int majority = 0;
-  for (int sample = 0; sample < samples * samples * samples; ++sample) {
-    Vec3 point = region.min;
-    for (int axis = 0, rest = sample; axis < 3; ++axis, rest /= samples) {
-      point[axis] += (rest % samples + 0.5) / samples * (region.max[axis] - region.min[axis]);
-    }
-    if (contains(region, point)) {
-      majority += encloses({&wall.shape, wall.start}, point) ? 1 : -1;
-    }
-  }
-  return majority > 0;
-}
-
 }  // namespace
 
 void BallGrid::chain(Level& level, std::size_t entry) {
@@ -119,7 +104,7 @@ bool BallGrid::blocks(const Ball& ball) const {
 
 Room::Room(const WorldState& state, const std::vector<Body>& newcomers, const std::vector<Region>& regions)
     : ranks_(state.ranks), lattice_(state.ledger.lattice), walls_(present_walls(state, WallMotion::frozen)) {
-  wall_bounds_.assign(walls_.size(), {{}, HUGE_VAL});
+  wall_bounds_.resize(walls_.size());
   std::vector<bool> is_solid(state.scene.groups.size());
   for (const BodySpec& spec : state.scene.bodies) {
     is_solid[spec.group] = state.scene.groups[spec.group].solid != nullptr;
@@ -147,7 +132,7 @@ Room::Room(const WorldState& state, const std::vector<Body>& newcomers, const st
   for (std::size_t wall = 0; wall < walls_.size(); ++wall) {
     if (const auto* mesh = std::get_if<Mesh>(&walls_[wall].shape); mesh != nullptr && mesh->surface->closed) {
       for (const Region& region : regions) {
-        sides_.push_back({wall, region, encloses_most(walls_[wall], region)});
+        sides_.push_back({wall, region, is_mostly_enclosed(region, wall)});
       }
     }
   }
@@ -156,8 +141,10 @@ Room::Room(const WorldState& state, const std::vector<Body>& newcomers, const st
 void Room::add_as_wall(const WorldState& state, const Body& body) {
   const BodySpec& spec = *std::ranges::find(state.scene.bodies, body.group, &BodySpec::group);
   TileRange images{};
+  Vec3 spanned;
   for (int axis = 0; axis < 3; ++axis) {
-    images.high[axis] = lattice_.period[axis] > 0 ? 1 : 0;
+    spanned[axis] = state.scene.groups[body.group].spans[axis] ? lattice_.period[axis] : 0;
+    images.high[axis] = lattice_.period[axis] > spanned[axis] ? 1 : 0;
     images.low[axis] = -images.high[axis];
   }
   images.for_each([&](const TileIndex& image) {
@@ -167,20 +154,46 @@ void Room::add_as_wall(const WorldState& state, const Body& body) {
     const Pose origin =
         place_solid(solid_of(body, state.scene), body.radius, {centre, body.orientation}).pose;
     walls_.push_back(wall_at_rest(spec, body.id, origin));
-    wall_bounds_.push_back({centre, body.radius});
+    wall_bounds_.push_back({centre, body.radius, spanned});
   });
+}
+
+Vec3 Room::WallBounds::nearest_image(Vec3 point) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    point[axis] -=
+        period[axis] > 0 ? period[axis] * std::round((point[axis] - centre[axis]) / period[axis]) : 0;
+  }
+  return point;
+}
+
+bool Room::is_enclosed(const Vec3& point, std::size_t wall) const {
+  return encloses({&walls_[wall].shape, walls_[wall].start}, wall_bounds_[wall].nearest_image(point));
+}
+
+bool Room::is_mostly_enclosed(const Region& region, std::size_t wall) const {
+  constexpr int samples = 5;
+  int majority = 0;
+  for (int sample = 0; sample < samples * samples * samples; ++sample) {
+    Vec3 point = region.min;
+    for (int axis = 0, rest = sample; axis < 3; ++axis, rest /= samples) {
+      point[axis] += (rest % samples + 0.5) / samples * (region.max[axis] - region.min[axis]);
+    }
+    if (contains(region, point)) {
+      majority += is_enclosed(point, wall) ? 1 : -1;
+    }
+  }
+  return majority > 0;
 }
 
 bool Room::clears_walls(const Ball& ball) const {
   const auto is_hit = [&](const Wall& wall) {
-    const Ball& bounds = wall_bounds_[&wall - walls_.data()];
-    return norm(ball.centre - bounds.centre) < ball.radius + bounds.radius &&
-           is_within(wall, ball.centre, ball.radius, -touching * ball.radius);
+    const WallBounds& bounds = wall_bounds_[&wall - walls_.data()];
+    const Vec3 centre = bounds.nearest_image(ball.centre);
+    return norm(centre - bounds.centre) < ball.radius + bounds.radius &&
+           is_within(wall, centre, ball.radius, -touching * ball.radius);
   };
   const auto is_wrong = [&](const Side& side) {
-    const Wall& wall = walls_[side.wall];
-    return contains(side.region, ball.centre) &&
-           encloses({&wall.shape, wall.start}, ball.centre) != side.inside;
+    return contains(side.region, ball.centre) && is_enclosed(ball.centre, side.wall) != side.inside;
   };
   return std::ranges::none_of(walls_, is_hit) && std::ranges::none_of(sides_, is_wrong);
 }

@@ -65,12 +65,22 @@ class Room {
     bool inside;
   };
 
+  struct WallBounds {
+    Vec3 centre;
+    double radius = HUGE_VAL;
+    Vec3 period;  ///< Along the axes that a moving body spans.
+
+    [[nodiscard]] Vec3 nearest_image(Vec3 point) const;
+  };
+
   struct Question {
     Ball ball;
     std::size_t index;
   };
 
   void add_as_wall(const WorldState& state, const Body& body);
+  [[nodiscard]] bool is_enclosed(const Vec3& point, std::size_t wall) const;
+  [[nodiscard]] bool is_mostly_enclosed(const Region& region, std::size_t wall) const;
   [[nodiscard]] Mail<Question> ask(const std::vector<Ball>& balls) const;
   [[nodiscard]] std::vector<bool> answer(const Mail<Question>& questions, const BallGrid& grid,
                                          std::size_t asked) const;
@@ -78,7 +88,7 @@ class Room {
   const Communicator& ranks_;
   const Lattice& lattice_;
   std::vector<Wall> walls_;
-  std::vector<Ball> wall_bounds_;
+  std::vector<WallBounds> wall_bounds_;
   std::vector<Side> sides_;
   BallGrid occupied_;
   bool empty_ = true;  ///< On all ranks.

@@ -1,5 +1,7 @@
 #include "geometry/contact.hpp"
 
+#include <algorithm>
+#include <ranges>
 #include <span>
 #include <tuple>
 
@@ -62,6 +64,32 @@ void add_convex_contacts(const Piece& host, const Piece& guest, double margin, c
     add_nearest_contacts(host, guest, margin, travel, guess, out);
   }
   spare_seam(std::array{&host}, guest, travel, std::span(out).subspan(begin));
+}
+
+/// A contact keeps a ball beyond a plane, and so off every piece behind that. Such a piece's own contact
+/// could only throw the ball askew, as at the seam between flush parts.
+void add_ball_contacts(const PiecePairs& nearby, double margin, const Vec3& travel,
+                       std::vector<ContactPoint>& out) {
+  const Piece& ball = nearby.guests.front();
+  const std::size_t begin = out.size();
+  thread_local std::vector<const Piece*> touched;
+  touched.clear();
+  for (const auto [host, guest] : nearby.pairs) {
+    add_convex_contacts(nearby.hosts[host], ball, margin, travel, {}, out);
+    touched.resize(out.size() - begin, &nearby.hosts[host]);
+  }
+  const auto hides = [&](std::size_t front, std::size_t back) {
+    const Vec3& normal = out[begin + front].normal;
+    return front != back &&
+           extent(*touched[back], normal) < extent(*touched[front], normal) + tolerance(*touched[back], ball);
+  };
+  for (std::size_t back = touched.size(); back-- > 0;) {
+    if (std::ranges::any_of(std::views::iota(std::size_t{0}, touched.size()),
+                            [&](std::size_t front) { return hides(front, back); })) {
+      touched.erase(touched.begin() + static_cast<std::ptrdiff_t>(back));
+      out.erase(out.begin() + static_cast<std::ptrdiff_t>(begin + back));
+    }
+  }
 }
 
 /// All of a shape's pieces share one patch on a plane.
@@ -149,6 +177,8 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
     add_plane_contacts(nearby, margin, out);
   } else if (nearby.hosts.front().kind == Kind::triangle) {
     add_triangle_contacts(nearby, margin, guest_travel, out);
+  } else if (nearby.guests.size() == 1 && nearby.guests.front().kind == Kind::ball) {
+    add_ball_contacts(nearby, margin, guest_travel, out);
   } else {
     for (const auto [host, guest] : nearby.pairs) {
       add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, guest_travel, {}, out);

@@ -67,7 +67,7 @@ void check_overhangs(const std::vector<Field>& entries, const Scene& scene) {
   }
   for (std::size_t index = 0; index < entries.size(); ++index) {
     const Group& group = scene.groups[scene.bodies[index].group];
-    if (std::ranges::count(group.spans, true) == 0) {
+    if (!group.spans_any()) {
       continue;
     }
     const Region extents = extents_of(scene.bodies[index], *group.solid);

@@ -106,6 +106,8 @@ struct Group {
   std::shared_ptr<const Solid> solid;  ///< None for walls and uniform spheres.
   std::array<bool, 3> spans{};         ///< The periodic axes along which a moving [[body]] has no end.
 
+  [[nodiscard]] bool spans_any() const { return spans[0] || spans[1] || spans[2]; }
+
   /// Of one of its moving bodies, by the bounding radius.
   [[nodiscard]] double volume(double radius) const {
     return solid ? scaled(solid->properties, radius / solid->radius).volume : sphere_volume(radius);

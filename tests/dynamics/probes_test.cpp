@@ -302,16 +302,6 @@ TEST(Probes, AFullEntryLogKeepsRecentTimesAndTheMeanOfAll) {
   EXPECT_FALSE(log.time_of(2001));
 }
 
-TEST(Probes, BinsGetAllOfWhatSpansSeveralPeriods) {
-  const Bins bins({{0, -9, -9}, {1, 9, 9}}, {4, 1, 1}, {.period = {1, 0, 0}});
-  std::array<double, 2> totals{};
-  bins.share_ball({0.3, 0, 0}, 3.2, [&](std::uint32_t /*bin*/, double share) { totals[0] += share; });
-  bins.share_line(bins.start_at({0.3, 0, 0}), {-4.5, 1, 0}, 5,
-                  [&](std::uint32_t /*bin*/, double share) { totals[1] += share; });
-  EXPECT_NEAR(totals[0], 1, 1e-12);
-  EXPECT_NEAR(totals[1], 1, 1e-12);
-}
-
 TEST(Probes, BinsShareLinesAndBallsAsSampledPointsDo) {
   const Lattice lattice{.period = {1, 0, 0}};
   Random random{7};

@@ -210,6 +210,19 @@ TEST(Restitution, ConvergesWhileABedLands) {
   EXPECT_EQ(trial.world.ledger().totals.unconverged_steps, 0);
 }
 
+TEST(Restitution, FindsNoSeamBetweenTheFlushPartsOfACompound) {
+  const std::string floor = body(
+      "shape = 'compound'; fixed = true; position = [0, 0, -0.05];"
+      "parts = [{ shape = 'box', size = [1, 1, 0.1], position = [-0.5, 0, 0] },"
+      "{ shape = 'box', size = [1, 1, 0.1], position = [0.5, 0, 0] }]");
+  for (int place = -10; place <= 10; ++place) {
+    Trial trial(head_with("restitution = 0.9", 0.01, 0, {}) + floor +
+                ball(0.05, {-0.1 + 0.002 * place, 0, 0.147}, "velocity = [1, 0, -1]"));
+    trial.run(0.2);
+    EXPECT_TRUE(is_near(trial.last().velocity, {1, 0, 0.9}, 1e-4)) << place;
+  }
+}
+
 TEST(Restitution, DoesNotShootABallOutOfAWedge) {
   for (const double slope : {0.002, 0.02, 0.2}) {
     const auto side = [&](double sign) {

@@ -101,6 +101,26 @@ TEST(Spans, ALidThatAppearsInABedTrapsNoGrain) {
   EXPECT_NEAR(trial.force().z, 3 * g, 0.01);
 }
 
+TEST(Spans, AFillAvoidsOnlyTheNearestImage) {
+  const auto cap = [](double y) {
+    return fmt::format("{{ shape = 'box', size = [0.1, 0.02, 0.1], position = [0, {}, 0.1] }}", y);
+  };
+  const Trial trial(
+      head(0.002, 0) + periodic +
+      body(fmt::format("shape = 'compound'; spans = ['x', 'y']; mass = 1; position = [0.2, 0.2, 0];"
+                       "parts = [{{ shape = 'box', size = [0.1, 0.7, 0.02] }}, {}, {}]",
+                       cap(-0.3), cap(0.3))) +
+      entry("fill",
+            "name = 'bed'; radius = 0.01; count = 300; region = { min = [0.15, 0, -0.05], max = [0.25, 0.4, "
+            "0.15] }"));
+  int where_a_cap_would_be = 0;
+  for (const Body& grain : bodies_of(trial.world, "bed")) {
+    EXPECT_GT(std::abs(grain.position.z), 0.02 - 1e-9);
+    where_a_cap_would_be += grain.position.z > 0.05 && std::abs(grain.position.y - 0.1) < 0.015 ? 1 : 0;
+  }
+  EXPECT_GT(where_a_cap_would_be, 3);
+}
+
 TEST(Spans, AreRefusedWhereTheyWouldMissContacts) {
   const std::string bed =
       head(0.01, 0) + periodic +
