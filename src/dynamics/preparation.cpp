@@ -56,6 +56,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing) {
   context.typical_mass = state.ledger.typical_mass;
   context.heavy_mass = relaxing ? HUGE_VAL : heavy_mass(state);
   context.last_sweeps = static_cast<int>(state.ledger.last_step.sweeps);
+  context.last_energy = state.ledger.last_step.kinetic_energy;
   context.mass_unit = std::ldexp(1.0, std::ilogb(state.ledger.typical_mass));
   context.gravity_kick = step * state.scene.gravity;
   context.relaxing = relaxing;

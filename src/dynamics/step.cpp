@@ -19,14 +19,21 @@ namespace {
 
 constexpr int most_widenings = 8;
 
-/// Solves again, from the impulses found so far, for as long as impacts throw bodies out of their bounds.
+/// Solves again, from the impulses found so far, for as long as impacts throw bodies out of their bounds, and
+/// without pushing out overlap if that may be what drives a machine.
 Solution solve_contacts(WorldState& state, StepContext& context) {
   const int max_sweeps = state.scene.solver.max_sweeps;
   Solution solution = state.solver->solve(state.tiling, context, max_sweeps);
   int solves = 1;
-  for (; solves <= most_widenings && !solution.within_bounds && solution.sweeps < max_sweeps; ++solves) {
-    widen_tiles(state, context);
+  for (; solves <= most_widenings && (!solution.within_bounds || solution.levers_a_machine) &&
+         solution.sweeps < max_sweeps;
+       ++solves) {
+    if (!solution.within_bounds) {
+      widen_tiles(state, context);
+    }
+    const PushOut push_out = solution.levers_a_machine ? PushOut{0, 0} : context.push_out;
     context = prepare_solve(state, false);
+    context.push_out = push_out;
     const Solution earlier = solution;
     solution = state.solver->solve(state.tiling, context, max_sweeps - earlier.sweeps);
     solution.sweeps += earlier.sweeps;

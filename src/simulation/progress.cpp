@@ -37,11 +37,6 @@ std::string phase_table(const RunCost& cost) {
   return table;
 }
 
-bool may_jam(const Scene& scene) {
-  return !scene.lcp && !scene.joints.empty() &&
-         std::ranges::count(scene.contacts, never, &ContactProperties::stiffness) > 0;
-}
-
 }  // namespace
 
 Progress::Progress(const World& world, Console& console)
@@ -105,10 +100,9 @@ void Progress::close(const Summary& summary, const std::filesystem::path& folder
   const Ledger& ledger = summary.ledger;
   if (ledger.totals.unconverged_steps > 0) {
     const bool more_sweeps_may_help = !world_.scene().lcp && (has_run_out_ || !has_given_up_);
-    console_.warn(fmt::format(
-        "{} of {} steps did not converge; {}shorten time.step{}", ledger.totals.unconverged_steps,
-        ledger.clock.step, more_sweeps_may_help ? "raise solver.max_sweeps, or " : "",
-        may_jam(world_.scene()) ? "; if a machine jams on rigid bodies, give them a stiffness" : ""));
+    console_.warn(fmt::format("{} of {} steps did not converge; {}shorten time.step",
+                              ledger.totals.unconverged_steps, ledger.clock.step,
+                              more_sweeps_may_help ? "raise solver.max_sweeps, or " : ""));
   }
   console_.say(fmt::format("{} at t = {:g} (step {}) after {:.1f} s; results are in {}", summary.status,
                            ledger.clock.time(), ledger.clock.step, summary.cost.wall_seconds,

@@ -23,12 +23,14 @@ struct Review {
   std::uint64_t missed = 0;
   bool within_bounds = true;
   double jolt = 0;
+  bool is_levered = false;
 
   void merge(const Review& other) {
     overlap.merge(other.overlap);
     missed += other.missed;
     within_bounds = within_bounds && other.within_bounds;
     jolt = std::max(jolt, other.jolt);
+    is_levered = is_levered || other.is_levered;
   }
 };
 
@@ -92,7 +94,8 @@ class TiledSolver final : public ContactSolver {
       solution.overlap = found.overlap;
       solution.within_bounds = found.within_bounds;
       solution.converged = (settled || settings.tolerance == 0) && found.missed == 0;
-      if (!can_go_on || !found.within_bounds ||
+      solution.levers_a_machine = found.is_levered;
+      if (!can_go_on || !found.within_bounds || found.is_levered ||
           ((solution.contacts == 0 || iteration.may_stop()) && found.missed == 0 && !answers_jolt)) {
         break;
       }
@@ -244,7 +247,10 @@ class TiledSolver final : public ContactSolver {
         laws_.extend(tile, context, block);
       }
     });
-    found.jolt = context.mechanisms != nullptr ? context.mechanisms->jolt() : 0;
+    if (context.mechanisms != nullptr) {
+      found.jolt = context.mechanisms->jolt();
+      found.is_levered = context.push_out.part > 0 && context.mechanisms->is_levered(context.last_energy);
+    }
     const auto inner = clock_.enter(Phase::exchange);
     return ranks_.merged(found);
   }

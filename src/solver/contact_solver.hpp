@@ -23,6 +23,10 @@ struct Solution {
 
   /// If not, an impact has thrown a body out of its bounds, and pairs may be missing.
   bool within_bounds = true;
+
+  /// The solve broke off, as the small speed at which overlap is pushed out may be throwing a jammed machine
+  /// back.
+  bool levers_a_machine = false;
 };
 
 /// Finds the contacts of a step and their impulses. Every call but net_impulses() is collective.

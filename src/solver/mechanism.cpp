@@ -21,6 +21,11 @@ constexpr double wild_energy = 0.25;
 /// Any change of under this many least radii a step is slight.
 constexpr double calm_speed = 1e-3;
 
+/// Contacts lever a mechanism if they add this part to the scene's energy in a step, and it has the energy of
+/// this many times its mass at their speed.
+constexpr double levered_gain = 0.05;
+constexpr double levered_masses = 100;
+
 constexpr int most_stiffenings = 4;
 constexpr int most_brakings = 4;
 
@@ -245,6 +250,25 @@ void Mechanism::straighten_wild_rows(std::span<const Screw> contact_impulses) {
     std::ranges::copy(bent_rows, system_.rows().begin());
     velocities_ = bent;
   }
+}
+
+bool Mechanism::is_levered(std::span<const Screw> contact_impulses, double whole_energy) const {
+  double twice_work = 0;
+  double load = 0;
+  for (std::size_t i = 0; i < plan_.moving; ++i) {
+    const Screw& impulse = contact_impulses[i];
+    twice_work += dot(impulse.linear, velocities_[i].linear + start_velocities_[i].linear) +
+                  dot(impulse.angular, velocities_[i].angular + start_velocities_[i].angular);
+    load += norm(impulse.linear);
+  }
+  if (relaxing_ || !(twice_work > 0)) {
+    return false;
+  }
+  const double before = twice_energy(start_velocities_);
+  const double after = twice_energy(velocities_);
+  const double speed = 0.5 * twice_work / load;
+  return !is_slight(std::min(twice_work, after - before), levered_gain, 2 * whole_energy) &&
+         after > levered_masses * mass_ * speed * speed;
 }
 
 void Mechanism::respond_exactly(std::span<const Screw> contact_impulses) {

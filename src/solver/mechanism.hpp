@@ -55,6 +55,10 @@ class Mechanism {
   /// Leaves the rows bent as they are until the next begin(). Moves then close what is left open.
   void stop_bending() { may_bend_ = false; }
 
+  /// Whether contacts that hardly move have sped it up in the last response, through a great leverage.
+  /// `whole_energy` is the scene's kinetic energy.
+  [[nodiscard]] bool is_levered(std::span<const Screw> contact_impulses, double whole_energy) const;
+
   [[nodiscard]] std::span<const Screw> velocities() const { return velocities_; }
 
   /// After the last response; in a relaxing solve, of the parts as they stand. Closes whatever is still open.

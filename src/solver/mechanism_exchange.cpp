@@ -192,6 +192,13 @@ void MechanismExchange::settle_totals(int side, bool exactly) {
   }
 }
 
+bool MechanismExchange::is_levered(double whole_energy) const {
+  return std::ranges::any_of(layout_.locals, [&](const Local& local) {
+    return local.mechanism->is_levered(
+        std::span(impulses_[summed_side_]).subspan(local.first_member, local.members), whole_energy);
+  });
+}
+
 void MechanismExchange::stop_bending() {
   for (const Local& local : layout_.locals) {
     local.mechanism->stop_bending();

@@ -23,6 +23,7 @@ struct StepContext {
   double typical_mass = 1;
   double heavy_mass = HUGE_VAL;  ///< From which a body is heavy. Infinite unless a named one is.
   int last_sweeps = 0;           ///< Of the step before.
+  double last_energy = 0;        ///< Kinetic, of all bodies after it.
   double mass_unit = 1;          ///< A power of two, so that scaling by it is exact.
   Vec3 gravity_kick;             ///< Gravity times the step.
   PushOut push_out;
