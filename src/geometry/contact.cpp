@@ -1,7 +1,6 @@
 #include "geometry/contact.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 #include <tuple>
 
@@ -68,28 +67,36 @@ void add_convex_contacts(const Piece& host, const Piece& guest, double margin, c
 
 /// A contact keeps a ball beyond a plane, and so off every piece behind that. Such a piece's own contact
 /// could only throw the ball askew, as at the seam between flush parts.
-void add_ball_contacts(const PiecePairs& nearby, double margin, const Vec3& travel,
+void add_ball_contacts(const PiecePairs& nearby, bool ball_is_guest, double margin, const Vec3& travel,
                        std::vector<ContactPoint>& out) {
-  const Piece& ball = nearby.guests.front();
+  const Piece& ball = (ball_is_guest ? nearby.guests : nearby.hosts).front();
   const std::size_t begin = out.size();
   thread_local std::vector<const Piece*> touched;
   touched.clear();
   for (const auto [host, guest] : nearby.pairs) {
-    add_convex_contacts(nearby.hosts[host], ball, margin, travel, {}, out);
-    touched.resize(out.size() - begin, &nearby.hosts[host]);
+    add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, travel, {}, out);
+    touched.resize(out.size() - begin, ball_is_guest ? &nearby.hosts[host] : &nearby.guests[guest]);
   }
-  const auto hides = [&](std::size_t front, std::size_t back) {
-    const Vec3& normal = out[begin + front].normal;
-    return front != back &&
-           extent(*touched[back], normal) < extent(*touched[front], normal) + tolerance(*touched[back], ball);
+  const auto is_hidden = [&](std::size_t back) {
+    for (std::size_t front = 0; front < touched.size(); ++front) {
+      const Vec3 outward = ball_is_guest ? out[begin + front].normal : -out[begin + front].normal;
+      if (front != back && extent(*touched[back], outward) <
+                               extent(*touched[front], outward) + tolerance(*touched[back], ball)) {
+        return true;
+      }
+    }
+    return false;
   };
   for (std::size_t back = touched.size(); back-- > 0;) {
-    if (std::ranges::any_of(std::views::iota(std::size_t{0}, touched.size()),
-                            [&](std::size_t front) { return hides(front, back); })) {
+    if (is_hidden(back)) {
       touched.erase(touched.begin() + static_cast<std::ptrdiff_t>(back));
       out.erase(out.begin() + static_cast<std::ptrdiff_t>(begin + back));
     }
   }
+}
+
+bool is_lone_ball(const std::vector<Piece>& pieces) {
+  return pieces.size() == 1 && pieces[0].kind == Kind::ball;
 }
 
 /// All of a shape's pieces share one patch on a plane.
@@ -177,8 +184,8 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
     add_plane_contacts(nearby, margin, out);
   } else if (nearby.hosts.front().kind == Kind::triangle) {
     add_triangle_contacts(nearby, margin, guest_travel, out);
-  } else if (nearby.guests.size() == 1 && nearby.guests.front().kind == Kind::ball) {
-    add_ball_contacts(nearby, margin, guest_travel, out);
+  } else if (is_lone_ball(nearby.guests) || is_lone_ball(nearby.hosts)) {
+    add_ball_contacts(nearby, is_lone_ball(nearby.guests), margin, guest_travel, out);
   } else {
     for (const auto [host, guest] : nearby.pairs) {
       add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, guest_travel, {}, out);

@@ -216,10 +216,12 @@ TEST(Restitution, FindsNoSeamBetweenTheFlushPartsOfACompound) {
       "parts = [{ shape = 'box', size = [1, 1, 0.1], position = [-0.5, 0, 0] },"
       "{ shape = 'box', size = [1, 1, 0.1], position = [0.5, 0, 0] }]");
   for (int place = -10; place <= 10; ++place) {
-    Trial trial(head_with("restitution = 0.9", 0.01, 0, {}) + floor +
-                ball(0.05, {-0.1 + 0.002 * place, 0, 0.147}, "velocity = [1, 0, -1]"));
-    trial.run(0.2);
-    EXPECT_TRUE(is_near(trial.last().velocity, {1, 0, 0.9}, 1e-4)) << place;
+    const std::string thrown = ball(0.05, {-0.1 + 0.002 * place, 0, 0.147}, "velocity = [1, 0, -1]");
+    for (const std::string& bodies : {floor + thrown, thrown + floor}) {
+      Trial trial(head_with("restitution = 0.9", 0.01, 0, {}) + bodies);
+      trial.run(0.2);
+      EXPECT_TRUE(is_near(trial.last().velocity, {1, 0, 0.9}, 1e-4)) << bodies;
+    }
   }
 }
 
