@@ -61,15 +61,15 @@ const std::string carriage = ball("carriage", 1, {0.2, 0.2, 1}) +
                              slide("carriage", "lid", {0, 0, 1});
 
 TEST(Spans, ALidSlidesOverACubeWithoutASeam) {
+  const std::string scene =
+      head(0.002, 0.3) + periodic + lid() + carriage +
+      body("name = 'cube'; shape = 'box'; size = [0.1, 0.1, 0.1]; position = [0.1, 0.1, 0.05]") +
+      joint("type = 'fixed'; bodies = ['world', 'cube']");
   for (const auto& [setting, pull] :
        {std::pair("time.scheme=ccp", 0.0), std::pair("time.scheme=full-rank", 0.0),
         std::pair("materials.stone.stiffness=1e5", 0.0), std::pair("materials.stone.cohesion=7", 7.0)}) {
     SCOPED_TRACE(setting);
-    Trial trial(
-        head(0.002, 0.3) + periodic + lid() + carriage +
-            body("name = 'cube'; shape = 'box'; size = [0.1, 0.1, 0.1]; position = [0.1, 0.1, 0.05]") +
-            joint("type = 'fixed'; bodies = ['world', 'cube']"),
-        {}, {setting});
+    Trial trial(scene, {}, {setting});
     trial.run(0.2);
     const double drag = 0.3 * (3 * g + pull);
     trial.run(1.5,
