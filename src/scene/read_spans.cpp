@@ -77,11 +77,10 @@ void check_overhangs(const std::vector<Field>& entries, const Scene& scene) {
       const double shorter = std::min(-extents.min[axis], extents.max[axis]);
       const double longer = std::max(-extents.min[axis], extents.max[axis]);
       if (group.spans[axis] && shorter < half + grain - rounding && longer > half - grain + rounding) {
-        entries[index].require("spans").fail(
-            fmt::format("needs the body to reach {:g} from its centre both ways along {}, which is half a "
-                        "period and a grain's "
-                        "radius, or else no more than {:g}; it reaches from {:g} to {:g}",
-                        half + grain, axis_words[axis], half - grain, extents.min[axis], extents.max[axis]));
+        entries[index].require("spans").fail(fmt::format(
+            "needs the body to reach {:g} from its centre both ways along {}, which is half a "
+            "period and a grain's radius, or else no more than {:g}; it reaches from {:g} to {:g}",
+            half + grain, axis_words[axis], half - grain, extents.min[axis], extents.max[axis]));
       }
     }
   }
