@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "core/periods.hpp"
 #include "dynamics/applied_forces.hpp"
 #include "dynamics/balance.hpp"
 #include "dynamics/departures.hpp"
@@ -57,14 +58,6 @@ std::vector<std::size_t> connected_bodies(const Scene& scene) {
   add_ends(scene.joints);
   add_ends(scene.springs);
   return places;
-}
-
-Vec3 whole_periods_in(const Vec3& offset, const Vec3& period) {
-  Vec3 whole;
-  for (int axis = 0; axis < 3; ++axis) {
-    whole[axis] = period[axis] > 0 ? period[axis] * std::round(offset[axis] / period[axis]) : 0;
-  }
-  return whole;
 }
 
 std::vector<Body> gather_bodies(const WorldState& state) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/periods.hpp"
 #include "core/random.hpp"
 #include "dynamics/preparation.hpp"
 #include "geometry/proximity.hpp"
@@ -158,12 +159,8 @@ void Room::add_as_wall(const WorldState& state, const Body& body) {
   });
 }
 
-Vec3 Room::WallBounds::nearest_image(Vec3 point) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    point[axis] -=
-        period[axis] > 0 ? period[axis] * std::round((point[axis] - centre[axis]) / period[axis]) : 0;
-  }
-  return point;
+Vec3 Room::WallBounds::nearest_image(const Vec3& point) const {
+  return point - whole_periods_in(point - centre, period);
 }
 
 bool Room::is_enclosed(const Vec3& point, std::size_t wall) const {

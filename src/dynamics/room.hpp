@@ -70,7 +70,7 @@ class Room {
     double radius = HUGE_VAL;
     Vec3 period;  ///< Along the axes that a moving body spans.
 
-    [[nodiscard]] Vec3 nearest_image(Vec3 point) const;
+    [[nodiscard]] Vec3 nearest_image(const Vec3& point) const;
   };
 
   struct Question {

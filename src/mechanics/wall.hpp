@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ids.hpp"
+#include "core/periods.hpp"
 #include "core/quaternion.hpp"
 #include "geometry/sphere_contact.hpp"
 #include "scene/scene.hpp"
@@ -22,13 +23,8 @@ struct Wall {
   bool turned = false;  ///< Whether its axes differ from the world's at `start`.
 
   /// The periodic image of the point that is nearest to the wall's position.
-  [[nodiscard]] Vec3 nearest_image(Vec3 point) const {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (period[axis] > 0) {
-        point[axis] -= period[axis] * std::round((point[axis] - start.position[axis]) / period[axis]);
-      }
-    }
-    return point;
+  [[nodiscard]] Vec3 nearest_image(const Vec3& point) const {
+    return point - whole_periods_in(point - start.position, period);
   }
 
   [[nodiscard]] Vec3 velocity_at(const Vec3& point) const {

@@ -154,6 +154,16 @@ void read_settings(const Field& root, Scene& scene) {
   read_table("checkpoint", scene.checkpoint, read_checkpoint);
 }
 
+Words named_axes(const std::array<bool, 3>& axes) {
+  Words names;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (axes[axis]) {
+      names.push_back(axis_words[axis]);
+    }
+  }
+  return names;
+}
+
 void check_periods(const Field& radius, double largest_radius, const Domain& domain) {
   for (int axis = 0; axis < 3; ++axis) {
     const double period = domain.max[axis] - domain.min[axis];

@@ -16,6 +16,8 @@ inline const Words escape_words{"error", "remove"};
 inline const Words packing_words{"random", "cubic", "hexagonal"};
 inline const Words axis_words{"x", "y", "z"};
 
+Words named_axes(const std::array<bool, 3>& axes);
+
 /// Everything but materials and [[entries]].
 void read_settings(const Field& root, Scene& scene);
 

@@ -149,16 +149,6 @@ void list_controls(const Scene& scene, Settings& list) {
   list.staged("keep", scene.checkpoint.keep);
 }
 
-Words named_axes(const std::array<bool, 3>& axes) {
-  Words names;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (axes[axis]) {
-      names.push_back(axis_words[axis]);
-    }
-  }
-  return names;
-}
-
 void list_domain(const Domain& domain, Settings& list) {
   list.enter("domain");
   list.locked("min", domain.min);

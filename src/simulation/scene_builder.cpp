@@ -4,6 +4,7 @@
 
 #include "geometry/overloaded.hpp"
 #include "scene/document.hpp"
+#include "scene/sections.hpp"
 #include "scree/error.hpp"
 
 namespace scree {
@@ -124,14 +125,9 @@ Node node_of(const spec::Motor& motor) {
       .table();
 }
 
-std::vector<std::string> named_axes(const std::array<bool, 3>& axes) {
-  std::vector<std::string> names;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (axes[axis]) {
-      names.emplace_back(1, "xyz"[axis]);
-    }
-  }
-  return names;
+std::vector<std::string> axis_list(const std::array<bool, 3>& axes) {
+  const Words names = named_axes(axes);
+  return {names.begin(), names.end()};
 }
 
 Keys named(const std::string& name) { return Keys().set_if_changed("name", name); }
@@ -155,7 +151,7 @@ SceneBuilder::SceneBuilder(const spec::Settings& settings) {
 
 SceneBuilder& SceneBuilder::add_domain(const spec::Domain& domain) {
   Keys keys;
-  keys.set("min", domain.min).set("max", domain.max).set_if_changed("periodic", named_axes(domain.periodic));
+  keys.set("min", domain.min).set("max", domain.max).set_if_changed("periodic", axis_list(domain.periodic));
   if (domain.remove_escapes) {
     keys.set("escape", "remove");
   }
@@ -196,7 +192,7 @@ SceneBuilder& SceneBuilder::add_body(const spec::Body& body) {
                .set("until", body.until)
                .set_if_changed("track", body.track)
                .set_if_changed("ignores", body.ignores)
-               .set_if_changed("spans", named_axes(body.spans))
+               .set_if_changed("spans", axis_list(body.spans))
                .section("[[body]]");
   return *this;
 }

@@ -75,11 +75,11 @@ class MechanismExchange {
   /// The most that the last settle_totals() changed a surface speed in a mechanism that has loaded contacts.
   [[nodiscard]] double jolt() const { return jolt_; }
 
-  /// Of any mechanism after the last settle_totals(); see Mechanism.
-  [[nodiscard]] bool is_levered(double whole_energy) const;
-
   /// Ends a cycle of such changes, for the rest of the solve.
   void stop_bending();
+
+  /// Of any mechanism after the last settle_totals(); see Mechanism.
+  [[nodiscard]] bool is_levered(double whole_energy) const;
 
   /// From the last settle_totals().
   [[nodiscard]] const Screw& contact_impulse(std::size_t member) const {

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "core/periods.hpp"
 #include "solver/pushes.hpp"
 #include "tiles/shaped_body.hpp"
 
@@ -102,11 +103,8 @@ void MechanismSet::gather(const Tiling& tiling, const MechanismRecords& records)
   unwrappings_.assign(bodies_.size(), {});
   for (const Body& body : ranks_.gather_all(homes)) {
     const std::uint32_t member = member_of_group_[body.group];
-    const Vec3 away = records.centres[bodies_[member]] - body.position;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double period = tiling.lattice.period[axis];
-      unwrappings_[member][axis] = period > 0 ? period * std::round(away[axis] / period) : 0;
-    }
+    unwrappings_[member] =
+        whole_periods_in(records.centres[bodies_[member]] - body.position, tiling.lattice.period);
     parts_[member] = {body, true, {}, records.flutters[bodies_[member]]};
     parts_[member].body.position += unwrappings_[member];
   }

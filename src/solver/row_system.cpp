@@ -2,6 +2,7 @@
 
 #include <Eigen/SparseCholesky>
 #include <algorithm>
+#include <tuple>
 
 #include "solver/list_algebra.hpp"
 
@@ -307,21 +308,20 @@ void RowSystem::even_out() {
   if (std::ranges::count(on_loop_, true) == 0) {
     return;
   }
-  std::vector<std::size_t> stairs;
-  std::vector<bool> held;
+  std::vector<std::pair<std::size_t, bool>> places;
+  places.reserve(rows_.size());
   for (const SystemRow& row : rows_) {
-    stairs.push_back(row.stair);
-    held.push_back(row.held);
+    places.emplace_back(row.stair, row.held);
   }
-  for (std::vector<double> evened; evened.empty() || !advance_to(evened);) {
-    evened = strain();
+  for (bool arrived = false; !arrived;) {
+    std::vector<double> evened = strain();
     for (std::size_t i = 0; i < rows_.size(); ++i) {
       evened[i] = rows_[i].impulse - evened[i];
     }
+    arrived = advance_to(evened);
   }
   for (std::size_t i = 0; i < rows_.size(); ++i) {
-    rows_[i].stair = stairs[i];
-    rows_[i].held = held[i];
+    std::tie(rows_[i].stair, rows_[i].held) = places[i];
   }
 }
 
