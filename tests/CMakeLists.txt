@@ -51,7 +51,7 @@ if(CMAKE_OBJDUMP AND NOT SCREE_SANITIZE)
 endif()
 
 # This one runs whole, on five ranks.
-add_executable(parallel_tests parallel/many_ranks_test.cpp)
+add_executable(parallel_tests parallel/balance_test.cpp parallel/many_ranks_test.cpp)
 target_compile_options(parallel_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(parallel_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(parallel_tests PRIVATE SCREE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -25,7 +25,7 @@
 #include "piece_clock.hpp"
 #include "scene/parse.hpp"
 #include "scree/error.hpp"
-#include "tiles/partition.hpp"
+#include "tiles/curve_cuts.hpp"
 
 namespace scree {
 namespace {
@@ -64,7 +64,7 @@ double cutting_seconds_per_tile() {
   Random random{1};
   std::ranges::generate(weights, [&] { return 1'000'000 + random.bits() % 200'000; });
   const std::clock_t start = std::clock();
-  lightest_cuts(weights, ranks);
+  lightest_runs(weights, std::vector<std::uint64_t>(ranks));
   return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / static_cast<double>(weights.size());
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/loaded_contacts.hpp"
 #include "analysis/probe.hpp"
 #include "core/exact_sum.hpp"
+#include "parallel/routing.hpp"
 
 namespace scree {
 namespace {
@@ -28,6 +29,11 @@ using Sums = std::array<double, total::count>;
 struct BinSums {
   std::uint64_t bin = 0;
   Sums sums{};
+};
+
+struct TileBinSums {
+  std::uint64_t key = 0;
+  BinSums row;
 };
 
 /// Adds up one tile at a time, in the tile's own order.
@@ -235,24 +241,28 @@ class BulkProbe final : public Probe {
   [[nodiscard]] bool has_map() const override { return spec_.bins.has_value(); }
 
   // Exact sums for every bin would be too large. Instead each rank takes a run of bins, and adds the tiles'
-  // parts in the order of the ranks, which is that of the tiles.
+  // parts in the order of their keys.
   [[nodiscard]] ProbeMap map(const Moment& now) override {
     const Communicator& ranks = now.state.ranks;
     const Bins bins = bins_at(now);
     const std::uint64_t run = (bins.size() + ranks.size() - 1) / ranks.size();
-    Mail<BinSums> parts;
+    Mail<TileBinSums> mail;
+    const Tile* tile = now.state.tiling.tiles.data();
     for (const std::vector<BinSums>& part : binned_parts(now)) {
       for (const BinSums& row : part) {
-        parts[static_cast<int>(row.bin / run)].push_back(row);
+        mail[static_cast<int>(row.bin / run)].push_back({tile->key, row});
       }
+      ++tile;
     }
     parts_.reset();
     const std::uint64_t first = std::min<std::uint64_t>(run * ranks.rank(), bins.size());
     std::vector<Sums> own(std::min(run, bins.size() - first));
-    for (const auto& [rank, rows] : ranks.deliver(std::move(parts))) {
-      for (const BinSums& row : rows) {
-        add_sums(row.sums, own[row.bin - first]);
-      }
+    std::vector<TileBinSums> parts = all_items(ranks.deliver(std::move(mail)));
+    if (now.state.tiling.partition.is_dealt()) {
+      std::ranges::sort(parts, {}, &TileBinSums::key);
+    }
+    for (const auto& [key, row] : parts) {
+      add_sums(row.sums, own[row.bin - first]);
     }
     ProbeMap map{.columns = columns(), .placing_columns = 4, .corners_per_row = 8};
     map.columns.insert(map.columns.begin(), {"x", "y", "z", "volume"});

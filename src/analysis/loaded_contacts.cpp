@@ -129,24 +129,39 @@ void ContactLister::add_patch_points(const WorldState& state, std::size_t tile,
   state.solver->for_each_patch_point(tile, std::cref(add));
 }
 
-std::vector<NetworkLink> contact_network(const WorldState& state) {
+void ContactLister::add_links(const WorldState& state, std::size_t tile, std::vector<NetworkLink>& links) {
+  for (const LoadedContact& contact : of_tile(state, tile)) {
+    const bool on_wall = contact.wall != nullptr;
+    const Vec3 centre = state.ledger.lattice.wrap(contact.second->position);
+    const Vec3 point = centre + contact.second_arm;
+    links.push_back({on_wall ? contact.wall->id : contact.first->id,
+                     contact.second->id,
+                     point,
+                     contact.normal,
+                     contact.force,
+                     {single(on_wall ? point : point - contact.first_arm), single(centre)},
+                     on_wall});
+  }
+}
+
+std::vector<NetworkLink> own_links(const WorldState& state) {
   std::vector<NetworkLink> links;
   ContactLister contacts;
   for (std::size_t tile = 0; tile < state.tiling.tiles.size(); ++tile) {
-    for (const LoadedContact& contact : contacts.of_tile(state, tile)) {
-      const bool on_wall = contact.wall != nullptr;
-      const Vec3 centre = state.ledger.lattice.wrap(contact.second->position);
-      const Vec3 point = centre + contact.second_arm;
-      links.push_back({on_wall ? contact.wall->id : contact.first->id,
-                       contact.second->id,
-                       point,
-                       contact.normal,
-                       contact.force,
-                       {single(on_wall ? point : point - contact.first_arm), single(centre)},
-                       on_wall});
-    }
+    contacts.add_links(state, tile, links);
   }
   return links;
+}
+
+ContactNetwork contact_network(const WorldState& state) {
+  ContactNetwork network;
+  ContactLister contacts;
+  network.places = place_rows(state.tiling, state.ranks, [&](std::size_t tile) {
+    const std::size_t earlier = network.links.size();
+    contacts.add_links(state, tile, network.links);
+    return network.links.size() - earlier;
+  });
+  return network;
 }
 
 }  // namespace scree

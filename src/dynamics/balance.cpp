@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -14,6 +15,9 @@ namespace {
 constexpr std::uint64_t steps_to_pay_for_sorting = 20;
 
 constexpr std::uint64_t most_steps_between_searches = 20;
+
+/// A focus flickers from step to step, so its forecast is a mean over about this many.
+constexpr std::uint64_t steps_of_focus_mean = 8;
 
 /// A smaller part of the busiest rank's work is within the error of the costs.
 constexpr double least_gain = 0.02;
@@ -29,26 +33,29 @@ constexpr std::int64_t most_tiles_of_fill = 4096;
 std::uint64_t steps_between_searches(const Burden& burden, std::uint64_t ranks) {
   constexpr std::uint64_t cost_of_stretch = 4;
   constexpr std::uint64_t cost_of_three_hops = 1000;
-  const std::uint64_t stretches = std::min(burden.tiles.total, Partition::most_stretches_of_rank * ranks);
+  const std::uint64_t stretches = std::min(burden.tiles.total, most_stretches_of_rank * ranks);
   const std::uint64_t search = cost_of_stretch * stretches + cost_of_three_hops * std::bit_width(ranks - 1);
-  return std::min(1 + 100 * search / (burden.forecast.most + 1), most_steps_between_searches);
+  return std::min(1 + 100 * search / (burden.forecast.duration() + 1), most_steps_between_searches);
+}
+
+TileHistory history_of(const Tile& tile, const std::vector<TileHistory>& earlier) {
+  const auto found = std::ranges::lower_bound(earlier, tile.key, {}, &TileHistory::key);
+  return found != earlier.end() && found->key == tile.key ? *found
+                                                          : TileHistory{tile.key, tile.cost.of_sweep};
 }
 
 /// Contacts often grow steadily, as when a front of compaction runs through a tile.
-std::uint64_t next_sweep_cost(const Tile& tile, const std::vector<WeightedTile>& earlier) {
-  const auto before = std::ranges::lower_bound(earlier, tile.key, {}, &WeightedTile::key);
-  if (before == earlier.end() || before->key != tile.key) {
-    return tile.cost.of_sweep;
-  }
-  return std::max(2 * tile.cost.of_sweep, before->weight) - before->weight;
+std::uint64_t next_sweep_cost(const Tile& tile, const TileHistory& before) {
+  return std::max(2 * tile.cost.of_sweep, before.sweep_cost) - before.sweep_cost;
 }
 
 void adopt(WorldState& state, Partition partition) {
-  Mail<WeightedTile> mail;
-  for (const WeightedTile& tile : state.balancing.sweep_costs) {
+  Mail<TileHistory> mail;
+  for (const TileHistory& tile : state.balancing.histories) {
     mail[partition.rank_of(tile.key)].push_back(tile);
   }
-  state.balancing.sweep_costs = all_items(state.ranks.deliver(std::move(mail)));
+  state.balancing.histories = all_items(state.ranks.deliver(std::move(mail)));
+  std::ranges::sort(state.balancing.histories, {}, &TileHistory::key);
   state.tiling.partition = std::move(partition);
   ++state.load.rebalances;
 }
@@ -94,24 +101,31 @@ void send_home(const WorldState& state, std::vector<Body>& newcomers) {
   newcomers = all_items(route(state.ranks, std::move(mail)));
 }
 
-void count_work(WorldState& state, int sweeps, int solves) {
+void count_work(WorldState& state, const Solution& solution, int solves) {
   Balancing& balancing = state.balancing;
-  const std::vector<WeightedTile> earlier = std::exchange(balancing.sweep_costs, {});
+  const std::vector<TileHistory> earlier = std::exchange(balancing.histories, {});
   balancing.forecast.clear();
-  std::uint64_t work = 0;
-  std::uint64_t forecast = 0;
+  const int common_sweeps = solution.sweeps - solution.focused_sweeps;
+  Work work;
+  Work forecast;
   std::uint64_t bodies = 0;
   for (const Tile& tile : state.tiling.tiles) {
+    const TileHistory before = history_of(tile, earlier);
     const std::uint64_t besides_sweeps = solves * tile.cost.besides_sweeps;
-    balancing.sweep_costs.push_back({tile.key, tile.cost.of_sweep});
-    balancing.forecast.push_back({tile.key, sweeps * next_sweep_cost(tile, earlier) + besides_sweeps});
-    work += sweeps * tile.cost.of_sweep + besides_sweeps;
-    forecast += balancing.forecast.back().weight;
+    const std::uint64_t focused =
+        std::lround(tile.cost.part_in_focus * solution.focused_sweeps) * tile.cost.of_sweep;
+    const std::uint64_t mean_focused =
+        ((steps_of_focus_mean - 1) * before.focused_work + focused) / steps_of_focus_mean;
+    balancing.histories.push_back({tile.key, tile.cost.of_sweep, mean_focused});
+    balancing.forecast.push_back(
+        {tile.key, {common_sweeps * next_sweep_cost(tile, before) + besides_sweeps, mean_focused}});
+    work += {common_sweeps * tile.cost.of_sweep + besides_sweeps, focused};
+    forecast += balancing.forecast.back().work;
     bodies += tile.bodies.size();
   }
-  balancing.own = {RankAmounts::of_one(work), RankAmounts::of_one(forecast), RankAmounts::of_one(bodies),
+  balancing.own = {RankWork::of_one(work), RankWork::of_one(forecast), RankAmounts::of_one(bodies),
                    RankAmounts::of_one(state.tiling.tiles.size())};
-  state.load.work = work;
+  state.load.work = balancing.own.work.total();
 }
 
 bool rebalance(WorldState& state, const Burden& burden, bool sorts_anyway) {
@@ -122,19 +136,19 @@ bool rebalance(WorldState& state, const Burden& burden, bool sorts_anyway) {
   if (state.ranks.size() == 1 || !state.scene.parallel.balance || step < next_search) {
     return false;
   }
-  const auto busiest = static_cast<double>(burden.forecast.most);
+  const double busiest = with_borders(burden.forecast.duration(), state.tiling.partition);
   const double sorting = sorts_anyway ? 0 : cost_of_moving_body * static_cast<double>(burden.bodies.most);
   const double worth_moving = busiest - std::max(least_gain * busiest, sorting / steps_to_pay_for_sorting);
-  if (static_cast<double>(burden.forecast.total) / state.ranks.size() >= worth_moving) {
+  if (static_cast<double>(burden.forecast.total()) / state.ranks.size() >= worth_moving) {
     return false;
   }
   const auto phase = state.clock.enter(Phase::balance);
   next_search = step + steps_between_searches(burden, state.ranks.size());
-  Partition better = Partition::of_ordered(balancing.forecast, state.ranks);
-  if (static_cast<double>(better.heaviest_run()) >= worth_moving) {
+  Recut better = recut(balancing.forecast, state.tiling.partition, state.ranks);
+  if (better.duration >= worth_moving) {
     return false;
   }
-  adopt(state, std::move(better));
+  adopt(state, std::move(better.partition));
   if (!sorts_anyway) {
     next_search = step + steps_to_pay_for_sorting;
   }

@@ -11,8 +11,8 @@ void partition_for(WorldState& state, const std::vector<Body>& bodies);
 /// writes only to neighbours. Collective.
 void send_home(const WorldState& state, std::vector<Body>& newcomers);
 
-/// Adds up this rank's work in a step that took so many sweeps in all, and forecasts the next step's.
-void count_work(WorldState& state, int sweeps, int solves);
+/// Adds up this rank's work in a step whose solves took these sweeps in all, and forecasts the next step's.
+void count_work(WorldState& state, const Solution& solution, int solves);
 
 /// Cuts the curve anew by that forecast, if that gains enough to pay for the move.
 /// Returns whether it did: the tiles must then be sorted. `burden` is that of all ranks. Collective.

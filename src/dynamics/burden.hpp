@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "tiles/curve_cuts.hpp"
+
 namespace scree {
 
 /// An amount of which each rank has some.
@@ -18,10 +20,29 @@ struct RankAmounts {
   }
 };
 
-/// What lies on the ranks. Work is in contact updates or their equal. It never changes a result.
+struct RankWork {
+  RankAmounts common;
+  RankAmounts focused;
+
+  static RankWork of_one(const Work& work) {
+    return {RankAmounts::of_one(work.common), RankAmounts::of_one(work.focused)};
+  }
+
+  void merge(const RankWork& other) {
+    common.merge(other.common);
+    focused.merge(other.focused);
+  }
+
+  [[nodiscard]] std::uint64_t total() const { return common.total + focused.total; }
+
+  /// Each kind of work takes as long as the rank that has most of it.
+  [[nodiscard]] std::uint64_t duration() const { return common.most + focused.most; }
+};
+
+/// What lies on the ranks. It never changes a result.
 struct Burden {
-  RankAmounts work;      ///< In the last step.
-  RankAmounts forecast;  ///< Of the work in the next.
+  RankWork work;      ///< In the last step.
+  RankWork forecast;  ///< Of the work in the next.
   RankAmounts bodies;
   RankAmounts tiles;
 

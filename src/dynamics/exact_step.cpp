@@ -254,7 +254,7 @@ ExactStep move_exactly(WorldState& state) {
     store_bodies(state, system, outcome, tile);
   }
   store_ledger(state, outcome);
-  count_work(state, 0, 1);
+  count_work(state, {}, 1);
 
   ExactStep taken{.census = take_census(state), .spring_energy = outcome.spring_energy};
   taken.census.any_departure = state.ranks.any(std::ranges::any_of(state.tiling.tiles, &Tile::has_departure));

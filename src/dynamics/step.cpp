@@ -37,9 +37,10 @@ Solution solve_contacts(WorldState& state, StepContext& context) {
     const Solution earlier = solution;
     solution = state.solver->solve(state.tiling, context, max_sweeps - earlier.sweeps);
     solution.sweeps += earlier.sweeps;
+    solution.focused_sweeps += earlier.focused_sweeps;
     solution.contact_updates += earlier.contact_updates;
   }
-  count_work(state, solution.sweeps, solves);
+  count_work(state, solution, solves);
   return solution;
 }
 

@@ -93,12 +93,18 @@ void World::for_each_run_of_impulses(const std::function<void(std::span<const St
   }
 }
 
-std::uint64_t World::impulse_count() const {
-  std::uint64_t count = 0;
-  for (const Tile& tile : state_->tiling.tiles) {
-    count += count_impulses(tile);
-  }
-  return count;
+RowPlaces World::place_bodies(const std::function<std::uint64_t(const Body&)>& rows_of) const {
+  return place_rows(state_->tiling, state_->ranks, [&](std::size_t tile) {
+    std::uint64_t rows = 0;
+    for_each_home_body(state_->tiling.tiles[tile],
+                       [&](const Body& body) { rows += rows_of ? rows_of(body) : 1; });
+    return rows;
+  });
+}
+
+RowPlaces World::place_impulses() const {
+  return place_rows(state_->tiling, state_->ranks,
+                    [&](std::size_t tile) { return count_impulses(state_->tiling.tiles[tile]); });
 }
 
 }  // namespace scree

@@ -9,6 +9,7 @@
 #include "dynamics/burden.hpp"
 #include "dynamics/ledger.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/row_places.hpp"
 #include "scene/packing.hpp"
 #include "scene/scene.hpp"
 #include "tiles/body.hpp"
@@ -43,7 +44,7 @@ struct AppliedForce {
 /// What balancing knows. It never changes a result.
 struct Load {
   std::uint64_t work = 0;  ///< Of this rank in the last step, in contact updates or their equal.
-  RankAmounts all_work;
+  RankWork all_work;
   std::uint64_t rebalances = 0;  ///< Since this process started.
 };
 
@@ -81,12 +82,15 @@ class World {
   [[nodiscard]] std::size_t tile_count() const;
   [[nodiscard]] const Load& load() const;
 
-  /// Visit what this rank owns, fixed bodies in tiles too. Joined in rank order, the visits give one
-  /// sequence whatever the rank count.
+  /// Visit what this rank owns, fixed bodies in tiles too.
   void for_each_body(const std::function<void(const Body&)>& visit) const;
   void for_each_impulse(const std::function<void(const StoredImpulse&)>& visit) const;
   void for_each_run_of_impulses(const std::function<void(std::span<const StoredImpulse>)>& visit) const;
-  [[nodiscard]] std::uint64_t impulse_count() const;
+
+  /// Where those visits lie in one sequence that no rank count changes. A body takes one row, or as many as
+  /// `rows_of` says. Collective.
+  [[nodiscard]] RowPlaces place_bodies(const std::function<std::uint64_t(const Body&)>& rows_of = {}) const;
+  [[nodiscard]] RowPlaces place_impulses() const;
 
   struct State;
   [[nodiscard]] const State& state() const { return *state_; }

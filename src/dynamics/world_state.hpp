@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "dynamics/recut.hpp"
 #include "dynamics/world.hpp"
 #include "solver/contact_solver.hpp"
 #include "tiles/tiling.hpp"
@@ -28,11 +29,17 @@ struct ExactPoint {
   bool starts_pair = true;
 };
 
+struct TileHistory {
+  std::uint64_t key = 0;
+  std::uint64_t sweep_cost = 0;    ///< In the last step.
+  std::uint64_t focused_work = 0;  ///< A running mean over steps.
+};
+
 /// What this rank keeps for dynamics/balance.hpp. The lists are of its tiles, in the order of their keys.
 struct Balancing {
   Burden own;
-  std::vector<WeightedTile> sweep_costs;
-  std::vector<WeightedTile> forecast;
+  std::vector<TileHistory> histories;
+  std::vector<TileWork> forecast;
   std::uint64_t next_free_search = 0;  ///< The earliest step, of those that sort anyway.
   std::uint64_t next_paid_search = 0;  ///< Likewise of the others.
 };
@@ -61,15 +68,20 @@ struct World::State {
 /// The phases of a step work on this.
 using WorldState = World::State;
 
+template <class Visit>
+void for_each_home_body(const Tile& tile, Visit&& visit) {
+  for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
+    if (tile.holdings[i].home) {
+      visit(tile.bodies[i]);
+    }
+  }
+}
+
 /// Visits the bodies whose home is on this rank.
 template <class Visit>
 void for_each_home_body(const Tiling& tiling, Visit visit) {
   for (const Tile& tile : tiling.tiles) {
-    for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
-      if (tile.holdings[i].home) {
-        visit(tile.bodies[i]);
-      }
-    }
+    for_each_home_body(tile, visit);
   }
 }
 

@@ -21,8 +21,9 @@ template <std::size_t Corners>
 void write_separate_cells(SharedFile& file, const Communicator& ranks, const std::string& group,
                           std::uint64_t own_cells) {
   using Cell = std::array<std::uint64_t, Corners>;
-  const std::uint64_t first = ranks.sum_over_lower_ranks(own_cells);
-  file.write<Cell>(list_table<Cell>(group, "cells"), [&](const auto& visit) {
+  const RowPlaces places = RowPlaces::in_rank_order(own_cells, ranks);
+  const std::uint64_t first = RowCursor(places).take(own_cells).first;
+  file.write<Cell>(list_table<Cell>(group, "cells"), places, [&](const auto& visit) {
     for (std::uint64_t next = first * Corners; next < (first + own_cells) * Corners;) {
       Cell cell{};
       for (std::uint64_t& corner : cell) {

@@ -36,19 +36,16 @@ struct ParaViewRow {
 
 /// ParaView has two XDMF readers. One makes no cells unless they are listed, and the other reads no attribute
 /// of four components.
-void write_paraview_group(SharedFile& file, const World& world) {
+void write_paraview_group(SharedFile& file, const World& world, const RowPlaces& places) {
   Table<ParaViewRow> table("paraview");
   table.add("cells", table.sample.cell);
   table.add("qw", table.sample.qw);
   table.add("qxyz", table.sample.qxyz);
-  std::uint64_t own = 0;
-  world.for_each_body([&](const Body& /*body*/) { ++own; });
-  const std::uint64_t first = world.ranks().sum_over_lower_ranks(own);
-  file.write<ParaViewRow>(table, [&](const auto& visit) {
-    std::uint64_t cell = first;
+  file.write<ParaViewRow>(table, places, [&](const auto& visit) {
+    RowCursor cells(places);
     world.for_each_body([&](const Body& body) {
       const auto [w, x, y, z] = body.orientation;
-      visit({cell++, static_cast<float>(w), vertex_row({x, y, z})});
+      visit({cells.take(1).first, static_cast<float>(w), vertex_row({x, y, z})});
     });
   });
 }
@@ -112,8 +109,8 @@ void write_group_names(const Hdf5File& file, const Scene& scene) {
   file.write_strings("group_names", names);
 }
 
-std::uint64_t write_network(SharedFile& file, const Communicator& ranks,
-                            const std::vector<NetworkLink>& links) {
+std::uint64_t write_network(SharedFile& file, const Communicator& ranks, const ContactNetwork& network) {
+  const std::vector<NetworkLink>& links = network.links;
   Table<NetworkLink> table("contacts");
   table.add("first", table.sample.first);
   table.add("second", table.sample.second);
@@ -121,14 +118,16 @@ std::uint64_t write_network(SharedFile& file, const Communicator& ranks,
   table.add("point", table.sample.point);
   table.add("normal", table.sample.normal);
   table.add("force", table.sample.force);
-  file.write<VertexRow>(list_table<VertexRow>("contacts", "vertices"), [&](const auto& visit) {
-    for (const NetworkLink& link : links) {
-      visit(link.ends[0]);
-      visit(link.ends[1]);
-    }
-  });
+  file.write<VertexRow>(list_table<VertexRow>("contacts", "vertices"), network.places.times(2),
+                        [&](const auto& visit) {
+                          for (const NetworkLink& link : links) {
+                            visit(link.ends[0]);
+                            visit(link.ends[1]);
+                          }
+                        });
   write_separate_cells<2>(file, ranks, "contacts", links.size());
-  return file.write<NetworkLink>(table, [&](const auto& visit) { std::ranges::for_each(links, visit); });
+  return file.write<NetworkLink>(table, network.places,
+                                 [&](const auto& visit) { std::ranges::for_each(links, visit); });
 }
 
 void write_size(const Hdf5File& file, const std::string& kind, const SurfaceSize& size) {
@@ -142,8 +141,7 @@ SurfaceSize read_size(const Hdf5File& file, const std::string& kind) {
 
 }  // namespace
 
-FrameEntry write_frame(const std::filesystem::path& file, const World& world,
-                       const std::vector<NetworkLink>& network) {
+FrameEntry write_frame(const std::filesystem::path& file, const World& world, const ContactNetwork& network) {
   const Ledger& ledger = world.ledger();
   const RowSource<FrameRow> rows = [&](const auto& visit) {
     world.for_each_body([&](const Body& body) {
@@ -152,14 +150,15 @@ FrameEntry write_frame(const std::filesystem::path& file, const World& world,
       visit(row);
     });
   };
+  const RowPlaces places = world.place_bodies();
   SharedFile shared(file, world.ranks(), world.scene().parallel.io_hints);
   const FrameEntry entry{ledger.clock.step,
                          ledger.clock.time(),
-                         shared.write(frame_table(), rows),
+                         shared.write(frame_table(), places, rows),
                          write_body_surfaces(shared, world),
                          write_wall_surfaces(shared, world),
                          world.scene().output.contacts ? write_network(shared, world.ranks(), network) : 0};
-  write_paraview_group(shared, world);
+  write_paraview_group(shared, world, places);
   shared.finish([&](const Hdf5File& whole) {
     whole.set_count("/", "step", entry.step);
     whole.set_real("/", "time", entry.time);

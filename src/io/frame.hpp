@@ -8,7 +8,7 @@
 
 namespace scree {
 
-struct NetworkLink;
+struct ContactNetwork;
 
 /// What the index needs to know of a frame.
 struct FrameEntry {
@@ -21,8 +21,7 @@ struct FrameEntry {
 };
 
 /// Collective. `network` is this rank's part, and is written if the scene asks for it.
-FrameEntry write_frame(const std::filesystem::path& file, const World& world,
-                       const std::vector<NetworkLink>& network);
+FrameEntry write_frame(const std::filesystem::path& file, const World& world, const ContactNetwork& network);
 
 /// On one rank. Throws Hdf5Error.
 FrameEntry read_frame_entry(const std::filesystem::path& file);

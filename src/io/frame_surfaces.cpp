@@ -27,7 +27,11 @@ struct TriangleRow {
   float speed = 0;
 };
 
-SurfaceSize write_figures(SharedFile& file, const Communicator& ranks, const std::string& name,
+/// Gives the places of this rank's figures in a table with so many rows for each surface.
+using RowsOfSurface = std::function<std::uint64_t(const TriangleSoup&)>;
+using Placing = std::function<RowPlaces(const RowsOfSurface&)>;
+
+SurfaceSize write_figures(SharedFile& file, const std::string& name, const Placing& place,
                           const RowSource<Figure>& figures) {
   const Table<VertexRow> vertices = list_table<VertexRow>(name, "vertices");
   Table<TriangleRow> triangles(name);
@@ -36,27 +40,26 @@ SurfaceSize write_figures(SharedFile& file, const Communicator& ranks, const std
   triangles.add("group", triangles.sample.group);
   triangles.add("speed", triangles.sample.speed);
 
-  std::uint64_t own_vertices = 0;
-  figures([&](const Figure& figure) { own_vertices += figure.surface->vertices.size(); });
-  const std::uint64_t first_vertex = ranks.sum_over_lower_ranks(own_vertices);
+  const RowPlaces of_vertices = place([](const TriangleSoup& surface) { return surface.vertices.size(); });
+  const RowPlaces of_triangles = place([](const TriangleSoup& surface) { return surface.triangles.size(); });
   SurfaceSize size;
-  size.vertices = file.write<VertexRow>(vertices, [&](const auto& visit) {
+  size.vertices = file.write<VertexRow>(vertices, of_vertices, [&](const auto& visit) {
     figures([&](const Figure& figure) {
       for (const Vec3& vertex : figure.surface->vertices) {
         visit(vertex_row(to_world(figure.pose, figure.scale * vertex)));
       }
     });
   });
-  size.triangles = file.write<TriangleRow>(triangles, [&](const auto& visit) {
-    std::uint64_t offset = first_vertex;
+  size.triangles = file.write<TriangleRow>(triangles, of_triangles, [&](const auto& visit) {
+    RowCursor cursor(of_vertices);
     figures([&](const Figure& figure) {
+      const std::uint64_t offset = cursor.take(figure.surface->vertices.size()).first;
       for (const auto& [a, b, c] : figure.surface->triangles) {
         visit({{offset + a, offset + b, offset + c},
                figure.id,
                figure.group,
                static_cast<float>(figure.speed)});
       }
-      offset += figure.surface->vertices.size();
     });
   });
   return size;
@@ -96,17 +99,23 @@ SurfaceSize write_body_surfaces(SharedFile& file, const World& world) {
     return {};
   }
   std::map<GroupId, TriangleSoup> surfaces;
-  return write_figures(file, world.ranks(), "shapes", [&](const auto& visit) {
+  const auto figure_of = [&](const Body& body) {
+    const PlacedShape placed = place_solid(solid_of(body, scene), body.radius,
+                                           {world.ledger().lattice.wrap(body.position), body.orientation});
+    const auto [entry, is_new] = surfaces.try_emplace(body.group);
+    if (is_new) {
+      entry->second = tessellate(*placed.shape);
+    }
+    return Figure{&entry->second, placed.pose, placed.scale, body.id, body.group, norm(body.velocity)};
+  };
+  const Placing place = [&](const RowsOfSurface& rows_of) {
+    return world.place_bodies(
+        [&](const Body& body) { return body.shaped ? rows_of(*figure_of(body).surface) : 0; });
+  };
+  return write_figures(file, "shapes", place, [&](const auto& visit) {
     world.for_each_body([&](const Body& body) {
       if (body.shaped) {
-        const PlacedShape placed =
-            place_solid(solid_of(body, scene), body.radius,
-                        {world.ledger().lattice.wrap(body.position), body.orientation});
-        const auto [entry, is_new] = surfaces.try_emplace(body.group);
-        if (is_new) {
-          entry->second = tessellate(*placed.shape);
-        }
-        visit({&entry->second, placed.pose, placed.scale, body.id, body.group, norm(body.velocity)});
+        visit(figure_of(body));
       }
     });
   });
@@ -121,7 +130,7 @@ SurfaceSize write_wall_surfaces(SharedFile& file, const World& world) {
     spread.merge({geometry::widened({centre, centre}, body.radius)});
   });
   spread = world.ranks().merged(spread);
-  return write_figures(file, world.ranks(), "wall_surfaces", [&](const auto& visit) {
+  const RowSource<Figure> walls = [&](const auto& visit) {
     for (std::size_t i = 0; world.ranks().is_root() && i < scene.bodies.size(); ++i) {
       const BodySpec& spec = scene.bodies[i];
       const NamedBodyState& named = ledger.named_bodies[i];
@@ -132,7 +141,13 @@ SurfaceSize write_wall_surfaces(SharedFile& file, const World& world) {
         visit({&surface, named.pose, 1, named.id, spec.group, norm(spec.velocity.at(ledger.clock.time()))});
       }
     }
-  });
+  };
+  const Placing place = [&](const RowsOfSurface& rows_of) {
+    std::uint64_t rows = 0;
+    walls([&](const Figure& wall) { rows += rows_of(*wall.surface); });
+    return RowPlaces::in_rank_order(rows, world.ranks());
+  };
+  return write_figures(file, "wall_surfaces", place, walls);
 }
 
 }  // namespace scree

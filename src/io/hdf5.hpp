@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/row_range.hpp"
 #include "scree/error.hpp"
 
 namespace scree {
@@ -29,11 +30,6 @@ struct RowType {
   std::size_t width = 1;
 
   [[nodiscard]] std::size_t bytes() const;
-};
-
-struct RowRange {
-  std::uint64_t first = 0;
-  std::uint64_t count = 0;
 };
 
 /// Owns an HDF5 identifier of any kind.

@@ -71,17 +71,22 @@ void SharedFile::guarded(const std::function<void()>& call) {
   });
 }
 
-SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::uint64_t own_rows) {
+SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, const RowPlaces& places) {
+  std::uint64_t own_pieces = 0;
+  for (const RowRange& range : places.ranges) {
+    own_pieces += (range.count + rows_per_piece - 1) / rows_per_piece;
+  }
+  const std::uint64_t own_rows = places.own_rows();
   OpenTable table{.layout = layout,
-                  .rows = ranks_.sum(own_rows),
-                  .next_row = ranks_.sum_over_lower_ranks(own_rows),
+                  .cursor = RowCursor(places),
                   .rows_left = own_rows,
-                  .pieces_left = ranks_.max((own_rows + rows_per_piece - 1) / rows_per_piece),
+                  .pieces_left = ranks_.max(own_pieces),
                   .checksums = std::vector<Checksum>(layout.columns.size())};
+  table.place_of_piece = table.cursor.take(rows_per_piece);
   // Find the room first, so that a full disk is known before every rank has written its rows.
   const std::uint64_t start = data_bytes_;
   for (const Column& column : layout.columns) {
-    data_bytes_ += table.rows * column.type.bytes();
+    data_bytes_ += places.all_rows * column.type.bytes();
     // HDF5 wants a buffer even from a rank that has no rows.
     table.piece.emplace_back(std::clamp<std::uint64_t>(own_rows, 1, rows_per_piece) * column.type.bytes());
   }
@@ -96,7 +101,7 @@ SharedFile::OpenTable SharedFile::begin_table(const TableLayout& layout, std::ui
       return;
     }
     for (const Column& column : layout.columns) {
-      table.datasets.push_back(file_->create_dataset(column.dataset, column.type, table.rows));
+      table.datasets.push_back(file_->create_dataset(column.dataset, column.type, places.all_rows));
       table.addresses.push_back(table.datasets.back().address());
     }
   });
@@ -111,9 +116,9 @@ void SharedFile::add_rows(OpenTable& table, std::span<const std::byte> structs) 
   }
   table.rows_left -= structs.size() / layout.row_size;
   while (!structs.empty()) {
-    const RowRange run{
-        table.next_row + table.rows_in_piece,
-        std::min({structs.size() / layout.row_size, rows_per_run, rows_per_piece - table.rows_in_piece})};
+    const RowRange run{table.place_of_piece.first + table.rows_in_piece,
+                       std::min({structs.size() / layout.row_size, rows_per_run,
+                                 table.place_of_piece.count - table.rows_in_piece})};
     for (std::size_t c = 0; c < layout.columns.size(); ++c) {
       const Column& column = layout.columns[c];
       std::byte* const values = table.piece[c].data() + table.rows_in_piece * column.type.bytes();
@@ -121,14 +126,15 @@ void SharedFile::add_rows(OpenTable& table, std::span<const std::byte> structs) 
     }
     structs = structs.subspan(run.count * layout.row_size);
     table.rows_in_piece += run.count;
-    if (table.rows_in_piece == rows_per_piece) {
+    if (table.rows_in_piece == table.place_of_piece.count) {
       write_piece(table);
     }
   }
 }
 
 void SharedFile::write_piece(OpenTable& table) {
-  const RowRange rows{table.next_row, std::exchange(table.rows_in_piece, 0)};
+  const RowRange rows = std::exchange(table.place_of_piece, table.cursor.take(rows_per_piece));
+  table.rows_in_piece = 0;
   guarded([&] {
     for (std::size_t c = 0; c < table.addresses.size(); ++c) {
       if (rows_) {
@@ -145,7 +151,6 @@ void SharedFile::write_piece(OpenTable& table) {
       start_flushing(partial_path(path_));
     }
   });
-  table.next_row += rows.count;
   --table.pieces_left;
 }
 
@@ -164,10 +169,11 @@ void SharedFile::end_table(OpenTable& table) {
 }
 
 std::uint64_t SharedFile::write(const TableLayout& layout, std::span<const std::byte> rows) {
-  OpenTable table = begin_table(layout, rows.size() / layout.row_size);
+  const RowPlaces places = RowPlaces::in_rank_order(rows.size() / layout.row_size, ranks_);
+  OpenTable table = begin_table(layout, places);
   add_rows(table, rows);
   end_table(table);
-  return table.rows;
+  return places.all_rows;
 }
 
 void SharedFile::close_rows() {

@@ -15,27 +15,25 @@
 #include "io/table.hpp"
 #include "parallel/call_guard.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/row_places.hpp"
 #include "parallel/shared_bytes.hpp"
 
 namespace scree {
 
-/// Visits this rank's rows, the same ones each time.
+/// Visits this rank's rows.
 template <class Row>
 using RowSource = std::function<void(const std::function<void(const Row&)>&)>;
 
 /// This rank's rows, in runs of any length.
 template <class Row>
 struct Rows {
-  std::uint64_t count = 0;
+  RowPlaces places;
   std::function<void(const std::function<void(std::span<const Row>)>&)> for_each_run;
 };
 
-/// Visits the rows once to count them.
 template <class Row>
-Rows<Row> counted(RowSource<Row> for_each_row) {
-  std::uint64_t count = 0;
-  for_each_row([&](const Row& /*row*/) { ++count; });
-  return {count, [for_each_row = std::move(for_each_row)](const auto& visit) {
+Rows<Row> in_runs(RowPlaces places, RowSource<Row> for_each_row) {
+  return {std::move(places), [for_each_row = std::move(for_each_row)](const auto& visit) {
             std::vector<Row> run;
             for_each_row([&](const Row& row) {
               run.push_back(row);
@@ -60,21 +58,21 @@ class SharedFile {
   SharedFile(const SharedFile&) = delete;
   SharedFile& operator=(const SharedFile&) = delete;
 
-  /// Writes every rank's rows, in rank order, and returns how many there are in all.
+  /// Writes every rank's rows in their places, and returns how many there are in all.
   template <class Row>
   std::uint64_t write(const Table<Row>& table, const Rows<Row>& rows) {
-    OpenTable open = begin_table(table.layout, rows.count);
+    OpenTable open = begin_table(table.layout, rows.places);
     rows.for_each_run([&](std::span<const Row> run) { add_rows(open, std::as_bytes(run)); });
     end_table(open);
-    return open.rows;
+    return rows.places.all_rows;
   }
 
   template <class Row>
-  std::uint64_t write(const Table<Row>& table, const RowSource<Row>& for_each_row) {
-    return write(table, counted(for_each_row));
+  std::uint64_t write(const Table<Row>& table, const RowPlaces& places, const RowSource<Row>& for_each_row) {
+    return write(table, in_runs(places, for_each_row));
   }
 
-  /// The same for rows that lie one after another in memory.
+  /// The same, in rank order, for rows that lie one after another in memory.
   std::uint64_t write(const TableLayout& layout, std::span<const std::byte> rows);
 
   /// Lets rank 0 alone add what is small, and gives the file its name.
@@ -83,8 +81,8 @@ class SharedFile {
  private:
   struct OpenTable {
     const TableLayout& layout;
-    std::uint64_t rows = 0;
-    std::uint64_t next_row = 0;
+    RowCursor cursor;
+    RowRange place_of_piece;
     std::uint64_t rows_left = 0;  ///< Of this rank, still to be added.
     std::uint64_t pieces_left = 0;
     std::size_t rows_in_piece = 0;
@@ -94,7 +92,7 @@ class SharedFile {
     std::vector<std::uint64_t> addresses;
   };
 
-  OpenTable begin_table(const TableLayout& layout, std::uint64_t own_rows);
+  OpenTable begin_table(const TableLayout& layout, const RowPlaces& places);
   void add_rows(OpenTable& table, std::span<const std::byte> structs);
   void write_piece(OpenTable& table);
   void end_table(OpenTable& table);

@@ -8,8 +8,8 @@ void write_checkpoint(const std::filesystem::path& file, const World& world,
   write_checkpoint(
       file, world.ranks(), scene.parallel.io_hints,
       {scene.text, scene.file, world.ledger(), scene.meshes, std::move(probes)},
-      counted<Body>([&](const auto& visit) { world.for_each_body(visit); }),
-      {world.impulse_count(), [&](const auto& visit) { world.for_each_run_of_impulses(visit); }});
+      in_runs<Body>(world.place_bodies(), [&](const auto& visit) { world.for_each_body(visit); }),
+      {world.place_impulses(), [&](const auto& visit) { world.for_each_run_of_impulses(visit); }});
 }
 
 }  // namespace scree

@@ -122,6 +122,16 @@ std::uint64_t Communicator::max(std::uint64_t value) const {
 }
 double Communicator::max(double value) const { return reduced(value, MPI_DOUBLE, MPI_MAX, *this); }
 
+std::vector<std::uint64_t> Communicator::sum_each(std::span<const std::uint64_t> values) const {
+  struct Sum {
+    std::uint64_t value;
+    void merge(const Sum& other) { value += other.value; }
+  };
+  std::vector<std::uint64_t> sums(values.begin(), values.end());
+  merge_bytes(sums.data(), sums.size(), sizeof(Sum), &merge_items<Sum>);
+  return sums;
+}
+
 std::uint64_t Communicator::sum_over_lower_ranks(std::uint64_t value) const {
   std::uint64_t with_own = 0;
   count_reduction(*this, sizeof(value));

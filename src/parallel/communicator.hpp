@@ -59,6 +59,7 @@ class Communicator {
   void barrier() const;
   [[nodiscard]] bool any(bool value) const;
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;  ///< Modulo 2^64.
+  [[nodiscard]] std::vector<std::uint64_t> sum_each(std::span<const std::uint64_t> values) const;
   [[nodiscard]] std::uint64_t sum_over_lower_ranks(std::uint64_t value) const;
   [[nodiscard]] std::uint64_t max(std::uint64_t value) const;
   [[nodiscard]] double max(double value) const;

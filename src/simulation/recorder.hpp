@@ -54,7 +54,7 @@ class Recorder {
   FolderLock& lock_;
   Probes probes_;
   ProbeFiles probe_files_;
-  std::vector<NetworkLink> network_;
+  ContactNetwork network_;
   std::optional<SeriesFile> series_;  ///< On rank 0.
   std::vector<FrameEntry> frames_;    ///< On rank 0.
   std::size_t indexed_frames_ = 0;

@@ -74,8 +74,9 @@ class Run {
       recorder_.record_step();
       progress_.after_step();
       requests = agree_on_requests(seconds);
-      const RankAmounts& work = world_.load().all_work;
-      imbalance_.add_step(static_cast<double>(work.most), static_cast<double>(work.total) / ranks_.size());
+      const RankWork& work = world_.load().all_work;
+      imbalance_.add_step(static_cast<double>(work.duration()),
+                          static_cast<double>(work.total()) / ranks_.size());
       if (requests.checkpoint) {
         recorder_.write_checkpoint();
       }

@@ -34,7 +34,7 @@ World world_from_text(const std::string& toml, const std::string& name,
 
 std::vector<ContactState> contacts_of(const World& world) {
   std::vector<ContactState> contacts;
-  for (const NetworkLink& link : contact_network(world.state())) {
+  for (const NetworkLink& link : own_links(world.state())) {
     contacts.push_back({link.first, link.second, link.touches_wall, as_array(link.point),
                         as_array(link.normal), as_array(link.force)});
   }

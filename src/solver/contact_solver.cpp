@@ -107,6 +107,7 @@ class TiledSolver final : public ContactSolver {
       }
     }
     solution.sweeps = iteration.sweeps();
+    solution.focused_sweeps = problem_.focusing().sweeps();
     solution.contact_updates -= iteration.spared_updates();
     solution.residual = iteration.residual();
     if (!context.relaxing) {
@@ -116,8 +117,7 @@ class TiledSolver final : public ContactSolver {
         assembler_.store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         ShapeAssembler<Real>::store_impulses(problem_.block(index), problem_.latest_side(), context, tile);
         tile.cost = cost_of(problem_.block(index));
-        tile.cost.of_sweep -=
-            tile.cost.of_sweep * problem_.sweeps_spared(index) / std::max(1, solution.sweeps);
+        tile.cost.part_in_focus = problem_.focusing().part_in_focus(index);
       }
     }
     return solution;

@@ -16,6 +16,7 @@ struct PatchPoint;
 struct Solution {
   std::uint64_t contacts = 0;
   int sweeps = 0;
+  int focused_sweeps = 0;  ///< Those of the sweeps that left quiet tiles out.
   std::uint64_t contact_updates = 0;
   double residual = 0;
   bool converged = true;

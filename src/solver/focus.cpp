@@ -1,14 +1,46 @@
 #include "solver/focus.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace scree {
+namespace {
+
+bool any_swept(std::span<const std::uint32_t> swept, std::uint32_t first_slot, std::uint32_t holders) {
+  return std::ranges::count(swept.subspan(first_slot, holders), 1U) > 0;
+}
+
+/// Every rank that holds a body sees all of its slots, so both ends of a message keep the same ones.
+HaloPlan narrowed_halo(const Tiling& tiling, std::span<const std::uint32_t> swept) {
+  HaloPlan narrow{.slots = tiling.halo.slots};
+  std::vector<bool> is_live(tiling.halo.neighbours.empty() ? 0 : narrow.slots);
+  for (const Tile& tile : tiling.tiles) {
+    for (const SharedBody& shared : tile.on_rank_border ? tile.shared : std::span<const SharedBody>()) {
+      if (any_swept(swept, shared.first_slot, shared.holders)) {
+        std::fill_n(is_live.begin() + shared.first_slot, shared.holders, true);
+      }
+    }
+  }
+  const auto keeps = [&](std::uint32_t slot) { return is_live[slot]; };
+  for (const auto& [rank, whole] : tiling.halo.neighbours) {
+    HaloPlan::Neighbour part;
+    std::ranges::copy_if(whole.sent, std::back_inserter(part.sent), keeps);
+    std::ranges::copy_if(whole.received, std::back_inserter(part.received), keeps);
+    if (!part.sent.empty()) {
+      narrow.neighbours[rank] = std::move(part);
+    }
+  }
+  return narrow;
+}
+
+}  // namespace
 
 template <class Real>
 void Focus<Real>::begin_solve(std::size_t tiles) {
   tiles_.resize(tiles);
+  sweeps_ = 0;
   for (Watched& tile : tiles_) {
-    tile.sweeps_spared = 0;
+    tile.sweeps_in_focus = 0;
   }
 }
 
@@ -32,8 +64,10 @@ std::optional<QuietBlocks> Focus<Real>::choose(std::span<const Block<Real>> bloc
 }
 
 template <class Real>
-void Focus<Real>::start(std::span<const Block<Real>> blocks, int side, std::span<const std::uint32_t> swept) {
+void Focus<Real>::start(const Tiling& tiling, std::span<const Block<Real>> blocks, int side,
+                        std::span<const std::uint32_t> swept) {
   is_on_ = true;
+  halo_ = narrowed_halo(tiling, swept);
   for (std::size_t tile = 0; tile < blocks.size(); ++tile) {
     Rim* rim = rim_of(tile);
     if (rim == nullptr) {
@@ -42,7 +76,7 @@ void Focus<Real>::start(std::span<const Block<Real>> blocks, int side, std::span
     rim->links.clear();
     rim->velocities[0].clear();
     for (Link<Real> link : blocks[tile].links) {
-      if (std::ranges::count(swept.subspan(link.first_slot, link.holders), 1U) > 0) {
+      if (any_swept(swept, link.first_slot, link.holders)) {
         rim->velocities[0].push_back(blocks[tile].velocities[side][link.row]);
         link.row = static_cast<std::uint32_t>(rim->links.size());
         rim->links.push_back(link);
@@ -55,8 +89,9 @@ void Focus<Real>::start(std::span<const Block<Real>> blocks, int side, std::span
 template <class Real>
 void Focus<Real>::end(int sweeps) {
   is_on_ = false;
+  sweeps_ += sweeps;
   for (Watched& tile : tiles_) {
-    tile.sweeps_spared += tile.is_quiet ? sweeps : 0;
+    tile.sweeps_in_focus += tile.is_quiet ? 0 : sweeps;
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "parallel/communicator.hpp"
 #include "solver/block_problem.hpp"
+#include "tiles/tiling.hpp"
 
 namespace scree {
 
@@ -31,26 +32,35 @@ class Focus {
   [[nodiscard]] bool is_quiet(std::size_t tile) const { return tiles_[tile].is_quiet; }
 
   /// Leaves the quiet tiles out. `swept` is 0 in their slots and 1 in all others.
-  void start(std::span<const Block<Real>> blocks, int side, std::span<const std::uint32_t> swept);
+  void start(const Tiling& tiling, std::span<const Block<Real>> blocks, int side,
+             std::span<const std::uint32_t> swept);
   void end(int sweeps);
+
+  /// The messages that a sweep needs. In a focus, they carry only the bodies that a swept tile holds.
+  [[nodiscard]] const HaloPlan& halo(const Tiling& tiling) const { return is_on_ ? halo_ : tiling.halo; }
 
   /// Null unless the tile is left out.
   [[nodiscard]] Rim* rim_of(std::size_t tile) {
     return is_on_ && is_quiet(tile) ? &tiles_[tile].rim : nullptr;
   }
 
-  /// How many of the solve's sweeps the tile was left out of.
-  [[nodiscard]] int sweeps_spared(std::size_t tile) const { return tiles_[tile].sweeps_spared; }
+  /// How many of the solve's sweeps had a focus, and the part of those that the tile was in.
+  [[nodiscard]] int sweeps() const { return sweeps_; }
+  [[nodiscard]] double part_in_focus(std::size_t tile) const {
+    return sweeps_ > 0 ? static_cast<double>(tiles_[tile].sweeps_in_focus) / sweeps_ : 0;
+  }
 
  private:
   struct Watched {
     SweepMeasure seen;
     bool is_quiet = false;
-    int sweeps_spared = 0;
+    int sweeps_in_focus = 0;
     Rim rim;
   };
 
   std::vector<Watched> tiles_;
+  HaloPlan halo_;
+  int sweeps_ = 0;
   bool is_on_ = false;
 };
 

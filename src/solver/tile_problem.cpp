@@ -101,7 +101,7 @@ void TileProblem<Real>::visit_and_send(Buffer<T>& slots, Visit visit) {
   if (!tiling_->halo.neighbours.empty()) {
     visit_all(order_.begin(), inner);
     const auto phase = clock_.enter(Phase::exchange);
-    halo_.start(tiling_->halo, std::span(slots));
+    halo_.start(focus_.halo(*tiling_), std::span(slots));
   }
   visit_all(inner, order_.end());
 }
@@ -324,7 +324,7 @@ std::optional<QuietBlocks> TileProblem<Real>::focus(
     }
   });
   finish_exchange();
-  focus_.start(blocks_, latest_, count_slots_);
+  focus_.start(*tiling_, blocks_, latest_, count_slots_);
   set_order([&](std::size_t tile) { return !focus_.is_quiet(tile) || !focus_.rim_of(tile)->links.empty(); });
   return quiet;
 }

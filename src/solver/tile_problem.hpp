@@ -43,10 +43,7 @@ class TileProblem final : public BlockProblem {
   std::optional<QuietBlocks> focus(const std::function<bool(const SweepMeasure&)>& is_quiet) override;
   void end_focus(int sweeps) override;
 
-  /// How many of the solve's sweeps a focus has spared the tile.
-  [[nodiscard]] int sweeps_spared(std::size_t tile) const {
-    return has_heavy_body() ? focus_.sweeps_spared(tile) : 0;
-  }
+  [[nodiscard]] const Focus<Real>& focusing() const { return focus_; }
 
  private:
   void set_order(const std::function<bool(std::size_t)>& is_visited);

@@ -12,34 +12,26 @@ struct WeightedTile {
   std::uint64_t weight = 0;
 };
 
-/// Gives each rank one run of the Hilbert curve.
+/// Gives the ranks runs of the Hilbert curve: one each and in their order, unless it is *dealt*.
 class Partition {
  public:
-  /// What of_ordered() lists on every rank is at most this many stretches of the curve for each rank.
-  static constexpr std::uint64_t most_stretches_of_rank = 130;
-
   /// Everything on rank 0.
   Partition() = default;
 
   /// Runs of even weight. A tile may be listed on any rank, and more than once. Collective.
   Partition(std::vector<WeightedTile> tiles, const Communicator& ranks);
 
-  /// The runs that make the heaviest as light as can be. Joined in rank order, the ranks' `tiles` must be in
-  /// the order of their keys. Collective.
-  static Partition of_ordered(const std::vector<WeightedTile>& tiles, const Communicator& ranks);
+  /// Gives `rank` the rest of the curve from `key`, which must not lie before the last run.
+  void hand_over(std::uint64_t key, int rank);
 
-  [[nodiscard]] int rank_of(std::uint64_t key) const;
-
-  /// The weight that the busiest rank had when of_ordered() cut the runs; otherwise 0.
-  [[nodiscard]] std::uint64_t heaviest_run() const { return heaviest_run_; }
+  [[nodiscard]] std::size_t runs() const { return ranks_.size(); }
+  [[nodiscard]] std::size_t run_of(std::uint64_t key) const;
+  [[nodiscard]] int rank_of(std::uint64_t key) const { return ranks_[run_of(key)]; }
+  [[nodiscard]] bool is_dealt() const;
 
  private:
-  std::vector<std::uint64_t> first_keys_;  ///< Of ranks 1 and up.
-  std::uint64_t heaviest_run_ = 0;
+  std::vector<std::uint64_t> first_keys_;  ///< Of the runs after the first.
+  std::vector<int> ranks_{0};
 };
-
-/// Cuts a row of weights into `runs` runs so that the heaviest is as light as can be, and otherwise evenly.
-/// Returns where each run starts, and the end of the last.
-std::vector<std::size_t> lightest_cuts(const std::vector<std::uint64_t>& weights, std::size_t runs);
 
 }  // namespace scree

@@ -44,6 +44,7 @@ struct WallPair {
 struct TileCost {
   std::uint64_t of_sweep = 0;
   std::uint64_t besides_sweeps = 0;
+  double part_in_focus = 0;  ///< Of the sweeps with a focus, those that did not leave the tile out.
 };
 
 /// The unit of work. All that it holds, and the order of it, follows from the bodies and their bounds alone.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "parallel/halo.hpp"
+#include "parallel/row_places.hpp"
 #include "tiles/partition.hpp"
 #include "tiles/tile.hpp"
 
@@ -18,6 +19,17 @@ struct Tiling {
   std::size_t slots_when_compact = 0;   ///< The halo's, after the last sorting of all bodies.
   bool wall_pairs_are_current = false;  ///< In every tile, and none has gone since.
 };
+
+/// For a table with the rows of all tiles in the order of their keys, which no rank count changes. `rows_of`
+/// is asked about each of this rank's tiles in turn. Collective.
+inline RowPlaces place_rows(const Tiling& tiling, const Communicator& ranks,
+                            const std::function<std::uint64_t(std::size_t)>& rows_of) {
+  std::vector<std::uint64_t> rows(tiling.partition.runs());
+  for (std::size_t tile = 0; tile < tiling.tiles.size(); ++tile) {
+    rows[tiling.partition.run_of(tiling.tiles[tile].key)] += rows_of(tile);
+  }
+  return RowPlaces::by_parts(rows, ranks);
+}
 
 /// Sends every home body, and each newcomer, to all the tiles that its bounds reach, and each impulse to the
 /// tile that now owns its contact. Then finds every tile's pairs of bodies. Wall pairs hold only the impulses

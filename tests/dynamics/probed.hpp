@@ -17,7 +17,7 @@ class Probed {
     while (!world.ledger().clock.has_reached(world.scene().time.end)) {
       world.advance([&] {
         probes_.measure(world);
-        network = contact_network(world.state());
+        network = own_links(world.state());
       });
     }
     maps_ = probes_.take_maps();

@@ -16,7 +16,8 @@ constexpr std::uint64_t far = 1ULL << 40U;
 
 template <class Row>
 Rows<Row> source_of(const std::vector<Row>& rows) {
-  return {rows.size(), [&](const auto& visit) { visit(rows); }};
+  return {RowPlaces::in_rank_order(rows.size(), Communicator::self()),
+          [&](const auto& visit) { visit(rows); }};
 }
 
 /// The bytes of every field, without the padding between them.
@@ -102,7 +103,7 @@ class Checkpoint : public ::testing::Test, protected testing::ScratchFolder {
 TEST_F(Checkpoint, RowsThatWereMiscountedLeaveNoFile) {
   const std::vector<Body> two(2);
   for (const std::uint64_t count : {1, 3}) {
-    const Rows<Body> miscounted{count, source_of(two).for_each_run};
+    const Rows<Body> miscounted{RowPlaces::in_rank_order(count, ranks), source_of(two).for_each_run};
     EXPECT_THROW(write_checkpoint(path("state.h5"), ranks, {}, header, miscounted, source_of(impulses)),
                  std::logic_error);
     EXPECT_FALSE(std::filesystem::exists(path("state.h5")));

@@ -1,48 +1,22 @@
-// Runs under mpirun. Limits far below the real ones send small data down the paths that gigabytes, and
-// thousands of ranks, would take. No ASSERT: a rank that left a test early would hang the others.
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
 
 #include <numeric>
 
 #include "analysis/state_hash.hpp"
 #include "core/random.hpp"
-#include "dynamics/balance.hpp"
 #include "io/checkpoint.hpp"
 #include "io/export.hpp"
 #include "io/files.hpp"
 #include "io/packing.hpp"
+#include "parallel/many_ranks.hpp"
 #include "parallel/routing.hpp"
-#include "scene/parse.hpp"
-#include "scratch_folder.hpp"
-#include "tiles/partition.hpp"
 
 namespace scree {
 namespace {
 
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
-
-Communicator limited(std::size_t bytes) {
-  start_mpi();
-  return Communicator(MPI_COMM_WORLD, {.bytes = bytes, .fan_out = 2});
-}
-
-class ManyRanks : public ::testing::Test {
- protected:
-  /// In rank 0's scratch folder.
-  [[nodiscard]] std::filesystem::path shared(const std::string& name) const {
-    return ranks.broadcast(folder.path(name).string());
-  }
-  void TearDown() override { ranks.barrier(); }
-
-  Communicator ranks = limited(1001);
-  Communicator alone = Communicator::self();
-  testing::ScratchFolder folder;
-};
 
 /// Empty for a third of the pairs.
 std::vector<std::uint64_t> letters(std::uint64_t round, std::uint64_t from, std::uint64_t to) {
@@ -104,98 +78,6 @@ TEST_F(ManyRanks, LongCollectivesGoInPieces) {
   }
 }
 
-std::uint64_t lightest_by_search(std::span<const std::uint64_t> weights, std::size_t runs) {
-  std::uint64_t best = std::accumulate(weights.begin(), weights.end(), std::uint64_t{0});
-  std::uint64_t first = 0;
-  for (std::size_t cut = 1; runs > 1 && cut < weights.size(); ++cut) {
-    first += weights[cut - 1];
-    best = std::min(best, std::max(first, lightest_by_search(weights.subspan(cut), runs - 1)));
-  }
-  return best;
-}
-
-TEST_F(ManyRanks, RebalancingFindsTheLightestHeaviestRun) {
-  for (std::uint64_t seed = 0; seed < 15; ++seed) {
-    Random random{seed, 1};
-    std::vector<std::uint64_t> weights(seed);
-    std::vector<WeightedTile> own;
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-      weights[i] = 10 + random.bits() % 100;
-      if (static_cast<int>(i * i * ranks.size() / (seed * seed)) == ranks.rank()) {
-        own.push_back({3 * i, weights[i]});
-      }
-    }
-    const Partition partition = Partition::of_ordered(own, ranks);
-    std::vector<std::uint64_t> runs(ranks.size());
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-      runs.at(partition.rank_of(3 * i)) += weights[i];
-    }
-    EXPECT_EQ(std::ranges::max(runs), lightest_by_search(weights, runs.size()));
-    EXPECT_EQ(partition.heaviest_run(), std::ranges::max(runs));
-  }
-}
-
-Scene pour_scene() {
-  const std::string file = SCREE_SOURCE_DIR "/tests/data/pour.toml";
-  return parse_scene(read_file_start(file, 1U << 20U), file, {"solver.max_sweeps=8"});
-}
-
-/// A step of 10 sweeps over a row of tiles with these costs. Returns whether it moved any.
-bool step_with_costs(WorldState& state, const std::vector<std::uint64_t>& costs, bool sorts_anyway) {
-  state.tiling.tiles.clear();
-  for (std::uint64_t key = 0; key < costs.size(); ++key) {
-    if (state.tiling.partition.rank_of(key) == state.ranks.rank()) {
-      Tile& tile = state.tiling.tiles.emplace_back();
-      tile.key = key;
-      tile.cost.of_sweep = costs[key];
-      tile.bodies.resize(100);
-    }
-  }
-  count_work(state, 10, 1);
-  ++state.ledger.clock.step;
-  return rebalance(state, state.ranks.merged(state.balancing.own), sorts_anyway);
-}
-
-TEST_F(ManyRanks, BalancingKeepsUpWithCostsThatGrowSteadily) {
-  WorldState state(pour_scene(), ranks);
-  std::vector<std::uint64_t> costs(16, 100'000);
-  for (int step = 0; step < 8; ++step) {
-    step_with_costs(state, costs, true);
-    const auto lightest = static_cast<double>(10 * lightest_by_search(costs, ranks.size()));
-    if (step >= 2) {
-      EXPECT_LE(static_cast<double>(state.load.all_work.most), lightest / 0.98) << step;
-    }
-    for (std::size_t key = 0; key < 6; ++key) {
-      costs[key] += 20'000 * (key + 1);
-    }
-  }
-  EXPECT_GT(state.load.rebalances, 2);
-}
-
-TEST_F(ManyRanks, ASmallGainPaysForAMoveButNotForASorting) {
-  for (const bool sorts_anyway : {false, true}) {
-    WorldState state(pour_scene(), ranks);
-    const std::size_t each = 40;
-    std::vector<std::uint64_t> costs(each * ranks.size(), 500);
-    std::vector<WeightedTile> even;
-    for (std::size_t i = 0; i < each; ++i) {
-      even.push_back({each * ranks.rank() + i, 1});
-      costs[i] = 550;
-    }
-    state.tiling.partition = Partition::of_ordered(even, ranks);
-    EXPECT_EQ(step_with_costs(state, costs, sorts_anyway), sorts_anyway);
-  }
-}
-
-TEST_F(ManyRanks, ASortingForBalanceHoldsUpTheNextButNoFreeMove) {
-  WorldState state(pour_scene(), ranks);
-  std::vector<std::uint64_t> costs(16, 100'000);
-  EXPECT_TRUE(step_with_costs(state, costs, false));
-  std::fill_n(costs.begin(), 4, 500'000);
-  EXPECT_FALSE(step_with_costs(state, costs, false));
-  EXPECT_TRUE(step_with_costs(state, costs, true));
-}
-
 TEST_F(ManyRanks, ARunAndItsExportsAreThoseOfOneRank) {
   const Scene scene = pour_scene();
   World spread(scene, ranks, PackingLoader());
@@ -205,7 +87,7 @@ TEST_F(ManyRanks, ARunAndItsExportsAreThoseOfOneRank) {
     whole.advance();
   }
   EXPECT_GT(spread.load().rebalances, 0);
-  EXPECT_EQ(spread.load().all_work.total, whole.load().work);
+  EXPECT_EQ(spread.load().all_work.total(), whole.load().work);
   EXPECT_EQ(state_hash(spread), state_hash(whole));
 
   const auto text_of = [&](const World& world, const std::filesystem::path& target) {
@@ -287,7 +169,8 @@ TEST_F(ManyRanks, DISABLED_ACheckpointOfOver4GiBReadsBack) {
       visit(body);
     }
   };
-  write_checkpoint(file, ranks, {}, {}, counted<Body>(bodies), {0, [](const auto& /*visit*/) {}});
+  write_checkpoint(file, ranks, {}, {}, in_runs<Body>(RowPlaces::in_rank_order(each, ranks), bodies),
+                   {{}, [](const auto& /*visit*/) {}});
   EXPECT_GT(std::filesystem::file_size(file), std::uint64_t{1} << 32U);
   const CheckpointReader reader(file, ranks);
   EXPECT_EQ(reader.body_count(), each * ranks.size());

@@ -31,7 +31,7 @@ def _stretched(grains: int, along: float, across: float) -> list[str]:
 
 
 def _take_turns(bench: Workbench, label: str, lead_ins: dict[str, ScreeRun],
-                options: list[str]) -> dict[str, list[ScreeRun]]:
+                options: list[str], ranks: int | None) -> dict[str, list[ScreeRun]]:
     """The scenes go on in turn, so that a slow spell of the machine falls on both."""
     start, end = bench.plan.rover_times
     turns = bench.plan.rover_turns
@@ -39,7 +39,7 @@ def _take_turns(bench: Workbench, label: str, lead_ins: dict[str, ScreeRun],
     for turn in range(turns):
         for name, earlier in runs.items():
             earlier.append(continue_scree(bench, f"scree-{name}-{label}-{turn}", earlier[-1],
-                                          (end - start) / turns, options=options))
+                                          (end - start) / turns, options=options, ranks=ranks))
             if turn > 0:
                 shutil.rmtree(earlier[-2].results)
     return {name: all_runs[1:] for name, all_runs in runs.items()}
@@ -58,18 +58,19 @@ def rover_section(bench: Workbench) -> Findings:
         grains = round(GRAINS * along * across)
         lead_ins = {name: run_scree(bench, f"scree-{name}-{grains}", scene, _stretched(grains, along, across),
                                     end=start, ranks=2) for name, scene in scenes.items()}
-        solvers: dict[str, list[str]] = {"default": []}
+        solvers: dict[str, tuple[list[str], int | None]] = {"default": ([], None),
+                                                            "default, 2 ranks": ([], 2)}
         if grains == GRAINS:
-            solvers[f"{FIXED_SWEEPS} sweeps"] = fixed
-        for index, (solver, options) in enumerate(solvers.items()):
-            timed = _take_turns(bench, f"{grains}-{index}", lead_ins, options)
+            solvers[f"{FIXED_SWEEPS} sweeps"] = (fixed, None)
+        for index, (solver, (options, ranks)) in enumerate(solvers.items()):
+            timed = _take_turns(bench, f"{grains}-{index}", lead_ins, options, ranks)
             for name, runs in timed.items():
                 steps = sum(run.steps for run in runs)
                 rows.append([f"{grains:,}", solver, name, number(1000 * _seconds(runs) / steps),
                              number(sum(run.sweeps for run in runs) / steps),
                              number(sum(run.contact_updates for run in runs) / steps / 1e6),
                              number(_seconds(runs) / _seconds(timed["bed"]))])
-            if not options:
+            if solver == "default":
                 goals.append(at_most(f"The rover's step / the bed's alone, {grains:,} grains",
                                      _seconds(timed["rover"]) / _seconds(timed["bed"]), 1.3))
     method = (f"`examples/rover.toml` and its bed alone, from {start:g} to {end:g} s, timed by turns. "
