@@ -74,40 +74,6 @@ MechanismReports record(WorldState& state) {
 
 }  // namespace
 
-void require_motors_in_place(const WorldState& state) {
-  const Scene& scene = state.scene;
-  const Clock& clock = state.ledger.clock;
-  for (std::size_t index = 0; index < scene.joints.size(); ++index) {
-    const JointSpec& joint = scene.joints[index];
-    if (!joint.motor || joint.motor->drives != MotorSpec::Drives::position || joint.motor->max_effort) {
-      continue;
-    }
-    double time = 0;
-    for (const BodyChoice& body : joint.bodies) {
-      time = std::max(time, body ? scene.bodies[*body].from : 0);
-    }
-    double position = norm(joint.anchors[1] - joint.anchors[0]);
-    double slack = 1e-9 + 1e-6 * position;
-    if (clock.step > 0 && clock.has_reached(time)) {
-      const JointState& now = state.ledger.joints[index];
-      if (!now.present) {
-        continue;
-      }
-      // Some schemes let a joint lag its motor by up to a step.
-      time = clock.time();
-      position = now.position;
-      slack = 1e-6 * (1 + std::abs(position)) + now.error + 2 * scene.time.step * std::abs(now.speed);
-    }
-    if (const double target = joint.motor->target.at(time); std::abs(target - position) > slack) {
-      throw InputError(
-          fmt::format("{}: joint.{}.motor.position is {:.9g} at t = {:.9g}, where the joint stands at "
-                      "{:.9g}; start from there, or "
-                      "give max_effort so that the motor gets there in its own time",
-                      joint.where, joint.name, target, time, position));
-    }
-  }
-}
-
 void find_mechanisms(WorldState& state) {
   const Scene& scene = state.scene;
   if (scene.joints.empty() && scene.springs.empty() && scene.loads.empty()) {

@@ -6,9 +6,6 @@
 
 namespace scree {
 
-/// Throws InputError if a position motor of unlimited effort would make its joint jump. Not collective.
-void require_motors_in_place(const WorldState& state);
-
 /// Finds their bodies in freshly sorted tiles.
 void find_mechanisms(WorldState& state);
 

@@ -3,10 +3,11 @@
 #include "dynamics/applied_forces.hpp"
 #include "dynamics/balance.hpp"
 #include "dynamics/exact_step.hpp"
-#include "dynamics/mechanisms.hpp"
 #include "dynamics/named_bodies.hpp"
+#include "dynamics/relaxation.hpp"
 #include "dynamics/renewal.hpp"
 #include "dynamics/setup.hpp"
+#include "dynamics/stage.hpp"
 #include "dynamics/step.hpp"
 #include "dynamics/tracking.hpp"
 #include "mechanics/loop_truing.hpp"
@@ -22,7 +23,7 @@ World::State::State(Scene described, const Communicator& communicator)
 
 World::World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing)
     : state_(std::make_unique<State>(std::move(scene), ranks)) {
-  require_motors_in_place(*state_);
+  require_motors_in_place(*state_, nullptr);
   open_scene(*state_, open_ledger(*state_, load_packing));
   check_exact_scheme(*state_);
   state_->clock = {};
@@ -38,7 +39,8 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
   }
   require_storable_units(state);
   require_no_return(state);
-  require_motors_in_place(state);
+  const Scene& earlier = snapshot.scene != nullptr ? *snapshot.scene : state.scene;
+  require_motors_in_place(state, &earlier);
   for (Body& body : snapshot.bodies) {
     body.shaped = state.scene.groups.at(body.group).solid != nullptr;
   }
@@ -50,6 +52,9 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     bound_newcomers(state, newcomers);
     send_home(state, newcomers);
     renew_tiles(state, std::move(newcomers));
+  }
+  if (has_hardened(earlier, state.scene)) {
+    relax_overlaps(state);
   }
   check_exact_scheme(state);
   state.clock = {};

@@ -21,6 +21,7 @@ struct Snapshot {
   Ledger ledger;
   std::vector<Body> bodies;
   std::vector<StoredImpulse> impulses;
+  const Scene* scene = nullptr;  ///< The one that it was stored with, if a new stage may differ from that.
 };
 
 /// A [[body]] with `track = true`, after the last step.

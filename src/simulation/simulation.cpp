@@ -98,7 +98,8 @@ Simulation Simulation::from_checkpoint(const std::filesystem::path& file,
   const Scene stored = stored_scene(header, {}, own);
   const Scene wanted = stored_scene(header, overrides, own);
   own.together([&] { staged_changes(stored, wanted); });
-  World world(wanted, own, Snapshot{header.ledger, checkpoint.read_bodies(), checkpoint.read_impulses()});
+  World world(wanted, own,
+              Snapshot{header.ledger, checkpoint.read_bodies(), checkpoint.read_impulses(), &stored});
   return Simulation(std::make_unique<State>(std::move(world), header.probes));
 }
 

@@ -77,8 +77,9 @@ Start continue_from(const fs::path& file, Origin origin, const Scene& wanted, co
   const Scene stored = stored_scene(checkpoint.header(), {}, ranks);
   std::vector<std::string> changes;
   ranks.together([&] { changes = staged_changes(stored, wanted); });
-  World world(wanted, ranks,
-              Snapshot{checkpoint.header().ledger, checkpoint.read_bodies(), checkpoint.read_impulses()});
+  World world(
+      wanted, ranks,
+      Snapshot{checkpoint.header().ledger, checkpoint.read_bodies(), checkpoint.read_impulses(), &stored});
   ranks.on_root([&] {
     if (origin == Origin::own_checkpoint) {
       check_series(folder.series(), stored, checkpoint.header().ledger.clock, console);

@@ -32,6 +32,24 @@ TEST_F(Resume, StartsIfThereIsNoCheckpointAndRestsOnceFinished) {
   expect_same_results("whole", "drop.out");
 }
 
+TEST_F(Resume, WithHarderContactsMovesASoftBedApartAndThrowsNothing) {
+  const std::string scene = "stirred.toml --set body.ball.from=9 --set time.end=";
+  run(scene + "0.2 --out soft --set materials.soil.stiffness=2e3 --set materials.soil.damping=10");
+  const Columns soft = columns("soft/series.csv");
+  ASSERT_GT(std::stod(soft.at("max_penetration").back()), 0.01 * 0.03);
+  for (const std::string harder : {"", " --set materials.soil.stiffness=1e7"}) {
+    shell("rm -rf 1 3 && cp -r soft 1 && cp -r soft 3");
+    const std::string stage = scene + "0.202 --resume --set time.step=1e-4" + harder;
+    run(stage + " --out 1");
+    run(stage + " --out 3", 3);
+    expect_same_results("1", "3");
+    const Columns hard = columns("1/series.csv");
+    EXPECT_LT(std::stod(hard.at("kinetic_energy").back()),
+              0.01 * std::stod(soft.at("potential_energy").back()))
+        << harder;
+  }
+}
+
 TEST_F(Resume, FromACheckpointAlone) {
   run("pour.toml --out whole");
   run("pour.toml --out first --set time.end=0.2");

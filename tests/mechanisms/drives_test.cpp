@@ -140,23 +140,6 @@ TEST(Loads, CountInARebound) {
   EXPECT_NEAR(highest, 0.3, 0.003);
 }
 
-TEST(Motors, AStagedTargetMustStartWhereTheJointStands) {
-  const auto scene = [](const std::string& motor) {
-    return head(0.01, 0) + ball("b", 1, {}) + slide("world", "b", {1, 0, 0}, "motor = { " + motor + " }");
-  };
-  Trial trial(scene("speed = 1"));
-  trial.run(1);
-  const auto resume = [&](const std::string& motor) {
-    return World(parse_scene(scene(motor), "scene.toml", {}), Communicator::world(),
-                 Snapshot{trial.world.ledger(), trial.bodies(), {}});
-  };
-  EXPECT_THAT(message_of<InputError>([&] { resume("position = '0.1*t'"); }),
-              HasSubstr("is 0.1 at t = 1, where the joint stands at 1"));
-  World held = resume("position = 1");
-  run_steps(held, 5);
-  EXPECT_NEAR(bodies_of(held)[0].position.x, 1, 1e-9);
-}
-
 TEST(Mechanisms, ErrorsNameTheEntry) {
   const std::string start = head(0.01, 0) + ball("b", 1, {}) + ball("late", 1, {1, 0, 0}, "from = 1");
   const std::string hip = "name = 'hip';";

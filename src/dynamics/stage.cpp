@@ -1,0 +1,88 @@
+#include "dynamics/stage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "scree/error.hpp"
+
+namespace scree {
+namespace {
+
+// A motor may start so many steps' travel from its joint. The exact schemes can let the joint lag by a step.
+constexpr double steps_of_slack = 0.1;
+constexpr double steps_of_exact_slack = 2;
+
+/// From this factor on, a spring that keeps its overlap swings more widely than one that starts without.
+constexpr double hardening = 2;
+
+bool dictates_position(const JointSpec& joint) {
+  return joint.motor && joint.motor->drives == MotorSpec::Drives::position && !joint.motor->max_effort;
+}
+
+bool has_lost_a_body(const JointSpec& joint, const Ledger& ledger) {
+  return std::ranges::any_of(joint.bodies, [&](const BodyChoice& body) {
+    return body && ledger.named_bodies[*body].presence == Presence::gone;
+  });
+}
+
+/// Where a joint is when its motor takes over.
+struct Handover {
+  double time = 0;
+  double position = 0;
+  double slack = 0;
+};
+
+Handover at_start(const JointSpec& joint, const WorldState& state) {
+  const double position = norm(joint.anchors[1] - joint.anchors[0]);
+  Handover start{state.ledger.clock.time(), position, 1e-9 + 1e-6 * position};
+  for (const BodyChoice& body : joint.bodies) {
+    start.time = std::max(start.time, body ? state.scene.bodies[*body].from : 0);
+  }
+  return start;
+}
+
+Handover on_the_way(const JointState& now, const WorldState& state, const Scene& earlier) {
+  const double travel = earlier.time.step * std::abs(now.speed);
+  return {state.ledger.clock.time(), now.position,
+          1e-6 * (1 + std::abs(now.position)) + now.error +
+              (earlier.lcp ? steps_of_exact_slack : steps_of_slack) * travel};
+}
+
+}  // namespace
+
+void require_motors_in_place(const WorldState& state, const Scene* earlier) {
+  for (std::size_t index = 0; index < state.scene.joints.size(); ++index) {
+    const JointSpec& joint = state.scene.joints[index];
+    if (!dictates_position(joint)) {
+      continue;
+    }
+    Handover handover = at_start(joint, state);
+    if (earlier != nullptr) {
+      const JointSpec& before = earlier->joints[index];
+      if (has_lost_a_body(joint, state.ledger) ||
+          (dictates_position(before) && before.motor->target.text() == joint.motor->target.text())) {
+        continue;
+      }
+      if (const JointState& now = state.ledger.joints[index]; now.present) {
+        handover = on_the_way(now, state, *earlier);
+      }
+    }
+    const double target = joint.motor->target.at(handover.time);
+    const double reached = joint.limits ? std::clamp(target, (*joint.limits)[0], (*joint.limits)[1]) : target;
+    if (std::abs(reached - handover.position) > handover.slack) {
+      throw InputError(fmt::format(
+          "{}: joint.{}.motor.position is {:.9g} at t = {:.9g}, where the joint stands at {:.9g}; start from "
+          "there, or give max_effort so that the motor gets there in its own time",
+          joint.where, joint.name, target, handover.time, handover.position));
+    }
+  }
+}
+
+bool has_hardened(const Scene& earlier, const Scene& scene) {
+  return !std::ranges::equal(earlier.contacts, scene.contacts, [](const auto& before, const auto& now) {
+    return now.stiffness <= hardening * before.stiffness;
+  });
+}
+
+}  // namespace scree

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "dynamics/world_state.hpp"
+
+// What keeps a run from starting with a jolt, and a new stage of one. `earlier` is the scene that the state
+// was stored with.
+
+namespace scree {
+
+/// Throws InputError if a position motor of unlimited effort would make its joint jump. `earlier` is null for
+/// a new run. Not collective.
+void require_motors_in_place(const WorldState& state, const Scene* earlier);
+
+/// Whether some contacts are so much stiffer now that their overlap would throw the bodies apart.
+bool has_hardened(const Scene& earlier, const Scene& scene);
+
+}  // namespace scree
