@@ -83,7 +83,7 @@ void add_contacts(const Cluster& cluster, const State& state, std::size_t pair, 
   }
   std::vector<ContactPoint> points;
   find_contacts(placed(first, poses[0], both.shift), placed(second, poses[1], {}), margin,
-                lookahead * relative_velocity(cluster, state, both).linear, points);
+                {lookahead * relative_velocity(cluster, state, both).linear}, points);
   for (const ContactPoint& point : points) {
     const Vec3 half_gap = 0.5 * point.gap * point.normal;
     const std::array arms{point.point - half_gap - first_centre, point.point + half_gap - poses[1].position};

@@ -55,26 +55,26 @@ void add_nearest_contacts(const Piece& host, const Piece& guest, double margin, 
   }
 }
 
-void add_convex_contacts(const Piece& host, const Piece& guest, double margin, const Vec3& travel,
+void add_convex_contacts(const Piece& host, const Piece& guest, double margin, const Approach& approach,
                          const NearestCorners& guess, std::vector<ContactPoint>& out) {
   const std::size_t begin = out.size();
   const bool boxes = host.kind == Kind::box && guest.kind == Kind::box;
-  if (!boxes || !add_box_contacts(host, guest, margin, travel, out)) {
-    add_nearest_contacts(host, guest, margin, travel, guess, out);
+  if (!boxes || !add_box_contacts(host, guest, margin, approach.travel, out)) {
+    add_nearest_contacts(host, guest, margin, approach.travel, guess, out);
   }
-  spare_seam(std::array{&host}, guest, travel, std::span(out).subspan(begin));
+  spare_seam(std::array{&host}, guest, approach, std::span(out).subspan(begin));
 }
 
 /// A contact keeps a ball beyond a plane, and so off every piece behind that. Such a piece's own contact
 /// could only throw the ball askew, as at the seam between flush parts.
-void add_ball_contacts(const PiecePairs& nearby, bool ball_is_guest, double margin, const Vec3& travel,
+void add_ball_contacts(const PiecePairs& nearby, bool ball_is_guest, double margin, const Approach& approach,
                        std::vector<ContactPoint>& out) {
   const Piece& ball = (ball_is_guest ? nearby.guests : nearby.hosts).front();
   const std::size_t begin = out.size();
   thread_local std::vector<const Piece*> touched;
   touched.clear();
   for (const auto [host, guest] : nearby.pairs) {
-    add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, travel, {}, out);
+    add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, approach, {}, out);
     touched.resize(out.size() - begin, ball_is_guest ? &nearby.hosts[host] : &nearby.guests[guest]);
   }
   const auto is_hidden = [&](std::size_t back) {
@@ -109,7 +109,7 @@ void add_plane_contacts(const PiecePairs& nearby, double margin, std::vector<Con
   patch.finish(0);
 }
 
-void add_triangle_contacts(const PiecePairs& nearby, double margin, const Vec3& travel,
+void add_triangle_contacts(const PiecePairs& nearby, double margin, const Approach& approach,
                            std::vector<ContactPoint>& out) {
   const bool guest_is_mesh = nearby.guests.front().kind == Kind::triangle;
   for (std::span<const PiecePairs::Pair> rest = nearby.pairs; !rest.empty();) {
@@ -117,7 +117,7 @@ void add_triangle_contacts(const PiecePairs& nearby, double margin, const Vec3& 
     while (count < rest.size() && (guest_is_mesh || rest[count].guest == rest[0].guest)) {
       ++count;
     }
-    add_surface_contacts(nearby, rest.first(count), margin, nearby.exact_funnel ? Vec3{} : travel, out);
+    add_surface_contacts(nearby, rest.first(count), margin, nearby.exact_funnel ? Approach{} : approach, out);
     rest = rest.subspan(count);
   }
 }
@@ -164,14 +164,14 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
   find_contacts(first, second, margin, {}, out);
 }
 
-void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin, const Vec3& travel,
-                   std::vector<ContactPoint>& out, const NearestCorners& guess) {
+void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin,
+                   const Approach& approach, std::vector<ContactPoint>& out, const NearestCorners& guess) {
   const std::size_t begin = out.size();
   if (is_one_piece(*first.shape) && is_one_piece(*second.shape)) {
     const Frame host = frame_of(first.pose);
 
     add_convex_contacts(convex_piece(*first.shape, {}, first.scale), guest_piece(host, first, second), margin,
-                        host.inward(travel), guess, out);
+                        {host.inward(approach.travel), approach.sag}, guess, out);
     to_world_axes(host, true, std::span(out).subspan(begin));
     return;
   }
@@ -179,16 +179,16 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
   if (nearby.pairs.empty()) {
     return;
   }
-  const Vec3 guest_travel = nearby.guest_travel(travel);
+  const Approach of_guest{nearby.guest_travel(approach.travel), approach.sag};
   if (nearby.hosts.front().kind == Kind::half_space) {
     add_plane_contacts(nearby, margin, out);
   } else if (nearby.hosts.front().kind == Kind::triangle) {
-    add_triangle_contacts(nearby, margin, guest_travel, out);
+    add_triangle_contacts(nearby, margin, of_guest, out);
   } else if (is_lone_ball(nearby.guests) || is_lone_ball(nearby.hosts)) {
-    add_ball_contacts(nearby, is_lone_ball(nearby.guests), margin, guest_travel, out);
+    add_ball_contacts(nearby, is_lone_ball(nearby.guests), margin, of_guest, out);
   } else {
     for (const auto [host, guest] : nearby.pairs) {
-      add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, guest_travel, {}, out);
+      add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, of_guest, {}, out);
     }
   }
   to_world_axes(nearby.host_frame, nearby.host_is_first, std::span(out).subspan(begin));

@@ -26,16 +26,23 @@ struct NearestCorners {
   std::array<std::uint8_t, 3> second{};
 };
 
+/// What is known of two shapes besides their places.
+struct Approach {
+  Vec3 travel;     ///< By which the second is about to move relative to the first.
+  double sag = 0;  ///< How deep one may lie in a soft floor. The next flush block is no step to it.
+};
+
 /// Appends the contacts whose gaps are at most `margin`, in order of feature: at most four for each patch.
 /// Planes and funnels have none with each other.
 void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin,
                    std::vector<ContactPoint>& out);
 
-/// The same, knowing that the second shape is about to move by `travel` relative to the first. Where the
+/// The same, knowing their approach. Where the
 /// nearest points' normal would stop a shape that in truth passes by, the normal at closest approach is used.
 /// A good guess, for two hulls, saves most of the search.
-void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin, const Vec3& travel,
-                   std::vector<ContactPoint>& out, const NearestCorners& guess = {});
+void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin,
+                   const Approach& approach, std::vector<ContactPoint>& out,
+                   const NearestCorners& guess = {});
 
 /// The depth of the deepest contact, or 0 if there is none. `scratch` only spares allocation.
 double deepest_overlap(const PlacedShape& first, const PlacedShape& second, const NearestCorners& guess,

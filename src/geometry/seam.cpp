@@ -39,12 +39,13 @@ void for_each_face_at(const Piece& piece, const Vec3& point, const Vec3& outward
 
 }  // namespace
 
-void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const Vec3& travel,
+void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const Approach& approach,
                 std::span<ContactPoint> patch) {
   if (patch.empty()) {
     return;
   }
-  const double graze = graze_depth(*hosts[0], guest);
+  const Vec3& travel = approach.travel;
+  const double graze = graze_depth(*hosts[0], guest) + approach.sag;
   const Vec3 normal = patch[0].normal;
   const double least_gap = std::ranges::min(patch, {}, &ContactPoint::gap).gap;
   const bool stays_open = least_gap + dot(normal, travel) > graze;

@@ -61,9 +61,9 @@ std::uint32_t label_of(const Vec3& normal) {
 
 class SurfaceContact {
  public:
-  SurfaceContact(const Piece& any_guest, double margin, const Vec3& travel, Workspace& workspace)
+  SurfaceContact(const Piece& any_guest, double margin, const Approach& approach, Workspace& workspace)
       : margin_(margin),
-        travel_(travel),
+        approach_(approach),
         tolerance_(tolerance(any_guest, any_guest)),
         candidates_(workspace.candidates),
         queue_(workspace.queue),
@@ -115,7 +115,7 @@ class SurfaceContact {
       patch.finish(label_of(barrier.nearest.normal));
       // A moving mesh has a rounded skin, which rides over a seam.
       if (barrier.guest->kind != Piece::Kind::triangle) {
-        spare_seam(triangles_behind(index), *barrier.guest, travel_, std::span(out).subspan(begin));
+        spare_seam(triangles_behind(index), *barrier.guest, approach_, std::span(out).subspan(begin));
       }
     }
   }
@@ -229,9 +229,9 @@ class SurfaceContact {
   void raise_barrier(Candidate& candidate) {
     constexpr double same_normal = 2e-3;
     const bool extended = rises_from_crease(candidate);
-    const Separation nearest =
-        extended ? candidate.face
-                 : allowing_passage(*candidate.triangle, *candidate.guest, candidate.nearest, travel_);
+    const Separation nearest = extended ? candidate.face
+                                        : allowing_passage(*candidate.triangle, *candidate.guest,
+                                                           candidate.nearest, approach_.travel);
     // Rounding in a file leaves the triangles of a flat wall not quite in one plane.
     const auto twin = std::find_if(barriers_.begin(), barriers_.end(), [&](const Barrier& barrier) {
       return !barrier.extended && barrier.nearest.gap <= nearest.gap + tolerance_ &&
@@ -258,7 +258,7 @@ class SurfaceContact {
   }
 
   double margin_;
-  Vec3 travel_;
+  Approach approach_;
   double tolerance_;
   double least_gap_ = infinity;
   std::vector<Candidate>& candidates_;
@@ -299,10 +299,10 @@ std::size_t drop_implied(std::span<ContactPoint> contacts, const Piece& guest, d
 }  // namespace
 
 void add_surface_contacts(const PiecePairs& nearby, std::span<const PiecePairs::Pair> pairs, double margin,
-                          const Vec3& travel, std::vector<ContactPoint>& out) {
+                          const Approach& approach, std::vector<ContactPoint>& out) {
   thread_local Workspace workspace;
   const Piece& guest = nearby.guests[pairs.front().guest];
-  SurfaceContact contact(guest, margin, travel, workspace);
+  SurfaceContact contact(guest, margin, approach, workspace);
   for (const PiecePairs::Pair& pair : pairs) {
     contact.consider(nearby.hosts[pair.host], nearby.guests[pair.guest]);
   }

@@ -25,7 +25,7 @@ void write_memory(const ShapePair& pair, std::uint32_t feature, const ContactMem
   };
   write(couple_record, memory.couple);
   write(bristle_record, memory.bristle);
-  write(impact_record, {memory.rebound, memory.credit, memory.held ? 1.0 : 0.0});
+  write(impact_record, {memory.rebound, memory.credit, memory.static_slip});
 }
 
 void sort_memories(Tile& tile) {
@@ -47,7 +47,7 @@ void read_memory(const FeatureImpulse& record, double share, ContactMemory& memo
     // Records change sign when their two bodies change places.
     memory.rebound = std::max(memory.rebound, std::abs(value.x));
     memory.credit += share * std::abs(value.y);
-    memory.held = memory.held || value.z != 0;
+    memory.static_slip = std::max(memory.static_slip, std::abs(value.z));
   } else {
     (kind == couple_record ? memory.couple : memory.bristle) += share * value;
   }

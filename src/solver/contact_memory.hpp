@@ -9,11 +9,11 @@ namespace scree {
 /// What the full law carries from one step of a contact to the next, besides its impulse. Vectors act on the
 /// second body, in world axes.
 struct ContactMemory {
-  Vec3 couple;         ///< See LawPart::couples.
-  Vec3 bristle;        ///< The force of the tangential spring.
-  double rebound = 0;  ///< The speed at which the two are to part,
-  double credit = 0;   ///< and the energy that the contact took from them as it closed.
-  bool held = false;   ///< Whether friction was under its bound.
+  Vec3 couple;             ///< See LawPart::couples.
+  Vec3 bristle;            ///< The force of the tangential spring.
+  double rebound = 0;      ///< The speed at which the two are to part,
+  double credit = 0;       ///< and the energy that the contact took from them as it closed.
+  double static_slip = 0;  ///< Friction is static up to this slip, in diameters a step.
 };
 
 /// Appends a record to Tile::memories for each part that is not zero.

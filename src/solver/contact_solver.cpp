@@ -200,7 +200,7 @@ class TiledSolver final : public ContactSolver {
     problem_.begin(tiling, context);
     std::uint64_t contacts = 0;
     bool stacked = false;
-    bool bouncing = false;
+    double rebound = 0;
     for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
       const Tile& tile = tiling.tiles[index];
       Block<Real>& block = problem_.block(index);
@@ -218,10 +218,10 @@ class TiledSolver final : public ContactSolver {
       laws_.open(tile, context, block);
       contacts += block.contacts;
       stacked = stacked || (block.shapes && joins_shaped_bodies(tile, block.shapes->contacts));
-      bouncing = bouncing || (block.laws && block.laws->machine_may_bounce);
+      rebound = std::max(rebound, block.laws ? block.laws->rebound_of_machine : 0);
     }
-    if (context.mechanisms != nullptr && laws_in_use(*context.scene).rebound && ranks_.any(bouncing)) {
-      iteration.test().expect_machine_to_bounce();
+    if (context.mechanisms != nullptr && laws_in_use(*context.scene).rebound) {
+      iteration.test().expect_machine_to_bounce(ranks_.max(rebound));
     }
     if (!context.relaxing && context.scene->has_solids() && ranks_.any(stacked)) {
       iteration.test().expect_stacks();

@@ -7,6 +7,9 @@ namespace {
 
 constexpr int sweeps_between_refreshes = 128;
 
+/// Grains that touch the machine may never let it be that exact.
+constexpr int most_sweeps_for_bounce = 512;
+
 constexpr int ballasted_sweeps = 24;
 constexpr int sweeps_between_ballasts = 32;
 constexpr int most_ballasts = 32;
@@ -147,6 +150,10 @@ void Iteration::judge(const SweepMeasure& measure) {
   // Short steps change the impulses little, which must not pass for convergence.
   progress_ = test_.judge(measure, std::min(1.0, omega_ * settings_.lambda));
   converged_ = progress_.is_converged;
+  if (progress_.has_rough_bounce && sweeps_ < most_sweeps_for_bounce) {
+    // Momentum swings the error through zero, so one good measure says little.
+    least_sweeps_ = sweeps_ + 2 * sweeps_between_measures;
+  }
   momentum_.observe(progress_);
 }
 

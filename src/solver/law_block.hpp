@@ -35,8 +35,9 @@ struct LawContact {
   ShapePair pair;
   std::uint32_t feature = 0;
   std::uint32_t slot = 0;
-  float approach = 0;      ///< The speed at which it would close if nothing held it.
-  float next_rebound = 0;  ///< What it is owed if it closes in this step.
+  float approach = 0;          ///< The speed at which it would close if nothing held it.
+  float next_rebound = 0;      ///< What it is owed if it closes in this step.
+  float next_static_slip = 0;  ///< See ContactMemory; for if its friction ends at the bound.
 };
 
 /// The full law's share of a block's spheres, or of its patches' points. Batches are numbered as there.
@@ -92,8 +93,8 @@ struct LawBlock {
   Buffer<SphereTurning<Real>> sphere_turnings;  ///< For each batch, if LawsInUse::turning.
   Buffer<PatchTurning<Real>> patch_turnings;
   std::size_t patches = 0;  ///< How many of the block's patches have their terms.
-  /// Whether the scene has mechanisms, and two of its [[body]] entries meet here fast enough to bounce.
-  bool machine_may_bounce = false;
+  /// In a scene with mechanisms, the fastest rebound that is owed here between two [[body]] entries.
+  double rebound_of_machine = 0;
 };
 
 }  // namespace scree

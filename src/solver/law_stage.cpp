@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "geometry/frame.hpp"
+#include "solver/cohesion_shares.hpp"
 #include "solver/pushes.hpp"
 
 namespace scree {
@@ -99,11 +100,14 @@ class TermWriter {
       lanes.shear_softness[lane] = static_cast<Real>(context_.mass_unit * terms.shear_softness);
       set_lane(lanes.bristle, lane, in_block(terms.bristle));
     }
-    if (context_.mechanisms != nullptr && (terms.rebound > 0 || terms.next_rebound > 0)) {
-      laws_.machine_may_bounce = laws_.machine_may_bounce || joins_named_bodies(contact.pair);
+    const double rebound = std::max(terms.rebound, terms.next_rebound);
+    if (context_.mechanisms != nullptr && rebound > laws_.rebound_of_machine &&
+        joins_named_bodies(contact.pair)) {
+      laws_.rebound_of_machine = rebound;
     }
     contact.approach = static_cast<float>(terms.approach);
     contact.next_rebound = static_cast<float>(terms.next_rebound);
+    contact.next_static_slip = static_cast<float>(terms.next_static_slip);
     part.contacts.push_back(contact);
     return static_cast<Real>(terms.bias);
   }
@@ -220,19 +224,6 @@ class TermWriter {
     }
   }
 
-  /// The points that touch share a pair's cohesion as far as they face the same way, so that the floor of a
-  /// mesh does not lose half of it to a side.
-  [[nodiscard]] double cohesion_share(const Vec3& normal, std::span<const ContactPatch> patches) const {
-    double sharers = 0;
-    for (const ContactPatch& patch : patches) {
-      const double likeness = patch.normal == normal ? 1 : std::max(0.0, dot(patch.normal, normal));
-      for (const PatchPoint& point : block_.shapes->contacts.points_of(patch)) {
-        sharers += point.gap < touching_gap * patch.diameter ? likeness : 0;
-      }
-    }
-    return 1 / std::max(sharers, 1.0);
-  }
-
   /// What a pair's vanished features remembered, as when a body rolls, goes to the nearest of the new ones.
   void add_shape_pair(std::span<const ContactPatch> patches, const Sides& sides) {
     const ShapePair& pair = tile_.shape_pairs[patches[0].pair];
@@ -254,9 +245,14 @@ class TermWriter {
         read_memory(old, 1 / heirs, inheritance);
       }
     }
+    const auto shares = fresh_ && laws_.used.cohesion ? cohesion_.of_pair(patches, block_.shapes->contacts)
+                                                      : std::span<const double>();
+    double last_impulse = 0;
+    for (const PatchPoint& point : points) {
+      last_impulse += size_of(point.last_impulse);
+    }
     for (const ContactPatch& patch : patches) {
       set_turning(patch, sides);
-      const double share = fresh_ && laws_.used.cohesion ? cohesion_share(patch.normal, patches) : 0;
       for (std::uint32_t i = 0; i < patch.points; ++i) {
         const PatchPoint& point = block_.shapes->contacts.points_of(patch)[i];
         ContactMemory memory = is_heir(point) ? inheritance : ContactMemory{};
@@ -265,7 +261,7 @@ class TermWriter {
             read_memory(old, 1, memory);
           }
         }
-        add_point(patch, i, sides, memory, share);
+        add_point(patch, i, sides, memory, shares.empty() ? 0 : shares[&point - points.data()], last_impulse);
       }
     }
   }
@@ -289,7 +285,7 @@ class TermWriter {
   }
 
   void add_point(const ContactPatch& patch, std::uint32_t index, const Sides& sides,
-                 const ContactMemory& memory, double share) {
+                 const ContactMemory& memory, double share, double last_impulse_of_pair) {
     ShapeBlock<Real>& shapes = *block_.shapes;
     const ShapePair& pair = tile_.shape_pairs[patch.pair];
     const PatchPoint& point = shapes.contacts.points_of(patch)[index];
@@ -310,7 +306,7 @@ class TermWriter {
                        .velocity = (path - fall) / context_.step - belt,
                        .kick = fall / context_.step + drive_of(pair.second) -
                                (wall != nullptr ? Vec3{} : drive_of(pair.first)),
-                       .last_kick = size_of(point.last_impulse) * mobility,
+                       .last_kick = last_impulse_of_pair * mobility,
                        .mean_spin = (0.5 / context_.step) * (sides.first.turn + sides.second.turn),
                        .share = share};
     set_push_apart(start, body, point.second_arm, 1);
@@ -330,6 +326,7 @@ class TermWriter {
   LawBlock<Real>& laws_;
   ContactLaws physics_;
   MemoryReader reader_;
+  CohesionShares cohesion_;
   double per_mass_;
   bool fresh_;  ///< Whether these are the solve's first contacts.
 };
@@ -354,7 +351,8 @@ ContactMemory memory_left(const ContactLaws& physics, const LawPart<Real>& part,
                        .softness = lanes.softness[lane] / mass_unit,
                        .bristle = mass_unit * lane_of(lanes.bristle, lane),
                        .approach = contact.approach,
-                       .next_rebound = contact.next_rebound};
+                       .next_rebound = contact.next_rebound,
+                       .next_static_slip = contact.next_static_slip};
   return physics.memory_after(*contact.properties, terms, end);
 }
 
@@ -377,7 +375,7 @@ void LawStage<Real>::open(const Tile& tile, const StepContext& context, Block<Re
   laws.sphere_turnings.clear();
   laws.patch_turnings.clear();
   laws.patches = 0;
-  laws.machine_may_bounce = false;
+  laws.rebound_of_machine = 0;
   extend(tile, context, block);
 }
 

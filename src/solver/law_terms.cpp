@@ -11,10 +11,22 @@ namespace {
 constexpr double steps_of_least_fall = 2;
 constexpr double diameters_of_least_fall = 1e-3;
 
-// A solve leaves some slip at contacts that stick. It is under this part of what the contact's impulse does
+// A solve leaves some slip at contacts that stick. It is under this part of what the pair's impulse does
 // to its bodies, and under this many diameters a step.
 constexpr double sticking_part = 0.25;
 constexpr double sticking_slip = 4e-4;
+
+// Later solves clear that slip, and not a real one. So while friction stays at its bound, the allowance fades
+// by this factor a step, to this part.
+constexpr double fading = 0.8;
+constexpr double lasting_part = 0.004;
+
+/// A slip that a step has cut to this part would pass through zero in the next, and must be able to stop
+/// there.
+constexpr double stopping_part = 0.6;
+
+/// In diameters a step.
+constexpr double any_slip = 1;
 
 /// Of the speed of the rebound.
 constexpr double barely_slowed = 0.5;
@@ -69,9 +81,17 @@ ContactLaws::ContactLaws(const StepContext& context) : step_(context.step) {
                std::sqrt(2 * gravity * diameters_of_least_fall * context.typical_diameter)));
 }
 
-bool ContactLaws::is_at_rest(const ContactStart& start) const {
-  return norm(geometry::without(start.velocity, start.normal)) <=
-         std::min(sticking_part * start.last_kick, sticking_slip * start.diameter / step_);
+void ContactLaws::add_static_friction(double coefficient, const ContactStart& start,
+                                      const ContactMemory& memory, LawTerms& terms) const {
+  const double per_speed = step_ / start.diameter;
+  const double slip = per_speed * norm(geometry::without(start.velocity, start.normal));
+  const double unresolved = std::min(per_speed * sticking_part * start.last_kick, sticking_slip);
+  const double static_slip = memory.static_slip > 0 ? memory.static_slip : unresolved;
+  if (slip <= static_slip) {
+    terms.friction = coefficient;
+  }
+  terms.next_static_slip =
+      std::max({stopping_part * slip, fading * std::min(static_slip, unresolved), lasting_part * unresolved});
 }
 
 void ContactLaws::add_rebound(double restitution, const ContactStart& start, const ContactMemory& memory,
@@ -107,8 +127,8 @@ void ContactLaws::add_rebound(double restitution, const ContactStart& start, con
 LawTerms ContactLaws::terms_of(const ContactProperties& properties, const ContactStart& start,
                                const ContactMemory& memory) const {
   LawTerms terms{.bias = start.bias, .friction = properties.friction};
-  if (properties.static_friction > properties.friction && (memory.held || is_at_rest(start))) {
-    terms.friction = properties.static_friction;
+  if (properties.static_friction > properties.friction) {
+    add_static_friction(properties.static_friction, start, memory, terms);
   }
   if (properties.cohesion > 0 && start.gap < touching_gap * start.diameter) {
     terms.cohesion = start.share * properties.cohesion * step_;
@@ -133,8 +153,10 @@ LawTerms ContactLaws::terms_of(const ContactProperties& properties, const Contac
 ContactMemory ContactLaws::memory_after(const ContactProperties& properties, const LawTerms& terms,
                                         const ContactEnd& end) const {
   ContactMemory memory{.couple = end.couple};
-  memory.held = properties.static_friction > properties.friction &&
-                norm(end.friction) < saturation * terms.friction * end.load;
+  if (properties.static_friction > properties.friction) {
+    const bool held = norm(end.friction) < saturation * terms.friction * end.load;
+    memory.static_slip = held ? any_slip : terms.next_static_slip;
+  }
   if (properties.tangential_stiffness != never) {
     const double part = spring_part(properties.tangential_stiffness, properties.tangential_damping, step_);
     memory.bristle = (terms.bristle + part * (end.friction - terms.bristle)) / step_;

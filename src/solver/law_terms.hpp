@@ -22,7 +22,7 @@ struct ContactStart {
   double diameter = 0;
   Vec3 velocity;         ///< Of the surfaces. Needs their turning only if there is static friction.
   Vec3 kick;             ///< What gravity adds to it in the step.
-  double last_kick = 0;  ///< The last impulse times the sum of the inverse masses; only for static friction.
+  double last_kick = 0;  ///< The pair's last impulse times its inverse masses; only for static friction.
   Vec3 mean_spin;        ///< The mean angular velocity of the two, with which a bristle turns.
   double share = 1;      ///< Of the pair's cohesion.
 };
@@ -39,6 +39,7 @@ struct LawTerms {
   Vec3 bristle;
   double approach = 0;
   double next_rebound = 0;
+  double next_static_slip = 0;
 };
 
 /// What a solve has left at a contact.
@@ -60,7 +61,8 @@ class ContactLaws {
                                            const ContactEnd& end) const;
 
  private:
-  [[nodiscard]] bool is_at_rest(const ContactStart& start) const;
+  void add_static_friction(double coefficient, const ContactStart& start, const ContactMemory& memory,
+                           LawTerms& terms) const;
   void add_rebound(double restitution, const ContactStart& start, const ContactMemory& memory,
                    LawTerms& terms) const;
 

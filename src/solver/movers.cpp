@@ -7,6 +7,9 @@ namespace {
 
 const Shape unit_sphere = Sphere{1};
 
+/// In contact diameters.
+constexpr double deepest_sag = 0.1;
+
 }  // namespace
 
 PlacedShape Mover::placed_at(double fraction) const {
@@ -102,6 +105,21 @@ Sides Movers::sides_of(const ShapePair& pair) {
            .inner_radius = HUGE_VAL,
            .round = std::holds_alternative<Sphere>(wall.shape)};
   return {wall_, body(pair.second), false};
+}
+
+double Movers::sag_of(const ShapePair& pair, const Sides& sides) const {
+  const Body& second = tile_->bodies[pair.second];
+  const Body* first = pair.wall_id == 0 ? &tile_->bodies[pair.first] : nullptr;
+  const double stiffness =
+      scene()
+          .contact(first != nullptr ? first->group : context_->walls[pair.first].group, second.group)
+          .stiffness;
+  if (stiffness == never || context_->relaxing) {
+    return 0;
+  }
+  const double mass =
+      std::max(first == nullptr || first->fixed ? 0 : first->mass, second.fixed ? 0 : second.mass);
+  return std::min(mass * norm(scene().gravity) / stiffness, deepest_sag * sides.diameter());
 }
 
 template <class Real>

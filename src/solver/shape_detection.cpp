@@ -90,7 +90,7 @@ bool joins_shaped_bodies(const Tile& tile, const ShapeContacts& contacts) {
   });
 }
 
-double ShapeDetector::search(const Sides& sides, double fraction, double margin, const Vec3& travel,
+double ShapeDetector::search(const Sides& sides, double fraction, double margin, const Approach& approach,
                              const NearestCorners& guess) {
   found_.clear();
   const Vec3 offset =
@@ -102,7 +102,8 @@ double ShapeDetector::search(const Sides& sides, double fraction, double margin,
   const PlacedShape one = fraction == 0 ? sides.first.placed : sides.first.placed_at(fraction);
   const PlacedShape other = fraction == 0 ? sides.second.placed : sides.second.placed_at(fraction);
   find_contacts(sides.reversed ? other : one, sides.reversed ? one : other, margin,
-                sides.reversed ? -travel : travel, found_, in_order(sides, guess));
+                {sides.reversed ? -approach.travel : approach.travel, approach.sag}, found_,
+                in_order(sides, guess));
   double deepest = 0;
   for (ContactPoint& contact : found_) {
     contact.normal = sides.reversed ? -contact.normal : contact.normal;
@@ -160,9 +161,10 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     const double margin = envelope * sides.diameter() + norm(motion.travel) +
                           motion.swing_radius * std::min(norm(motion.turn), straight_turn);
     watch.guess = verdicts[index].guess;
+    watch.sag = movers.sag_of(pair, sides);
     // Whatever a body rests on will stop its fall, which must not turn the next flush edge into a step.
-    watch.start_overlap =
-        search(sides, 0, margin, motion.travel - sides.second.fall + sides.first.fall, watch.guess);
+    watch.start_overlap = search(
+        sides, 0, margin, {motion.travel - sides.second.fall + sides.first.fall, watch.sag}, watch.guess);
     watch.clearance = margin;
     for (const ContactPoint& contact : found_) {
       watch.clearance = std::min(watch.clearance, contact.gap);
@@ -204,7 +206,7 @@ void ShapeDetector::follow(std::uint32_t pair, const Sides& sides, ShapeContacts
     const std::array placed{sides.first.placed_at(fraction), sides.second.placed_at(fraction)};
     watch.end_overlap = deepest_overlap(placed[sides.reversed ? 1 : 0], placed[sides.reversed ? 0 : 1],
                                         in_order(sides, watch.guess), found_);
-    if (watch.end_overlap > std::max(watch.start_overlap, foretold_[pair]) + tolerance &&
+    if (watch.end_overlap > std::max({watch.start_overlap, foretold_[pair], watch.sag}) + tolerance &&
         watch.corrections < most_corrections) {
       ++watch.corrections;
       watch.travel = all_axes(HUGE_VAL);

@@ -25,7 +25,7 @@ class ShapeDetector {
 
  private:
   /// Leaves the contacts at a fraction of the step in `found_`, and returns their deepest overlap.
-  double search(const Sides& sides, double fraction, double margin, const Vec3& travel,
+  double search(const Sides& sides, double fraction, double margin, const Approach& approach,
                 const NearestCorners& guess = {});
   void add_patches(std::uint32_t pair, const Sides& sides, double fraction, ShapeContacts& contacts);
   void follow(std::uint32_t pair, const Sides& sides, ShapeContacts& contacts);

@@ -20,6 +20,9 @@ constexpr int least_sweeps_of_stacks = 32;
 /// would let it gain energy from bounce to bounce.
 constexpr int least_sweeps_of_bouncing_machines = 32;
 
+/// Of the tolerance, times the speed of the rebound.
+constexpr double error_of_rebound = 0.02;
+
 /// The worst contact may close too fast by this part of the RMS speed.
 constexpr double flowing_violation = 0.4;
 
@@ -71,8 +74,11 @@ void StoppingTest::expect_stacks() {
   least_sweeps_ = least_sweeps_of_stacks * inner_sweeps_;
 }
 
-void StoppingTest::expect_machine_to_bounce() {
-  least_sweeps_ = least_sweeps_of_bouncing_machines * inner_sweeps_;
+void StoppingTest::expect_machine_to_bounce(double rebound) {
+  rebound_ = rebound;
+  if (rebound > 0) {
+    least_sweeps_ = least_sweeps_of_bouncing_machines * inner_sweeps_;
+  }
 }
 
 SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part) {
@@ -89,6 +95,8 @@ SolveProgress StoppingTest::judge(const SweepMeasure& measure, double step_part)
   progress.violation = measure.worst_violation / progress.allowed.violation;
   progress.is_local = measure.worst_violation * measure.worst_violation > local_part * squared_residuals;
   progress.goes_uphill = measure.uphill.value() > 0;
+  progress.has_rough_bounce =
+      rebound_ > 0 && measure.worst_correction > error_of_rebound * tolerance_ * rebound_;
   ++measures_;
 
   const double mean_root = measure.roots_of_loads.value() / loaded;

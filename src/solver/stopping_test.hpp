@@ -29,6 +29,7 @@ struct SolveProgress {
   Allowances allowed;
   bool is_converged = false;
   bool has_heavy_load = false;
+  bool has_rough_bounce = false;  ///< A machine's rebound is less exact than it should be.
   bool goes_uphill = false;
   bool is_smooth = false;  ///< The error is mostly that of a whole bed that sags or sways.
   bool is_local = false;   ///< The error is mostly that of a few contacts.
@@ -43,7 +44,8 @@ class StoppingTest {
   /// Says that shaped bodies touch each other, which calls for a closer solve.
   void expect_stacks();
 
-  void expect_machine_to_bounce();
+  /// Gives the speed of the fastest rebound of a machine's part, or 0 if there is none.
+  void expect_machine_to_bounce(double rebound);
 
   /// Gives the impulse of a typical body's weight, in the problem's units, so that a deep bed can be told.
   void expect_weight(const Vec3& impulse, int last_sweeps) {
@@ -66,6 +68,7 @@ class StoppingTest {
   double speed_scale_;
   Vec3 weight_;
   int last_sweeps_ = 0;
+  double rebound_ = 0;
   bool has_stacks_ = false;
   bool was_ringing_ = false;
   int measures_ = 0;

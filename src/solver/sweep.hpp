@@ -33,7 +33,8 @@ struct SweepMeasure {
   std::uint64_t loaded = 0;
   double worst_violation = 0;
   double heaviest_load = 0;
-  double worst_work = 0;  ///< A normal impulse times its contact's opening speed: zero in a solution.
+  double worst_work = 0;        ///< A normal impulse times its contact's opening speed: zero in a solution.
+  double worst_correction = 0;  ///< The speed by which joints changed a touching body after the sweep.
 
   void merge(const SweepMeasure& other) {
     squared_residuals.merge(other.squared_residuals);
@@ -46,6 +47,7 @@ struct SweepMeasure {
     worst_violation = std::max(worst_violation, other.worst_violation);
     heaviest_load = std::max(heaviest_load, other.heaviest_load);
     worst_work = std::max(worst_work, other.worst_work);
+    worst_correction = std::max(worst_correction, other.worst_correction);
   }
 };
 

@@ -416,7 +416,8 @@ SweepMeasure TileProblem<Real>::sweep_and_exchange(const SweepRule& rule, int co
   latest_ = 1 - latest_;
   latest_is_averaged_ = false;
   if (mechanisms != nullptr) {
-    measure.worst_violation = std::max(measure.worst_violation, mechanisms->settle(latest_));
+    measure.worst_correction = mechanisms->settle(latest_);
+    measure.worst_violation = std::max(measure.worst_violation, measure.worst_correction);
   }
   if (rule.measured && ranks_.size() > 1) {
     const auto phase = clock_.enter(Phase::exchange);

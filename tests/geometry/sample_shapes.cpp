@@ -75,7 +75,7 @@ TriangleSoup untidy_floor() {
 std::vector<ContactPoint> contacts(const PlacedShape& first, const PlacedShape& second, double margin,
                                    const Vec3& travel) {
   std::vector<ContactPoint> points;
-  find_contacts(first, second, margin, travel, points);
+  find_contacts(first, second, margin, {travel}, points);
   return points;
 }
 

@@ -94,6 +94,23 @@ TEST(Restitution, GivesAHingedLidNoEnergy) {
   EXPECT_NEAR((next_peak(trial) - 0.1) / first, 1, 0.01);
 }
 
+TEST(Restitution, IsRightOffALightPaddleThatAMotorDrives) {
+  for (const double step : {1e-3, 1e-4, 1e-5}) {
+    for (const double mass : {0.01, 0.001}) {
+      Trial trial(
+          head_with("restitution = 0.8", step, 0, {}) +
+          body(fmt::format("name = 'paddle'; shape = 'box'; size = [0.1, 0.3, 0.3]; mass = {};"
+                           "position = [-0.1013, 0, 0]",
+                           mass)) +
+          ball(0.05, {}, "mass = 1") +
+          entry("joint",
+                "type = 'prismatic'; bodies = ['world', 'paddle']; axis = [1, 0, 0]; motor = { speed = 1 }"));
+      trial.run(0.005);
+      EXPECT_NEAR(trial.last().velocity.x, 1.8, 0.002) << step << ' ' << mass;
+    }
+  }
+}
+
 TEST(Restitution, HoldsAtOtherSizesAndSpeeds) {
   struct Drop {
     double radius, height, step, restitution;

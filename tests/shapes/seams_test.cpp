@@ -50,6 +50,20 @@ TEST(Seams, DoNotSlowABlockAtAnySpeed) {
   }
 }
 
+TEST(Seams, DoNotStopABlockThatHasSunkIntoASoftFloor) {
+  for (const std::string& floor : floors()) {
+    for (const std::string& block : {cube, hull_of(all_axes(0.1))}) {
+      for (const double step : {0.002, 0.0002}) {
+        Trial trial(head(step, 0) + "stiffness = 1e4\ndamping = 200\n" + floor +
+                        body(block + "; mass = 1; position = [-0.15, 0, 0.1]; velocity = [0.5, 0, 0]"),
+                    slab_mesh);
+        trial.run(0.7);
+        EXPECT_NEAR(trial.last().velocity.x, 0.5, 0.005) << floor << block << step;
+      }
+    }
+  }
+}
+
 TEST(Seams, DoNotSlowABlockUnderAnExactScheme) {
   for (const char* scheme :
        {"stewart-trinkle", "anitescu-potra", "trapezoidal", "full-rank", "box-friction"}) {
@@ -143,10 +157,13 @@ TEST(Seams, LeavePlanksThatLeanEdgeToEdgeAtRest) {
 
 TEST(Seams, AreNoExcuseToPassThroughALowStep) {
   for (const std::string& floor : floors(0.002)) {
-    Trial trial(head(0.002, 0.1, {1.2, 0, -10}) + floor + body(cube + "; position = [-0.11, 0, 0.1]"),
-                slab_mesh);
-    trial.run(1);
-    EXPECT_NEAR(trial.last().position.x, -0.1, 1e-4) << floor;
+    for (const std::string softness : {"", "stiffness = 4e5\ndamping = 4e3\n"}) {
+      Trial trial(
+          head(0.002, 0.1, {1.2, 0, -10}) + softness + floor + body(cube + "; position = [-0.11, 0, 0.1]"),
+          slab_mesh);
+      trial.run(1);
+      EXPECT_NEAR(trial.last().position.x, -0.1, 1e-4) << floor << softness;
+    }
   }
 }
 

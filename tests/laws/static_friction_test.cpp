@@ -1,0 +1,107 @@
+#include <numbers>
+
+#include "laws/law_scenes.hpp"
+
+namespace scree::shape_scenes {
+namespace {
+
+TEST(StaticFriction, HoldsABlockAtRestButNotOneThatSlides) {
+  for (const std::string bristles : {"", "tangential_stiffness = 1e6; tangential_damping = 100"}) {
+    for (const std::string& floor : grounds) {
+      for (const double size : {0.01, 0.1, 1.0}) {
+        const double step = 0.005 * std::sqrt(size);
+        const auto block = [&](double degrees, double speed) {
+          return head_with(fmt::format("static_friction = 0.6;{}", bristles), step, 0.4, on_slope(degrees)) +
+                 floor +
+                 body(fmt::format(
+                     "shape = 'box'; size = {}; position = [0, 0, {}]; velocity = [{}, 0, 0]; mass = {}",
+                     toml({size, size, 0.5 * size}), 0.25 * size, speed, 10 * size));
+        };
+        const auto sliding = [](double degrees) { return on_slope(degrees).x + 0.4 * on_slope(degrees).z; };
+        SCOPED_TRACE(block(28, 0));
+        Trial resting(block(bristles.empty() ? 28 : 25, 0), hexagon(50 * size));
+        resting.run(100 * step);
+        EXPECT_LT(resting.shift_until(300 * step), 1e-5 * size);
+        for (const auto& [degrees, speed] : {std::pair{28.0, 0.1 * std::sqrt(size)}, {32.0, 0.0}}) {
+          Trial moving(block(degrees, speed), hexagon(50 * size));
+          moving.run(50 * step);
+          EXPECT_NEAR(acceleration_over(moving, 100 * step).x, sliding(degrees), 0.005);
+        }
+      }
+    }
+  }
+}
+
+TEST(StaticFriction, KeepsASphereRollingThatWouldSlideOnceItSlips) {
+  // Rolling down 30 degrees needs (2/7) tan 30 = 0.165.
+  for (const auto& [keys, expected] :
+       {std::pair{"", 5.0 / 7 * g / 2}, {"velocity = [1, 0, 0]", on_slope(30).x + 0.1 * on_slope(30).z}}) {
+    Trial trial(head_with("static_friction = 0.2", 0.002, 0.1, on_slope(30)) + ground +
+                ball(0.1, {0, 0, 0.1}, keys));
+    EXPECT_NEAR(acceleration_over(trial, 0.5).x, expected, 1e-3);
+  }
+}
+
+std::string slab(const std::string& keys) {
+  return body("name = 'slab'; shape = 'box'; size = [0.2, 0.2, 0.02]; mass = 1; position = [0, 0, 0.01];" +
+              keys);
+}
+
+TEST(StaticFriction, CatchesABlockWhereverInAStepItStops) {
+  for (const auto& [kinetic, slope] : {std::pair{0.2, 0.5}, {0.1, 0.59}, {0.0, 0.3}}) {
+    for (int launch = 0; launch < 10; ++launch) {
+      const double speed = 0.2 + 0.0007 * launch;
+      Trial trial(head_with("static_friction = 0.6", 0.001, kinetic, {-10 * slope, 0, -10}) + ground +
+                  slab(fmt::format("velocity = [{}, 0, 0]", speed)));
+      trial.run(0.2);
+      EXPECT_NEAR(trial.last().position.x, speed * speed / (20 * (slope + kinetic)), 2e-4)
+          << slope << ' ' << speed;
+    }
+  }
+}
+
+TEST(StaticFriction, HoldsACylinderJustUnderItsAngle) {
+  for (int degrees = 0; degrees < 90; degrees += 13) {
+    Trial trial(head_with("static_friction = 0.6", 0.002, 0.2, {5.97, 0, -10}) + ground +
+                body(fmt::format("shape = 'cylinder'; radius = 0.1; length = 0.1; position = [0, 0, 0.05];"
+                                 "orientation = {{ axis = [0, 0, 1], degrees = {} }}",
+                                 degrees)));
+    EXPECT_LT(trial.shift_until(0.5), 1e-4) << degrees;
+  }
+}
+
+std::string belt(double speed) {
+  return body(
+      fmt::format("name = 'belt'; shape = 'plane'; track = true; surface_velocity = [{}, 0, 0]", speed));
+}
+
+TEST(StaticFriction, IsLostInASlowSteadySlip) {
+  Trial trial(head_with("static_friction = 0.5", 0.005, 0.3, {0, 0, -10}) + belt(0.001) +
+              ball(0.05, {0, 0, 0.05}, "name = 'foot'; mass = 1") +
+              entry("joint", "type = 'prismatic'; bodies = ['world', 'foot']; axis = [0, 0, 1]"));
+  trial.run(0.5);
+  EXPECT_NEAR(trial.force().x, -3, 1e-3);
+}
+
+TEST(StaticFriction, GivesStickSlipItsPeriod) {
+  // The slab rides the belt over twice the excess of static friction, and swings back on its spring.
+  constexpr double speed = 0.05;
+  constexpr double excess = (0.5 - 0.3) * 10 / 100;
+  const double period = 2 * excess / speed + 2 * (std::numbers::pi - std::atan(10 * excess / speed)) / 10;
+  Trial trial(head_with("static_friction = 0.5", 0.001, 0.3, {0, 0, -10}) + belt(speed) +
+              slab("velocity = [0.05, 0, 0]") +
+              entry("spring",
+                    "bodies = ['world', 'slab']; anchors = [[-1, 0, 0.01], [0, 0, 0.01]]; stiffness = 100"));
+  std::vector<double> turns;
+  bool advances = true;
+  trial.run(5, [&] {
+    if (std::exchange(advances, trial.last().velocity.x > 0) && !advances) {
+      turns.push_back(time_of(trial.world));
+    }
+  });
+  ASSERT_EQ(turns.size(), 4);
+  EXPECT_NEAR((turns[3] - turns[0]) / 3, period, 0.004 * period);
+}
+
+}  // namespace
+}  // namespace scree::shape_scenes
