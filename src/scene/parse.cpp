@@ -137,6 +137,15 @@ void check_added_materials(const Field& root) {
   }
 }
 
+void note_places(const Node& node, const std::string& prefix, Scene& scene) {
+  for (const Node& child : node.children) {
+    if (!child.key.empty()) {
+      scene.places[prefix + child.key] = child.where;
+      note_places(child, prefix + child.key + '.', scene);
+    }
+  }
+}
+
 }  // namespace
 
 Scene parse_scene(const std::string& text, const std::string& file, const std::vector<std::string>& overrides,
@@ -172,6 +181,7 @@ Scene parse_scene(const std::string& text, const std::string& file, const std::v
   for (const Field& entry : entries_of(root, {"probe"})) {
     scene.probes.push_back(std::make_shared<ProbeSpec>(read_probe(entry, scene)));
   }
+  note_places(document, "", scene);
   return scene;
 }
 

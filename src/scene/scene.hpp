@@ -177,6 +177,8 @@ struct CheckpointSettings {
 struct Scene {
   std::string file;  ///< As errors name it.
   std::string text;  ///< TOML with every override applied. Parses to this scene again, groups in order.
+  /// The file and line, or the --set, of each table and value, by paths such as `body.lid.mass`.
+  std::map<std::string, std::string> places;
 
   Vec3 gravity{0, 0, -9.81};
   std::uint64_t seed = 1;

@@ -294,7 +294,7 @@ void list_mechanisms(const Scene& scene, Settings& list) {
                 joint.limits ? std::vector{(*joint.limits)[0], (*joint.limits)[1]} : std::vector<double>{});
     list.locked("friction", joint.friction);
     if (joint.type == JointType::distance) {
-      list.locked("motor", joint.motor.has_value());
+      list.add("motor", {joint.motor ? "a motor" : absent});
     }
     if (joint.motor) {
       list.staged(joint.motor->drives == MotorSpec::Drives::speed ? "motor.speed" : "motor.position",
@@ -349,6 +349,14 @@ Settings list_settings(const Scene& scene) {
   return list;
 }
 
+/// Where the key was written, or else its table.
+std::string place_of(std::string key, const Scene& scene) {
+  while (!scene.places.contains(key) && key.find('.') != std::string::npos) {
+    key.erase(key.rfind('.'));
+  }
+  return scene.places.contains(key) ? scene.places.at(key) : scene.file;
+}
+
 /// A checkpoint refers to these by index.
 template <class Named>
 void check_same_order(const std::vector<Named>& stored, const std::vector<Named>& wanted,
@@ -388,7 +396,7 @@ std::vector<std::string> staged_changes(const Scene& stored, const Scene& wanted
     if (!(before.has(key) ? old : now).may_change) {
       throw InputError(
           fmt::format("{}: {} cannot change when a run is resumed ({} -> {}); restore it, or start a new run",
-                      wanted.file, key, old.value, now.value));
+                      place_of(key, wanted), key, old.value, now.value));
     }
     changes.push_back(fmt::format("{}: {} -> {}", key, old.value, now.value));
   }

@@ -50,9 +50,19 @@ TEST(StagedChanges, RefusesTheRestByName) {
        {"seed=2", "solver.tile_size=1", "materials.graphite.density=1", "fill.pebbles.count=5",
         "body.ball.velocity=[1,0,0]", "body.floor.position=[0,0,1]", "import.import1.scale=2",
         "sink.outlet.recycle=pebbles", "domain.min=[-9,-9,-9]"}) {
-    EXPECT_THAT([&] { changes({change}); },
-                refused_with(change.substr(0, change.find('=')) + " cannot change"));
+    EXPECT_THAT(
+        [&] { changes({change}); },
+        refused_with("--set " + change + ": " + change.substr(0, change.find('=')) + " cannot change"));
   }
+  const std::string text =
+      "seed = 3\n[time]\nstep = 0.01\nend = 1\n[materials.m]\ndensity = 1\n[[body]]\nname = 'b'\nshape = "
+      "'sphere'\n";
+  const auto resume_with = [&](const std::string& keys) {
+    staged_changes(parse_scene(text + "radius = 1\nmass = 2", "s.toml"), parse_scene(text + keys, "s.toml"));
+  };
+  EXPECT_THAT([&] { resume_with("radius = 1\nmass = 3"); },
+              refused_with("s.toml:11: body.b.mass cannot change"));
+  EXPECT_THAT([&] { resume_with("radius = 1"); }, refused_with("s.toml:7: body.b.mass cannot change"));
   const Scene more = parse_scene(silo_text + "[[body]]\nname = 'lid'\nshape = 'plane'", "s.toml");
   EXPECT_THAT([&] { staged_changes(silo(), more); }, refused_with(R"(none -> "lid")"));
 }
