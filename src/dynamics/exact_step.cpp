@@ -102,7 +102,7 @@ std::vector<ContactImpulse> gather_impulses(const WorldState& state) {
       add(stored_impulse(tile, point));
     }
   }
-  // Ranks hold the tiles in one order, whatever their number.
+  // Without a focus, the order of the ranks is that of the tiles.
   all = state.ranks.gather_all(all);
   std::ranges::stable_sort(all, {}, &ContactImpulse::key);
   return all;

@@ -19,9 +19,10 @@ constexpr int sweeps_of_pass = 500;
 /// All of the overlap at once, but by no more than the bounds usually hold.
 constexpr PushOut whole_overlap{1, 0.1};
 
-StepContext prepare_relaxation(WorldState& state) {
+StepContext prepare_relaxation(WorldState& state, double last_step) {
   StepContext context = prepare_solve(state, true);
   context.push_out = whole_overlap;
+  context.last_step = last_step;
   return context;
 }
 
@@ -44,8 +45,8 @@ void move_apart(WorldState& state, const StepContext& context) {
 
 }  // namespace
 
-Overlap relax_overlaps(WorldState& state) {
-  Overlap overlap = state.solver->measure_overlap(state.tiling, prepare_relaxation(state));
+Overlap relax_overlaps(WorldState& state, double last_step) {
+  Overlap overlap = state.solver->measure_overlap(state.tiling, prepare_relaxation(state, last_step));
   if (overlap.relative <= missed_overlap) {
     return overlap;
   }
@@ -53,12 +54,12 @@ Overlap relax_overlaps(WorldState& state) {
   for (int pass = 0, last_gain = 0;
        overlap.relative > slight_overlap && pass < most_passes && pass - last_gain < most_passes_without_gain;
        ++pass) {
-    const StepContext context = prepare_relaxation(state);
+    const StepContext context = prepare_relaxation(state, last_step);
     state.solver->solve(state.tiling, context, sweeps_of_pass);
     move_apart(state, context);
     close_mechanisms(state);
     renew_tiles(state);
-    overlap = state.solver->measure_overlap(state.tiling, prepare_relaxation(state));
+    overlap = state.solver->measure_overlap(state.tiling, prepare_relaxation(state, last_step));
     if (overlap.relative < 0.98 * least) {
       least = overlap.relative;
       last_gain = pass;

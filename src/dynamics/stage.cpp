@@ -13,9 +13,6 @@ namespace {
 constexpr double steps_of_slack = 0.1;
 constexpr double steps_of_exact_slack = 2;
 
-/// From this factor on, a spring that keeps its overlap swings more widely than one that starts without.
-constexpr double hardening = 2;
-
 bool dictates_position(const JointSpec& joint) {
   return joint.motor && joint.motor->drives == MotorSpec::Drives::position && !joint.motor->max_effort;
 }
@@ -81,7 +78,7 @@ void require_motors_in_place(const WorldState& state, const Scene* earlier) {
 
 bool has_hardened(const Scene& earlier, const Scene& scene) {
   return !std::ranges::equal(earlier.contacts, scene.contacts, [](const auto& before, const auto& now) {
-    return now.stiffness <= hardening * before.stiffness;
+    return now.stiffness <= before.stiffness;
   });
 }
 

@@ -11,7 +11,7 @@ namespace scree {
 /// a new run. Not collective.
 void require_motors_in_place(const WorldState& state, const Scene* earlier);
 
-/// Whether some contacts are so much stiffer now that their overlap would throw the bodies apart.
+/// Whether some contacts are stiffer now, so that their overlap would throw the bodies apart.
 bool has_hardened(const Scene& earlier, const Scene& scene);
 
 }  // namespace scree

@@ -54,7 +54,7 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     renew_tiles(state, std::move(newcomers));
   }
   if (has_hardened(earlier, state.scene)) {
-    relax_overlaps(state);
+    relax_overlaps(state, earlier.time.step);
   }
   check_exact_scheme(state);
   state.clock = {};

@@ -171,7 +171,7 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
     const Frame host = frame_of(first.pose);
 
     add_convex_contacts(convex_piece(*first.shape, {}, first.scale), guest_piece(host, first, second), margin,
-                        {host.inward(approach.travel), approach.sag}, guess, out);
+                        {host.inward(approach.travel), host.inward(approach.sag)}, guess, out);
     to_world_axes(host, true, std::span(out).subspan(begin));
     return;
   }
@@ -179,7 +179,7 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
   if (nearby.pairs.empty()) {
     return;
   }
-  const Approach of_guest{nearby.guest_travel(approach.travel), approach.sag};
+  const Approach of_guest{nearby.guest_travel(approach.travel), nearby.guest_travel(approach.sag)};
   if (nearby.hosts.front().kind == Kind::half_space) {
     add_plane_contacts(nearby, margin, out);
   } else if (nearby.hosts.front().kind == Kind::triangle) {

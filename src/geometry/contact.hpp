@@ -28,8 +28,9 @@ struct NearestCorners {
 
 /// What is known of two shapes besides their places.
 struct Approach {
-  Vec3 travel;     ///< By which the second is about to move relative to the first.
-  double sag = 0;  ///< How deep one may lie in a soft floor. The next flush block is no step to it.
+  Vec3 travel;  ///< By which the second is about to move relative to the first.
+  Vec3 sag;  ///< How far one may have sunk into a soft floor, up or down. The next flush block is no step to
+             ///< it.
 };
 
 /// Appends the contacts whose gaps are at most `margin`, in order of feature: at most four for each patch.

@@ -45,10 +45,11 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const A
     return;
   }
   const Vec3& travel = approach.travel;
-  const double graze = graze_depth(*hosts[0], guest) + approach.sag;
+  const double rigid_graze = graze_depth(*hosts[0], guest);
+  const double sag = norm(approach.sag);
   const Vec3 normal = patch[0].normal;
   const double least_gap = std::ranges::min(patch, {}, &ContactPoint::gap).gap;
-  const bool stays_open = least_gap + dot(normal, travel) > graze;
+  const bool stays_open = least_gap + dot(normal, travel) > rigid_graze;
   Vec3 middle;
   double gap = 0;
   for (const ContactPoint& contact : patch) {
@@ -58,6 +59,8 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const A
   double leeway = 0;
   bool is_flush = false;
   const auto try_face = [&](const Vec3& face) {
+    const double sunk = std::abs(dot(face, approach.sag));
+    const double graze = rigid_graze + (sunk > cosine_of_corner * sag ? sunk : 0);
     const double sinking = std::min(0.0, dot(face, travel));
     const double passing = std::max(0.0, sinking - dot(normal, travel));
     // A ball meets the rim nearly along the face's normal, and must not sink in where it only rests.
@@ -78,9 +81,9 @@ void spare_seam(std::span<const Piece* const> hosts, const Piece& guest, const A
     }
   };
   for (const Piece* host : hosts) {
-    for_each_face_at(*host, middle - 0.5 * gap * normal, normal, graze, try_face);
+    for_each_face_at(*host, middle - 0.5 * gap * normal, normal, rigid_graze + sag, try_face);
   }
-  for_each_face_at(guest, middle + 0.5 * gap * normal, -normal, graze,
+  for_each_face_at(guest, middle + 0.5 * gap * normal, -normal, rigid_graze + sag,
                    [&](const Vec3& face) { try_face(-face); });
   for (ContactPoint& contact : patch) {
     contact.leeway = static_cast<float>(leeway);

@@ -5,6 +5,7 @@
 #include "solver/law_stage.hpp"
 #include "solver/mechanism_exchange.hpp"
 #include "solver/shape_stage.hpp"
+#include "solver/soft_overlap.hpp"
 #include "solver/solved_block.hpp"
 #include "solver/tile_problem.hpp"
 
@@ -133,6 +134,13 @@ class TiledSolver final : public ContactSolver {
   Overlap measure_overlap(const Tiling& tiling, const StepContext& context) override {
     const auto phase = clock_.enter(Phase::detect);
     Overlap overlap;
+    if (laws_in_use(*context.scene).compliance) {
+      problem_.begin(tiling, context);
+      for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
+        overlap.merge(assemble_tile(tiling, index, context));
+      }
+      return ranks_.merged(overlap);
+    }
     for (const Tile& tile : tiling.tiles) {
       overlap.merge(detector_.measure(tile, context));
       overlap.merge(shapes_.measure(tile, context));
@@ -194,6 +202,27 @@ class TiledSolver final : public ContactSolver {
   }
 
  private:
+  /// Returns the overlap that is to be removed, if the solve relaxes compliant contacts.
+  Overlap assemble_tile(const Tiling& tiling, std::size_t index, const StepContext& context) {
+    const Tile& tile = tiling.tiles[index];
+    Block<Real>& block = problem_.block(index);
+    {
+      const auto inner = clock_.enter(Phase::detect);
+      detector_.detect(tile, context, block);
+      shapes_.detect(tile, context, block);
+    }
+    assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block,
+                      bodies_after(index, tiling));
+    shapes_.append(tile, context, block);
+    if (context.mechanisms != nullptr) {
+      context.mechanisms->impose(index, block.velocities[0].data());
+    }
+    laws_.open(tile, context, block);
+    return context.relaxing && laws_in_use(*context.scene).compliance
+               ? keep_soft_overlap(tile, context, block)
+               : Overlap{};
+  }
+
   /// Returns the number of contacts on all ranks.
   std::uint64_t assemble(const Tiling& tiling, const StepContext& context, Iteration& iteration) {
     const auto phase = clock_.enter(Phase::assemble);
@@ -203,19 +232,8 @@ class TiledSolver final : public ContactSolver {
     double rebound = 0;
     for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
       const Tile& tile = tiling.tiles[index];
-      Block<Real>& block = problem_.block(index);
-      {
-        const auto inner = clock_.enter(Phase::detect);
-        detector_.detect(tile, context, block);
-        shapes_.detect(tile, context, block);
-      }
-      assembler_.append(tile, context, detector_.found(), detector_.motions(), !context.relaxing, block,
-                        bodies_after(index, tiling));
-      shapes_.append(tile, context, block);
-      if (context.mechanisms != nullptr) {
-        context.mechanisms->impose(index, block.velocities[0].data());
-      }
-      laws_.open(tile, context, block);
+      const Block<Real>& block = problem_.block(index);
+      assemble_tile(tiling, index, context);
       contacts += block.contacts;
       stacked = stacked || (block.shapes && joins_shaped_bodies(tile, block.shapes->contacts));
       rebound = std::max(rebound, block.laws ? block.laws->rebound_of_machine : 0);

@@ -44,7 +44,8 @@ class ContactSolver {
   /// Leaves in the tiles what the contact laws carry on to the next step. Follows a step's last solve.
   virtual void remember(Tiling& tiling, const StepContext& context) = 0;
 
-  /// The overlap of the bodies as they stand. The context must be a relaxing one.
+  /// The overlap of the bodies as they stand, less what compliant contacts keep. The context must be a
+  /// relaxing one.
   virtual Overlap measure_overlap(const Tiling& tiling, const StepContext& context) = 0;
 
   /// An impulse row for each body of a tile, from the last solve.

@@ -182,9 +182,7 @@ class TermWriter {
     set_push_apart(start, first, first.radius * start.normal, -1);
     set_push_apart(start, second, -second.radius * start.normal, 1);
     if (properties.stiffness != never) {
-      const Vec3 offset = second.position - first.position +
-                          image_shift(tile_, pair.second, context_.lattice) -
-                          image_shift(tile_, pair.first, context_.lattice);
+      const Vec3 offset = offset_between(tile_, pair.first, pair.second, context_.lattice);
       const double gap = norm(offset) - first.radius - second.radius;
       start.gap = gap < 0 ? gap : start.gap;
     }

@@ -107,19 +107,20 @@ Sides Movers::sides_of(const ShapePair& pair) {
   return {wall_, body(pair.second), false};
 }
 
-double Movers::sag_of(const ShapePair& pair, const Sides& sides) const {
+Vec3 Movers::sag_of(const ShapePair& pair, const Sides& sides) const {
   const Body& second = tile_->bodies[pair.second];
   const Body* first = pair.wall_id == 0 ? &tile_->bodies[pair.first] : nullptr;
   const double stiffness =
       scene()
           .contact(first != nullptr ? first->group : context_->walls[pair.first].group, second.group)
           .stiffness;
-  if (stiffness == never || context_->relaxing) {
-    return 0;
+  if (stiffness == never) {
+    return {};
   }
   const double mass =
       std::max(first == nullptr || first->fixed ? 0 : first->mass, second.fixed ? 0 : second.mass);
-  return std::min(mass * norm(scene().gravity) / stiffness, deepest_sag * sides.diameter());
+  return std::min(mass * norm(scene().gravity) / stiffness, deepest_sag * sides.diameter()) *
+         direction(scene().gravity, {});
 }
 
 template <class Real>

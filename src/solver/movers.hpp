@@ -67,8 +67,8 @@ class Movers {
     return loaded_[place] != 0 || tile_->bodies[place].shaped ? body(place).swing : 0;
   }
 
-  /// How deep the heavier of the two would sink on one point of a compliant contact; 0 if that is rigid.
-  [[nodiscard]] double sag_of(const ShapePair& pair, const Sides& sides) const;
+  /// How far the heavier of the two would sink on one point of a compliant contact; 0 if that is rigid.
+  [[nodiscard]] Vec3 sag_of(const ShapePair& pair, const Sides& sides) const;
 
   /// Whether one of the two spans a period, and another image of it is nearer.
   [[nodiscard]] bool is_other_image(const ShapePair& pair) const;

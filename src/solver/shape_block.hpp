@@ -58,7 +58,7 @@ struct ContactPatch {
 /// What is known of a pair's path through the step.
 struct PairWatch {
   double clearance = 0;  ///< The gap at the start is at least this.
-  double sag = 0;        ///< See Approach.
+  Vec3 sag;              ///< See Approach.
   double start_overlap = 0;
   double end_overlap = 0;
   Vec3 travel;  ///< The relative motion that was last followed.

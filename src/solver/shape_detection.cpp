@@ -206,7 +206,7 @@ void ShapeDetector::follow(std::uint32_t pair, const Sides& sides, ShapeContacts
     const std::array placed{sides.first.placed_at(fraction), sides.second.placed_at(fraction)};
     watch.end_overlap = deepest_overlap(placed[sides.reversed ? 1 : 0], placed[sides.reversed ? 0 : 1],
                                         in_order(sides, watch.guess), found_);
-    if (watch.end_overlap > std::max({watch.start_overlap, foretold_[pair], watch.sag}) + tolerance &&
+    if (watch.end_overlap > std::max({watch.start_overlap, foretold_[pair], norm(watch.sag)}) + tolerance &&
         watch.corrections < most_corrections) {
       ++watch.corrections;
       watch.travel = all_axes(HUGE_VAL);

@@ -32,6 +32,7 @@ struct StepContext {
 
   /// A solve that only moves overlapping bodies apart: all start at rest, without friction or warm start.
   bool relaxing = false;
+  double last_step = 0;  ///< If so, the length of the step that the stored impulses are of.
 
   /// The part of their motion that bodies bring into the solve. A factor, since a branch would not vectorise.
   [[nodiscard]] double coasting() const { return relaxing ? 0 : 1; }

@@ -75,4 +75,10 @@ inline Vec3 image_shift(const Tile& tile, std::size_t body, const Lattice& latti
   return tile.has_images ? lattice.shift_of(tile.holdings[body].image) : Vec3{};
 }
 
+/// From one body's centre to another's, as the tile sees them.
+inline Vec3 offset_between(const Tile& tile, std::size_t from, std::size_t to, const Lattice& lattice) {
+  return tile.bodies[to].position - tile.bodies[from].position + image_shift(tile, to, lattice) -
+         image_shift(tile, from, lattice);
+}
+
 }  // namespace scree

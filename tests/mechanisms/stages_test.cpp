@@ -6,8 +6,9 @@ namespace {
 using ::testing::HasSubstr;
 
 World resumed(const Trial& trial, const std::string& scene) {
-  return {parse_scene(scene, "scene.toml", {}), Communicator::world(),
-          Snapshot{trial.world.ledger(), trial.bodies(), {}, &trial.world.scene()}};
+  Snapshot snapshot{trial.world.ledger(), trial.bodies(), {}, &trial.world.scene()};
+  trial.world.for_each_impulse([&](const StoredImpulse& stored) { snapshot.impulses.push_back(stored); });
+  return {parse_scene(scene, "scene.toml", {}), Communicator::world(), std::move(snapshot)};
 }
 
 std::string refusal(const Trial& trial, const std::string& scene) {
@@ -50,6 +51,43 @@ TEST(Stages, AJointThatHasJustAppearedStandsAtItsStart) {
   EXPECT_THAT(refusal(trial, driven("position = 't'", "", "from = 0.5")),
               HasSubstr("is 0.5 at t = 0.5, where the joint stands at 0"));
   EXPECT_NEAR(place_after(resumed(trial, driven("position = 't - 0.5'", "", "from = 0.5")), 10), 0.1, 1e-9);
+}
+
+/// Two balls of mass 1 on each other, and a box on its four corners.
+std::string soft_heap(double step, double stiffness) {
+  return head(step, 0.5) + fmt::format("stiffness = {}\ndamping = 100\n", 2 * stiffness) + ground +
+         ball("low", 1, {0, 0, 0.05}) + ball("high", 1, {0, 0, 0.15}) +
+         body("shape = 'box'; size = [0.1, 0.1, 0.1]; mass = 1; position = [1, 0, 0.05]");
+}
+
+void expect_rest_on_springs(World& world, double stiffness) {
+  for (int step = 0; step < 20; ++step) {
+    EXPECT_LT(world.advance().kinetic_energy, 1e-3) << step;
+    const std::vector<Body> bodies = bodies_of(world);
+    EXPECT_NEAR(bodies[0].position.z, 0.05 - 2 * g / stiffness, 1e-4);
+    EXPECT_NEAR(bodies[1].position.z, 0.15 - 3 * g / stiffness, 2e-4);
+    EXPECT_NEAR(bodies[2].position.z, 0.05 - 0.25 * g / stiffness, 1e-4);
+  }
+}
+
+TEST(Stages, StifferContactsStartAtTheDepthThatCarriesTheirLoad) {
+  Trial trial(soft_heap(0.002, 2e3));
+  trial.run(2);
+  for (const double step : {0.002, 0.0002}) {
+    World world = resumed(trial, soft_heap(step, 8e3));
+    expect_rest_on_springs(world, 8e3);
+  }
+}
+
+TEST(Stages, ABodyThatAppearsIsMovedOutOfASoftFloorAndLeavesTheRestInIt) {
+  Trial trial(soft_heap(0.002, 2e3) + ball("late", 1, {2, 0, 0.03}, "from = 2"));
+  trial.run(2);
+  EXPECT_NEAR(trial.last().position.z, 0.05, 1e-4);
+  for (const Body& each : trial.bodies()) {
+    EXPECT_LT(norm(each.velocity), 1e-4);
+  }
+  EXPECT_NEAR(trial.bodies()[1].position.z, 0.15 - 3 * g / 2e3, 1e-5);
+  EXPECT_NEAR(trial.bodies()[2].position.z, 0.05 - 0.25 * g / 2e3, 1e-5);
 }
 
 }  // namespace

@@ -64,6 +64,14 @@ TEST(Seams, DoNotStopABlockThatHasSunkIntoASoftFloor) {
   }
 }
 
+TEST(Seams, LeaveASoftBlockOnLedgesThatAreNarrowerThanItWouldSinkOnOnePoint) {
+  const std::string ledge = "shape = 'box'; size = [1, 1, 1]; fixed = true; position = ";
+  Trial trial(head(0.002, 0.5) + "stiffness = 4e3\ndamping = 100\n" + body(ledge + "[-0.598, 0, -0.5]") +
+              body(ledge + "[0.598, 0, -0.5]") + body(cube + "; mass = 1; position = [0, 0, 0.1]"));
+  trial.run(1);
+  EXPECT_NEAR(trial.last().position.z, 0.1 - g / (8 * 2e3), 1e-5);
+}
+
 TEST(Seams, DoNotSlowABlockUnderAnExactScheme) {
   for (const char* scheme :
        {"stewart-trinkle", "anitescu-potra", "trapezoidal", "full-rank", "box-friction"}) {

@@ -1,0 +1,79 @@
+#include "solver/soft_overlap.hpp"
+
+#include <algorithm>
+
+#include "solver/shape_block.hpp"
+
+namespace scree {
+namespace {
+
+struct Touch {
+  ShapePair pair;
+  Vec3 normal;
+  double gap = 0;
+  double diameter = 0;
+  PairImpulse last_impulse{};
+};
+
+double kept_depth(const Touch& touch, const ContactProperties& properties, double last_step) {
+  const auto [x, y, z] = touch.last_impulse;
+  const double load = dot({x, y, z}, touch.normal) / last_step + properties.cohesion;
+  return std::clamp(load / properties.stiffness, 0.0, -touch.gap);
+}
+
+}  // namespace
+
+template <class Real>
+Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Real>& block) {
+  Overlap left;
+  const auto keep = [&](const Touch& touch, Real& bias) {
+    if (!(touch.gap < 0)) {
+      return;
+    }
+    const ShapePair& pair = touch.pair;
+    const GroupId first = pair.wall_id != 0 ? context.walls[pair.first].group : tile.bodies[pair.first].group;
+    const ContactProperties& properties = context.scene->contact(first, tile.bodies[pair.second].group);
+    const double gap = touch.gap + kept_depth(touch, properties, context.last_step);
+    left.merge({-gap, -gap / touch.diameter});
+    bias = static_cast<Real>(
+        allowed_approach(gap, touch.diameter, context.push_out.part, context.push_out.most) / context.step);
+  };
+  const auto bias_at = [&](std::uint32_t slot) -> Real& {
+    return block.batches[slot / batch_size].bias[slot % batch_size];
+  };
+  for (std::uint32_t index = 0; index < tile.pairs.size(); ++index) {
+    if (const std::uint32_t slot = block.slot_of_pair[index]; slot != 0) {
+      const ShapePair pair{0, tile.pairs.first[index], tile.pairs.second[index]};
+      const double one = tile.bodies[pair.first].radius;
+      const double other = tile.bodies[pair.second].radius;
+      const Vec3 offset = offset_between(tile, pair.first, pair.second, context.lattice);
+      keep({pair, direction(offset, {}), norm(offset) - one - other, 4 * one * other / (one + other),
+            tile.pairs.impulses[index]},
+           bias_at(slot));
+    }
+  }
+  for (const WallContact& contact : block.wall_contacts) {
+    const WallPair& listed = tile.wall_pairs[contact.pair];
+    keep({{listed.wall_id, listed.wall, listed.body},
+          contact.separation.normal,
+          contact.separation.gap,
+          2 * tile.bodies[listed.body].radius,
+          listed.impulse},
+         bias_at(contact.slot));
+  }
+  for (std::size_t index = 0; block.shapes && index < block.shapes->packed; ++index) {
+    const ContactPatch& patch = block.shapes->contacts.patches[index];
+    for (std::uint32_t i = 0; i < patch.points; ++i) {
+      const PatchPoint& point = block.shapes->contacts.points_of(patch)[i];
+      const std::size_t slot = block.shapes->slot_of(patch, i);
+      keep({tile.shape_pairs[patch.pair], patch.normal, point.gap, patch.diameter, point.last_impulse},
+           block.shapes->points[slot / batch_size].bias[slot % batch_size]);
+    }
+  }
+  return left;
+}
+
+template Overlap keep_soft_overlap(const Tile&, const StepContext&, Block<float>&);
+template Overlap keep_soft_overlap(const Tile&, const StepContext&, Block<double>&);
+
+}  // namespace scree
