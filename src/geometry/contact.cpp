@@ -95,6 +95,40 @@ void add_ball_contacts(const PiecePairs& nearby, bool ball_is_guest, double marg
   }
 }
 
+/// Marks each contact whose two parts are kept apart by the plane of a neighbouring one that faces another
+/// way.
+void mark_hidden(const PiecePairs& nearby, std::span<const PiecePairs::Pair> pairs,
+                 std::span<ContactPoint> contacts) {
+  constexpr double cosine_of_same_way = 1 - 5e-6;
+  for (std::size_t back = 0; back < contacts.size(); ++back) {
+    const Piece& host = nearby.hosts[pairs[back].host];
+    const Piece& guest = nearby.guests[pairs[back].guest];
+    const double level = tolerance(host, guest);
+    for (std::size_t front = 0; front < contacts.size() && !contacts[back].is_hidden; ++front) {
+      const Vec3& normal = contacts[front].normal;
+      if ((pairs[front].host == pairs[back].host) != (pairs[front].guest == pairs[back].guest) &&
+          dot(normal, contacts[back].normal) < cosine_of_same_way && !contacts[front].is_hidden &&
+          contacts[front].gap < contacts[back].gap + graze_depth(host, guest)) {
+        contacts[back].is_hidden = gap_along(host, guest, normal) > contacts[front].gap - level;
+      }
+    }
+  }
+}
+
+void add_part_contacts(const PiecePairs& nearby, double margin, const Approach& approach,
+                       std::vector<ContactPoint>& out) {
+  const std::size_t begin = out.size();
+  thread_local std::vector<PiecePairs::Pair> pair_of_contact;
+  pair_of_contact.clear();
+  for (const PiecePairs::Pair pair : nearby.pairs) {
+    add_convex_contacts(nearby.hosts[pair.host], nearby.guests[pair.guest], margin, approach, {}, out);
+    pair_of_contact.resize(out.size() - begin, pair);
+  }
+  if (approach.asks_for_hidden) {
+    mark_hidden(nearby, pair_of_contact, std::span(out).subspan(begin));
+  }
+}
+
 bool is_lone_ball(const std::vector<Piece>& pieces) {
   return pieces.size() == 1 && pieces[0].kind == Kind::ball;
 }
@@ -179,7 +213,8 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
   if (nearby.pairs.empty()) {
     return;
   }
-  const Approach of_guest{nearby.guest_travel(approach.travel), nearby.guest_travel(approach.sag)};
+  const Approach of_guest{nearby.guest_travel(approach.travel), nearby.guest_travel(approach.sag),
+                          approach.asks_for_hidden};
   if (nearby.hosts.front().kind == Kind::half_space) {
     add_plane_contacts(nearby, margin, out);
   } else if (nearby.hosts.front().kind == Kind::triangle) {
@@ -187,9 +222,7 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
   } else if (is_lone_ball(nearby.guests) || is_lone_ball(nearby.hosts)) {
     add_ball_contacts(nearby, is_lone_ball(nearby.guests), margin, of_guest, out);
   } else {
-    for (const auto [host, guest] : nearby.pairs) {
-      add_convex_contacts(nearby.hosts[host], nearby.guests[guest], margin, of_guest, {}, out);
-    }
+    add_part_contacts(nearby, margin, of_guest, out);
   }
   to_world_axes(nearby.host_frame, nearby.host_is_first, std::span(out).subspan(begin));
 }

@@ -15,6 +15,8 @@ struct ContactPoint {
   std::uint32_t feature = 0;  ///< Unique within the pair, and steady while the pair keeps its order.
   float leeway = 0;           ///< How far it may close beyond its gap, as it only catches on a flush seam.
   bool is_flush = false;  ///< Whether it is with the side of a block whose top is level with the other body.
+  bool is_hidden =
+      false;  ///< Whether it is with the rim or side of a part that lies behind another's contact.
 
   friend bool operator==(const ContactPoint&, const ContactPoint&) = default;
 };
@@ -29,8 +31,9 @@ struct NearestCorners {
 /// What is known of two shapes besides their places.
 struct Approach {
   Vec3 travel;  ///< By which the second is about to move relative to the first.
-  Vec3 sag;  ///< How far one may have sunk into a soft floor, up or down. The next flush block is no step to
-             ///< it.
+  /// How far one may have sunk into a soft floor, up or down. The next flush block is no step to it.
+  Vec3 sag;
+  bool asks_for_hidden = false;  ///< Otherwise no contact is marked as that, which saves time.
 };
 
 /// Appends the contacts whose gaps are at most `margin`, in order of feature: at most four for each patch.

@@ -85,7 +85,7 @@ std::span<const double> CohesionShares::of_pair(std::span<const ContactPatch> pa
   std::size_t points = 0;
   for (const ContactPatch& patch : patches) {
     for (const PatchPoint& point : contacts.points_of(patch)) {
-      if (point.gap < touching_gap * diameter) {
+      if (point.gap < touching_gap * diameter && !patch.is_flush && !patch.is_hidden) {
         const std::size_t face = face_with(patch.normal);
         const Vec3 place = geometry::frame_around(faces_[face].normal).inward(point.second_arm);
         corners_.push_back({face, points, {place.x, place.y, 0}});

@@ -4,6 +4,7 @@
 #include "solver/iteration.hpp"
 #include "solver/law_stage.hpp"
 #include "solver/mechanism_exchange.hpp"
+#include "solver/rebounds.hpp"
 #include "solver/shape_stage.hpp"
 #include "solver/soft_overlap.hpp"
 #include "solver/solved_block.hpp"
@@ -18,6 +19,9 @@ constexpr int sweeps_between_reviews = 384;
 /// turns than these tend to cycle.
 constexpr int most_jolts = 3;
 
+/// Likewise for rebounds that friction would make too strong. The first turn nearly always does.
+constexpr int most_tamings = 3;
+
 /// What following the solved paths has shown, over all tiles.
 struct Review {
   Overlap overlap;
@@ -25,6 +29,7 @@ struct Review {
   bool within_bounds = true;
   double jolt = 0;
   bool is_levered = false;
+  bool has_tamed = false;
 
   void merge(const Review& other) {
     overlap.merge(other.overlap);
@@ -32,6 +37,7 @@ struct Review {
     within_bounds = within_bounds && other.within_bounds;
     jolt = std::max(jolt, other.jolt);
     is_levered = is_levered || other.is_levered;
+    has_tamed = has_tamed || other.has_tamed;
   }
 };
 
@@ -75,7 +81,7 @@ class TiledSolver final : public ContactSolver {
 
     // A long solve stops short now and then, so that missed pairs can still join.
     const int last_pause = max_sweeps - max_sweeps / 4;
-    for (int jolts = 0;;) {
+    for (int jolts = 0, tamings = 0;;) {
       const int before = iteration.sweeps();
       const int limit =
           before < last_pause ? std::min(last_pause, before + sweeps_between_reviews) : max_sweeps;
@@ -85,7 +91,9 @@ class TiledSolver final : public ContactSolver {
       }
       solution.contact_updates += solution.contacts * (iteration.sweeps() - before);
       const bool can_go_on = iteration.sweeps() < max_sweeps && iteration.has_hope();
-      const Review found = review(tiling, context, can_go_on);
+      const Review found =
+          review(tiling, context, can_go_on, can_go_on && iteration.may_stop() && tamings < most_tamings);
+      tamings += found.has_tamed ? 1 : 0;
       const bool is_jolted = iteration.may_stop() && found.jolt > iteration.allowed_violation();
       const bool answers_jolt = is_jolted && ++jolts <= most_jolts;
       if (answers_jolt && jolts == most_jolts) {
@@ -96,11 +104,12 @@ class TiledSolver final : public ContactSolver {
       solution.within_bounds = found.within_bounds;
       solution.converged = (settled || settings.tolerance == 0) && found.missed == 0;
       solution.levers_a_machine = found.is_levered;
+      const bool has_changed = found.missed > 0 || answers_jolt || found.has_tamed;
       if (!can_go_on || !found.within_bounds || found.is_levered ||
-          ((solution.contacts == 0 || iteration.may_stop()) && found.missed == 0 && !answers_jolt)) {
+          ((solution.contacts == 0 || iteration.may_stop()) && !has_changed)) {
         break;
       }
-      if (found.missed > 0 || answers_jolt) {
+      if (has_changed) {
         const auto phase = clock_.enter(Phase::assemble);
         solution.contacts += found.missed;
         problem_.resume();
@@ -249,7 +258,7 @@ class TiledSolver final : public ContactSolver {
     return ranks_.sum(contacts);
   }
 
-  Review review(const Tiling& tiling, const StepContext& context, bool add_missed) {
+  Review review(const Tiling& tiling, const StepContext& context, bool add_missed, bool tame) {
     const auto phase = clock_.enter(Phase::integrate);
     Review found;
     problem_.sum_impulses([&](std::size_t index) {
@@ -259,6 +268,7 @@ class TiledSolver final : public ContactSolver {
       const auto verdict = detector_.check(tile, context, block, bodies_after(index, tiling));
       found.merge({verdict.overlap, detector_.found().size(), verdict.within_bounds});
       found.missed += shapes_.check(tile, context, block, found.overlap);
+      found.has_tamed |= tame && tame_rebounds(block, problem_.latest_side(), context.mass_unit);
       if (add_missed) {
         assembler_.append(tile, context, detector_.found(), detector_.motions(), false, block);
         shapes_.append(tile, context, block);

@@ -157,7 +157,7 @@ class FullLaw {
       return raise(fused_less(hn::Set(tag, 1) / mobility, speed, load_), mobility);
     };
     V load = load_for(opening_, force_.mobility.normal);
-    if (used_.rebound) {
+    if (used_.rebound || used_.compliance) {
       const V limit = term(terms_.rebound_limit);
       const V surplus = force_.velocity.normal - term(terms_.rebound);
       load = hn::Max(load, hn::Min(limit, load_for(surplus, rigid_mobility_)));

@@ -21,7 +21,8 @@ struct LawLanes {
   Lanes<Real> friction;
   Lanes<Real> rolling;
   Lanes<Real> spinning;
-  Lanes<Real> rebound;        ///< The speed at which the two are to part,
+  Lanes<Real>
+      rebound;  ///< The speed at which the two are to part; below 0, all that a spring can still yield,
   Lanes<Real> rebound_limit;  ///< and the greatest load that may be spent on it.
   Lanes<Real> cohesion;       ///< The load is the normal impulse plus this.
   Lanes<Real> softness;       ///< The speed at which a unit of load makes the contact yield.
@@ -38,6 +39,10 @@ struct LawContact {
   float approach = 0;          ///< The speed at which it would close if nothing held it.
   float next_rebound = 0;      ///< What it is owed if it closes in this step.
   float next_static_slip = 0;  ///< See ContactMemory; for if its friction ends at the bound.
+  float credit = 0;            ///< These two are those of a Rebound.
+  float drag = 0;
+  /// At the start, in the axes of the impulse. Zero for free spheres, whose friction gives a rebound nothing.
+  std::array<float, 3> slip{};
 };
 
 /// The full law's share of a block's spheres, or of its patches' points. Batches are numbered as there.

@@ -77,9 +77,8 @@ class TermWriter {
     const ContactProperties& properties = *contact.properties;
     const LawTerms terms = physics_.terms_of(properties, start, memory);
     const std::size_t lane = contact.slot % batch_size;
-    const auto in_block = [&](const Vec3& vector) {
-      return per_mass_ * (InWorldAxes ? vector : components(axes, vector));
-    };
+    const auto in_axes = [&](const Vec3& vector) { return InWorldAxes ? vector : components(axes, vector); };
+    const auto in_block = [&](const Vec3& vector) { return per_mass_ * in_axes(vector); };
     LawLanes<Real>& lanes = part.terms[contact.slot / batch_size];
     lanes.friction[lane] = static_cast<Real>(terms.friction);
     if (laws_.used.turning) {
@@ -87,7 +86,7 @@ class TermWriter {
       lanes.spinning[lane] = static_cast<Real>(properties.spinning_friction);
       set_lane(part.couples[1][contact.slot / batch_size], lane, in_block(fresh_ ? memory.couple : Vec3{}));
     }
-    if (terms.rebound > 0) {
+    if (terms.rebound > 0 || terms.softness > 0) {
       lanes.rebound[lane] = static_cast<Real>(terms.rebound);
       lanes.rebound_limit[lane] = static_cast<Real>(
           std::min<double>(per_mass_ * terms.rebound_limit, std::numeric_limits<Real>::max()));
@@ -104,6 +103,11 @@ class TermWriter {
     if (context_.mechanisms != nullptr && rebound > laws_.rebound_of_machine &&
         joins_named_bodies(contact.pair)) {
       laws_.rebound_of_machine = rebound;
+    }
+    if (rebound > 0 && (!InWorldAxes || context_.mechanisms != nullptr)) {
+      const Vec3 slip = in_axes(geometry::without(start.velocity + start.kick, start.normal));
+      contact.slip = {static_cast<float>(slip.x), static_cast<float>(slip.y), static_cast<float>(slip.z)};
+      contact.credit = static_cast<float>(memory.credit);
     }
     contact.approach = static_cast<float>(terms.approach);
     contact.next_rebound = static_cast<float>(terms.next_rebound);
@@ -175,7 +179,7 @@ class TermWriter {
     }
     start.kick += drive_of(pair.second) - drive_of(pair.first);
     start.mean_spin = 0.5 * (spin_of(first) + spin_of(second));
-    if (can_stick(properties)) {
+    if (can_stick(properties) || context_.mechanisms != nullptr) {
       start.velocity += cross(start.normal, first.radius * spin_of(first) + second.radius * spin_of(second));
       start.last_kick = size_of(tile_.pairs.impulses[index]) * (inverse_mass(first) + inverse_mass(second));
     }
@@ -311,11 +315,10 @@ class TermWriter {
     if (wall == nullptr) {
       set_push_apart(start, tile_.bodies[pair.first], point.first_arm, -1);
     }
-    const GroupId other = wall != nullptr ? wall->group : tile_.bodies[pair.first].group;
     const auto slot = static_cast<std::uint32_t>(shapes.slot_of(patch, index));
     biases[lane] =
-        place<false>(laws_.points, {&context_.scene->contact(other, body.group), pair, point.feature, slot},
-                     start, memory, axes_of(batch.directions, lane));
+        place<false>(laws_.points, {&properties_of(pair, tile_, context_), pair, point.feature, slot}, start,
+                     memory, axes_of(batch.directions, lane));
   }
 
   const Tile& tile_;
@@ -337,8 +340,10 @@ ContactMemory memory_left(const ContactLaws& physics, const LawPart<Real>& part,
   const std::size_t lane = contact.slot % batch_size;
   const double pressing = dot(impulse, normal);
   const ContactEnd end{
-      mass_unit * (pressing + lanes.cohesion[lane]), mass_unit * (impulse - pressing * normal),
-      part.couples[side].empty() ? Vec3{} : mass_unit * impulse_at(part.couples[side], contact.slot)};
+      mass_unit * (pressing + lanes.cohesion[lane]),
+      mass_unit * (impulse - pressing * normal),
+      part.couples[side].empty() ? Vec3{} : mass_unit * impulse_at(part.couples[side], contact.slot),
+      {contact.slip[0], contact.slip[1], contact.slip[2]}};
   // A contact that cohesion pulls at across a gap has a load of zero, but for rounding.
   constexpr double rounding = 1e-5;
   if (!(end.load > rounding * mass_unit * lanes.cohesion[lane])) {

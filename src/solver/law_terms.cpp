@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/frame.hpp"
+#include "solver/rebounds.hpp"
 
 namespace scree {
 namespace {
@@ -28,8 +29,8 @@ constexpr double stopping_part = 0.6;
 /// In diameters a step.
 constexpr double any_slip = 1;
 
-/// Of the speed of the rebound.
-constexpr double barely_slowed = 0.5;
+/// In diameters. A body's centre must stay on its own side of a mesh.
+constexpr double deepest_yield = 0.4;
 
 /// Of a step's approach.
 constexpr double pressed_part = 0.01;
@@ -99,14 +100,11 @@ void ContactLaws::add_rebound(double restitution, const ContactStart& start, con
   const double pull = -dot(start.kick, start.normal);
   terms.approach = pull - dot(start.velocity, start.normal);
   if (memory.rebound > 0) {
-    // An impulse does work at the mean of the speeds before and after, and may do no more than the credit.
-    const double mean_speed = 0.5 * (memory.rebound - terms.approach);
+    const ReboundTerms allowed = scree::terms_of({memory.rebound, memory.credit, terms.approach});
     terms.rebound = memory.rebound;
-    terms.rebound_limit = mean_speed > 0 ? terms.cohesion + memory.credit / mean_speed : HUGE_VAL;
-    // After a step that barely slowed them, the limit can fall short even of stopping them. But to part as
-    // fast as they approach costs nothing.
-    if (mean_speed > 0 && terms.approach > barely_slowed * memory.rebound) {
-      terms.bias = -terms.approach;
+    terms.rebound_limit = terms.cohesion + allowed.limit;
+    if (allowed.bias) {
+      terms.bias = *allowed.bias;
       terms.softness = 0;
     }
     return;
@@ -138,6 +136,8 @@ LawTerms ContactLaws::terms_of(const ContactProperties& properties, const Contac
     if (start.gap < 0) {
       terms.bias = spring_part(properties.stiffness, properties.damping, step_) * start.gap / step_;
     }
+    terms.rebound = -std::max(start.gap + deepest_yield * start.diameter, 0.0) / step_;
+    terms.rebound_limit = HUGE_VAL;
   }
   if (properties.tangential_stiffness != never) {
     terms.shear_softness = softness_of(properties.tangential_stiffness, properties.tangential_damping, step_);
@@ -163,8 +163,9 @@ ContactMemory ContactLaws::memory_after(const ContactProperties& properties, con
   }
   if (terms.next_rebound > 0) {
     const double closing = terms.bias + terms.softness * end.load;
-    const double credit =
-        0.5 * end.load * (terms.approach + closing) - energy_left(properties, terms, end.load, step_);
+    const double credit = 0.5 * end.load * (terms.approach + closing) -
+                          energy_left(properties, terms, end.load, step_) -
+                          std::max(0.5 * dot(end.friction, end.first_slip), 0.0);
     if (credit > 0) {
       memory.rebound = terms.next_rebound;
       memory.credit = credit;

@@ -20,7 +20,7 @@ struct ContactStart {
   double gap = 0;   ///< Needs to be right below zero only if the contact is compliant.
   double bias = 0;  ///< That of a plain contact.
   double diameter = 0;
-  Vec3 velocity;         ///< Of the surfaces. Needs their turning only if there is static friction.
+  Vec3 velocity;         ///< Of the surfaces. Between spheres, without their turning unless that matters.
   Vec3 kick;             ///< What gravity adds to it in the step.
   double last_kick = 0;  ///< The pair's last impulse times its inverse masses; only for static friction.
   Vec3 mean_spin;        ///< The mean angular velocity of the two, with which a bristle turns.
@@ -47,6 +47,7 @@ struct ContactEnd {
   double load = 0;
   Vec3 friction;
   Vec3 couple;
+  Vec3 first_slip;  ///< See LawContact::slip.
 };
 
 class ContactLaws {

@@ -110,10 +110,7 @@ Sides Movers::sides_of(const ShapePair& pair) {
 Vec3 Movers::sag_of(const ShapePair& pair, const Sides& sides) const {
   const Body& second = tile_->bodies[pair.second];
   const Body* first = pair.wall_id == 0 ? &tile_->bodies[pair.first] : nullptr;
-  const double stiffness =
-      scene()
-          .contact(first != nullptr ? first->group : context_->walls[pair.first].group, second.group)
-          .stiffness;
+  const double stiffness = properties_of(pair).stiffness;
   if (stiffness == never) {
     return {};
   }

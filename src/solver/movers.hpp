@@ -41,6 +41,12 @@ struct RelativeMotion {
   explicit RelativeMotion(const Sides& sides);
 };
 
+inline const ContactProperties& properties_of(const ShapePair& pair, const Tile& tile,
+                                              const StepContext& context) {
+  const GroupId first = pair.wall_id != 0 ? context.walls[pair.first].group : tile.bodies[pair.first].group;
+  return context.scene->contact(first, tile.bodies[pair.second].group);
+}
+
 /// The movers of one tile's shape pairs. Keeps its memory from tile to tile.
 class Movers {
  public:
@@ -65,6 +71,10 @@ class Movers {
   }
   [[nodiscard]] double swing_of(std::uint32_t place) {
     return loaded_[place] != 0 || tile_->bodies[place].shaped ? body(place).swing : 0;
+  }
+
+  [[nodiscard]] const ContactProperties& properties_of(const ShapePair& pair) const {
+    return scree::properties_of(pair, *tile_, *context_);
   }
 
   /// How far the heavier of the two would sink on one point of a compliant contact; 0 if that is rigid.

@@ -23,11 +23,8 @@ void place_patch(const Tile& tile, const StepContext& context, const Sides& side
   for (std::size_t k = 0; k < 3; ++k) {
     set_lane(batch.directions[k], lane, directions[k]);
   }
-  const GroupId first_group = wall != nullptr ? wall->group : tile.bodies[pair.first].group;
   batch.friction[lane] =
-      context.relaxing
-          ? 0
-          : static_cast<Real>(context.scene->contact(first_group, tile.bodies[pair.second].group).friction);
+      context.relaxing ? 0 : static_cast<Real>(properties_of(pair, tile, context).friction);
   const double impulse_scale = context.relaxing ? 0 : 1 / context.mass_unit;
   std::uint32_t index = batch.first_point;
   for (const PatchPoint& point : shapes.contacts.points_of(patch)) {

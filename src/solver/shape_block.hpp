@@ -52,7 +52,8 @@ struct ContactPatch {
   std::uint32_t first_point = 0;
   std::uint32_t points = 0;
   std::uint32_t slot = 0;
-  bool is_flush = false;  ///< See ContactPoint.
+  bool is_flush = false;  ///< See ContactPoint for these two.
+  bool is_hidden = false;
 };
 
 /// What is known of a pair's path through the step.

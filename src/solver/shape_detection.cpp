@@ -102,8 +102,8 @@ double ShapeDetector::search(const Sides& sides, double fraction, double margin,
   const PlacedShape one = fraction == 0 ? sides.first.placed : sides.first.placed_at(fraction);
   const PlacedShape other = fraction == 0 ? sides.second.placed : sides.second.placed_at(fraction);
   find_contacts(sides.reversed ? other : one, sides.reversed ? one : other, margin,
-                {sides.reversed ? -approach.travel : approach.travel, approach.sag}, found_,
-                in_order(sides, guess));
+                {sides.reversed ? -approach.travel : approach.travel, approach.sag, approach.asks_for_hidden},
+                found_, in_order(sides, guess));
   double deepest = 0;
   for (ContactPoint& contact : found_) {
     contact.normal = sides.reversed ? -contact.normal : contact.normal;
@@ -119,9 +119,12 @@ void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double f
   while (!found_.empty()) {
     ContactPatch patch{found_[0].normal, sides.diameter(), pair,
                        static_cast<std::uint32_t>(contacts.points.size())};
+    patch.is_flush = found_[0].is_flush;
+    patch.is_hidden = found_[0].is_hidden;
     std::size_t left = 0;
     for (const ContactPoint& contact : found_) {
-      if (patch.points > 0 && (patch.points == most_patch_points || contact.normal != patch.normal)) {
+      if (patch.points > 0 && (patch.points == most_patch_points || contact.normal != patch.normal ||
+                               contact.is_flush != patch.is_flush || contact.is_hidden != patch.is_hidden)) {
         found_[left++] = contact;
         continue;
       }
@@ -133,7 +136,6 @@ void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double f
         point.gap -= fraction * opening_path(sides, patch.normal, point);
       }
       contacts.points.push_back(point);
-      patch.is_flush = contact.is_flush;
       ++patch.points;
     }
     found_.resize(left);
@@ -163,8 +165,10 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     watch.guess = verdicts[index].guess;
     watch.sag = movers.sag_of(pair, sides);
     // Whatever a body rests on will stop its fall, which must not turn the next flush edge into a step.
-    watch.start_overlap = search(
-        sides, 0, margin, {motion.travel - sides.second.fall + sides.first.fall, watch.sag}, watch.guess);
+    watch.start_overlap = search(sides, 0, margin,
+                                 {motion.travel - sides.second.fall + sides.first.fall, watch.sag,
+                                  movers.properties_of(pair).cohesion > 0},
+                                 watch.guess);
     watch.clearance = margin;
     for (const ContactPoint& contact : found_) {
       watch.clearance = std::min(watch.clearance, contact.gap);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solver/movers.hpp"
 #include "solver/shape_block.hpp"
 
 namespace scree {
@@ -30,9 +31,7 @@ Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Re
     if (!(touch.gap < 0)) {
       return;
     }
-    const ShapePair& pair = touch.pair;
-    const GroupId first = pair.wall_id != 0 ? context.walls[pair.first].group : tile.bodies[pair.first].group;
-    const ContactProperties& properties = context.scene->contact(first, tile.bodies[pair.second].group);
+    const ContactProperties& properties = properties_of(touch.pair, tile, context);
     const double gap = touch.gap + kept_depth(touch, properties, context.last_step);
     left.merge({-gap, -gap / touch.diameter});
     bias = static_cast<Real>(

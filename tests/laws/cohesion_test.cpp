@@ -38,19 +38,44 @@ TEST(Cohesion, PullsWithAllOfItsForceAtEachSideOfACorner) {
   }
 }
 
+const std::string two_parts = body(
+    "shape = 'compound'; fixed = true; parts = [{ shape = 'box', size = [2, 2, 1], position = [-1, 0, "
+    "-0.5] },"
+    "{ shape = 'box', size = [2, 2, 1], position = [1, 0, -0.5] }]");
+
 TEST(Cohesion, KeepsItsStrengthOverTheSeamOfACompound) {
-  const std::string ceiling = body(
-      "shape = 'compound'; fixed = true; parts = [{ shape = 'box', size = [2, 2, 1], position = [-1, 0, "
-      "-0.5] },"
-      "{ shape = 'box', size = [2, 2, 1], position = [1, 0, -0.5] }]");
   for (const double overhang : {0.001, 0.01, 0.07}) {
     for (const double part : {0.95, 1.05}) {
       Trial trial(
-          head_with("cohesion = 10", 0.002, 0.5, {0, 0, g}) + ceiling +
+          head_with("cohesion = 10", 0.002, 0.5, {0, 0, g}) + two_parts +
           body(fmt::format("shape = 'box'; size = [0.2, 0.2, 0.02]; position = [{}, 0, 0.01]; mass = {}",
                            overhang - 0.1, part * 10 / g)));
       EXPECT_EQ(trial.shift_until(0.2) > 0.001, part > 1) << overhang;
     }
+  }
+}
+
+TEST(Cohesion, DoesNotPullAlongAFloorAtTheSeamOfItsParts) {
+  const std::string cylinder =
+      "shape = 'cylinder'; radius = 0.05; length = 0.1; mass = 1; orientation = { axis = [1, 0, 0], degrees "
+      "= 90 };";
+  const std::string cube = "name = 'cube'; shape = 'box'; size = [0.1, 0.1, 0.1]; mass = 1;";
+  for (const double step : {0.002, 0.0002}) {
+    Trial resting(head_with("cohesion = 20", step, 0.5) + two_parts +
+                  body(cylinder + "position = [0.003, 0, 0.05]"));
+    EXPECT_LT(resting.shift_until(0.2), 1e-6);
+
+    Trial rolling(head_with("cohesion = 200", step, 0.5) + two_parts +
+                  body(cylinder +
+                       "position = [-0.02, 0, 0.05]; velocity = [0.05, 0, 0]; angular_velocity = [0, 1, 0]"));
+    rolling.run(0.8, [&] { ASSERT_NEAR(rolling.last().velocity.x, 0.05, 0.001); });
+
+    // Its rear has just left one part. The floor's friction is 0.1 (g + 100).
+    Trial pushed(head_with("cohesion = 100", step, 0.1) + two_parts +
+                 body(cube + "position = [0.0499, 0, 0.05]") +
+                 entry("load", "body = 'cube'; force = [12, 0, 0]"));
+    pushed.run(0.5);
+    EXPECT_NEAR(pushed.last().velocity.x, 0.5 * (2 - 0.1 * g), 0.002);
   }
 }
 

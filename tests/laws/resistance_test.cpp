@@ -136,6 +136,20 @@ TEST(Compliance, SinksABallByItsWeightOverTheStiffness) {
   EXPECT_NEAR(stack.last().position.z, 0.3 - 4 * g / 1e4, 1e-6);
 }
 
+TEST(Compliance, EndsBeforeABodyPassesThroughAMesh) {
+  for (const std::string shape :
+       {"shape = 'sphere'; radius = 0.002", "shape = 'box'; size = [0.1, 0.1, 0.004]"}) {
+    for (const std::string& floor : grounds) {
+      Trial trial(head_with("stiffness = 1e4", 1e-4, 0.5) + floor +
+                      body(shape + "; mass = 0.1; position = [0.3, 0.1, 0.003]; velocity = [0, 0, -3]"),
+                  hexagon(1));
+      trial.run(0.02);
+      EXPECT_NEAR(trial.worst_overlap(), 0.4 * 0.004, 1e-6) << shape << floor;
+      EXPECT_GT(trial.last().position.z, 0.002) << shape << floor;
+    }
+  }
+}
+
 TEST(Compliance, RingsAsADampedSpringAlongTheNormalAndAcrossIt) {
   const double stiffness = 1e4;
   const double damping = 30;
