@@ -57,15 +57,10 @@ class TermWriter {
     ShapeBlock<Real>& shapes = *block_.shapes;
     laws_.points.grow(shapes.points.size(), laws_.used.turning);
     laws_.patch_turnings.resize(laws_.used.turning ? shapes.batches.size() : 0, {});
-    auto patches = std::span(shapes.contacts.patches).first(shapes.packed).subspan(laws_.patches);
-    while (!patches.empty()) {
-      std::size_t count = 1;
-      while (count < patches.size() && patches[count].pair == patches[0].pair) {
-        ++count;
-      }
-      add_shape_pair(patches.first(count), movers.sides_of(tile_.shape_pairs[patches[0].pair]));
-      patches = patches.subspan(count);
-    }
+    for_each_pair(std::span(shapes.contacts.patches).first(shapes.packed).subspan(laws_.patches),
+                  [&](std::span<const ContactPatch> patches) {
+                    add_shape_pair(patches, movers.sides_of(tile_.shape_pairs[patches[0].pair]));
+                  });
     laws_.patches = shapes.packed;
   }
 
@@ -172,7 +167,9 @@ class TermWriter {
                        .gap = batch.bias[lane] * context_.step,
                        .bias = batch.bias[lane],
                        .diameter = 4 * first_lever * first.radius,
-                       .velocity = second.velocity - first.velocity};
+                       .thickness = 2 * std::min(first.radius, second.radius),
+                       .velocity = second.velocity - first.velocity,
+                       .was_loaded = is_loaded(tile_.pairs.impulses[index])};
     if (first.fixed || second.fixed) {
       start.velocity = first.fixed ? second.velocity : -first.velocity;
       start.kick = first.fixed ? context_.gravity_kick : -context_.gravity_kick;
@@ -208,9 +205,11 @@ class TermWriter {
         .gap = contact.separation.gap - contact.sag,
         .bias = batch.bias[lane],
         .diameter = 2 * body.radius,
+        .thickness = 2 * body.radius,
         .velocity = body.velocity + cross(normal, body.radius * body.angular_velocity) - contact.velocity,
         .kick = context_.gravity_kick + drive_of(listed.body),
         .last_kick = size_of(listed.impulse) / body.mass,
+        .was_loaded = fresh_ && is_loaded(listed.impulse),
         .mean_spin = 0.5 * (wall.angular_velocity + body.angular_velocity)};
     set_push_apart(start, body, -body.radius * normal, 1);
     // A late contact is another place on the wall than the one that is remembered.
@@ -305,10 +304,12 @@ class TermWriter {
                        .gap = point.gap,
                        .bias = biases[lane],
                        .diameter = patch.diameter,
+                       .thickness = 2 * std::min(sides.first.inner_radius, sides.second.inner_radius),
                        .velocity = (path - fall) / context_.step - belt,
                        .kick = fall / context_.step + drive_of(pair.second) -
                                (wall != nullptr ? Vec3{} : drive_of(pair.first)),
                        .last_kick = last_impulse_of_pair * mobility,
+                       .was_loaded = is_loaded(point.last_impulse),
                        .mean_spin = (0.5 / context_.step) * (sides.first.turn + sides.second.turn),
                        .share = share};
     set_push_apart(start, body, point.second_arm, 1);

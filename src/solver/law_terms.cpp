@@ -29,7 +29,7 @@ constexpr double stopping_part = 0.6;
 /// In diameters a step.
 constexpr double any_slip = 1;
 
-/// In diameters. A body's centre must stay on its own side of a mesh.
+/// Of the thinner body's thickness. Its centre must stay on its own side of a mesh.
 constexpr double deepest_yield = 0.4;
 
 /// Of a step's approach.
@@ -114,7 +114,8 @@ void ContactLaws::add_rebound(double restitution, const ContactStart& start, con
     return;
   }
   // A step's velocity is that of its middle. Gravity acts over the rest of the gap, and against the rebound.
-  const double closing = std::max(start.gap, 0.0) / step_;
+  // But a gap between two that pressed on each other only comes of their curved paths.
+  const double closing = start.was_loaded ? 0 : std::max(start.gap, 0.0) / step_;
   const double at_start = std::max(terms.approach - 0.5 * pull, 0.0);
   const double squared_speed = std::max(at_start * at_start + 2 * pull * closing, closing * closing);
   if (squared_speed > threshold_ * threshold_) {
@@ -136,7 +137,7 @@ LawTerms ContactLaws::terms_of(const ContactProperties& properties, const Contac
     if (start.gap < 0) {
       terms.bias = spring_part(properties.stiffness, properties.damping, step_) * start.gap / step_;
     }
-    terms.rebound = -std::max(start.gap + deepest_yield * start.diameter, 0.0) / step_;
+    terms.rebound = -std::max(start.gap + deepest_yield * start.thickness, 0.0) / step_;
     terms.rebound_limit = HUGE_VAL;
   }
   if (properties.tangential_stiffness != never) {

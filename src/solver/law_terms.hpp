@@ -20,11 +20,13 @@ struct ContactStart {
   double gap = 0;   ///< Needs to be right below zero only if the contact is compliant.
   double bias = 0;  ///< That of a plain contact.
   double diameter = 0;
-  Vec3 velocity;         ///< Of the surfaces. Between spheres, without their turning unless that matters.
-  Vec3 kick;             ///< What gravity adds to it in the step.
-  double last_kick = 0;  ///< The pair's last impulse times its inverse masses; only for static friction.
-  Vec3 mean_spin;        ///< The mean angular velocity of the two, with which a bristle turns.
-  double share = 1;      ///< Of the pair's cohesion.
+  double thickness = 0;     ///< The least of the thinner body.
+  Vec3 velocity;            ///< Of the surfaces. Between spheres, without their turning unless that matters.
+  Vec3 kick;                ///< What gravity adds to it in the step.
+  double last_kick = 0;     ///< The pair's last impulse times its inverse masses; only for static friction.
+  bool was_loaded = false;  ///< In the last step.
+  Vec3 mean_spin;           ///< The mean angular velocity of the two, with which a bristle turns.
+  double share = 1;         ///< Of the pair's cohesion.
 };
 
 /// See LawLanes and LawContact.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "solver/cohesion_shares.hpp"
 #include "solver/movers.hpp"
-#include "solver/shape_block.hpp"
 
 namespace scree {
 namespace {
@@ -14,11 +14,12 @@ struct Touch {
   double gap = 0;
   double diameter = 0;
   PairImpulse last_impulse{};
+  double share = 1;  ///< Of the pair's cohesion.
 };
 
 double kept_depth(const Touch& touch, const ContactProperties& properties, double last_step) {
   const auto [x, y, z] = touch.last_impulse;
-  const double load = dot({x, y, z}, touch.normal) / last_step + properties.cohesion;
+  const double load = dot({x, y, z}, touch.normal) / last_step + touch.share * properties.cohesion;
   return std::clamp(load / properties.stiffness, 0.0, -touch.gap);
 }
 
@@ -60,15 +61,24 @@ Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Re
           listed.impulse},
          bias_at(contact.slot));
   }
-  for (std::size_t index = 0; block.shapes && index < block.shapes->packed; ++index) {
-    const ContactPatch& patch = block.shapes->contacts.patches[index];
-    for (std::uint32_t i = 0; i < patch.points; ++i) {
-      const PatchPoint& point = block.shapes->contacts.points_of(patch)[i];
-      const std::size_t slot = block.shapes->slot_of(patch, i);
-      keep({tile.shape_pairs[patch.pair], patch.normal, point.gap, patch.diameter, point.last_impulse},
-           block.shapes->points[slot / batch_size].bias[slot % batch_size]);
-    }
+  if (!block.shapes) {
+    return left;
   }
+  ShapeBlock<Real>& shapes = *block.shapes;
+  CohesionShares cohesion;
+  for_each_pair(std::span(shapes.contacts.patches).first(shapes.packed),
+                [&](std::span<const ContactPatch> patches) {
+                  const double* share = cohesion.of_pair(patches, shapes.contacts).data();
+                  for (const ContactPatch& patch : patches) {
+                    for (std::uint32_t i = 0; i < patch.points; ++i) {
+                      const PatchPoint& point = shapes.contacts.points_of(patch)[i];
+                      const std::size_t slot = shapes.slot_of(patch, i);
+                      keep({tile.shape_pairs[patch.pair], patch.normal, point.gap, patch.diameter,
+                            point.last_impulse, *share++},
+                           shapes.points[slot / batch_size].bias[slot % batch_size]);
+                    }
+                  }
+                });
   return left;
 }
 

@@ -1,3 +1,4 @@
+#include "geometry/tessellation.hpp"
 #include "laws/law_scenes.hpp"
 #include "tiles/shape_pairs.hpp"
 
@@ -148,6 +149,16 @@ TEST(Compliance, EndsBeforeABodyPassesThroughAMesh) {
       EXPECT_GT(trial.last().position.z, 0.002) << shape << floor;
     }
   }
+}
+
+TEST(Compliance, EndsBeforeAGrainPassesIntoAMovingMesh) {
+  Trial trial(head_with("stiffness = 1", 1e-3, 0.5, {}) +
+                  body("shape = 'mesh'; file = 'made.obj'; fixed = false; mass = 100") +
+                  ball(0.01, {0.05, 0.02, 0.22}, "velocity = [0, 0, -1]"),
+              tessellate(Box{all_axes(0.4)}));
+  trial.run(0.1);
+  EXPECT_NEAR(trial.worst_overlap(), 0.4 * 0.02, 1e-6);
+  EXPECT_GT(trial.last().position.z, 0.2);
 }
 
 TEST(Compliance, RingsAsADampedSpringAlongTheNormalAndAcrossIt) {

@@ -136,6 +136,29 @@ TEST(Restitution, GivesARodNoEnergyWhenFrictionTurnsItsSlipRound) {
   }
 }
 
+TEST(Restitution, LeavesAFollowerOnItsCam) {
+  const std::string disc =
+      "shape = 'cylinder', radius = 0.04, length = 0.02, orientation = { axis = [1, 0, 0], degrees = 90 }";
+  Trial trial(head_with("restitution = 0.9", 2.5e-4, 0) +
+              body("name = 'cam'; shape = 'compound'; parts = [{ " + disc +
+                   ", position = [0, 0, -0.01] }, { " + disc + ", position = [0, 0.1, 0.01] }]") +
+              body("name = 'follower'; shape = 'box'; size = [0.06, 0.03, 0.02]; position = [0, 0, 0.04]; "
+                   "mass = 1; track = true") +
+              entry("joint",
+                    "type = 'revolute'; bodies = ['world', 'cam']; anchor = [0, 0, 0]; axis = [0, 1, 0]; "
+                    "motor = { speed = 60 }") +
+              entry("joint", "type = 'prismatic'; bodies = ['world', 'follower']; axis = [0, 0, 1]") +
+              entry("spring",
+                    "bodies = ['world', 'follower']; anchors = [[0, 0, 0.24], [0, 0, 0.04]]; rest_length = "
+                    "0.28; stiffness = 1000"));
+  trial.run(0.2);
+  std::vector<double> forces;
+  trial.run(0.5, [&] { forces.push_back(trial.force().z); });
+  const double swing = 0.01 * (60 * 60 - 1000);
+  EXPECT_NEAR(std::ranges::min(forces), 90 + g - swing, 0.5);
+  EXPECT_NEAR(std::ranges::max(forces), 90 + g + swing, 0.5);
+}
+
 TEST(Restitution, HoldsAtOtherSizesAndSpeeds) {
   struct Drop {
     double radius, height, step, restitution;

@@ -79,6 +79,21 @@ TEST(Stages, StifferContactsStartAtTheDepthThatCarriesTheirLoad) {
   }
 }
 
+TEST(Stages, AGluedBlockStaysOnAFloorThatHardens) {
+  const auto glued = [](double stiffness) {
+    return head(0.002, 0.5, {}) +
+           fmt::format("cohesion = 200\nstiffness = {}\ndamping = 200\n", 2 * stiffness) + ground +
+           body("shape = 'box'; size = [0.1, 0.1, 0.1]; mass = 1; position = [0, 0, 0.05]");
+  };
+  Trial trial(glued(1e4));
+  trial.run(1);
+  World world = resumed(trial, glued(4e4));
+  for (int step = 0; step < 20; ++step) {
+    world.advance();
+    EXPECT_NEAR(bodies_of(world)[0].position.z, 0.05 - 200 / (4 * 4e4), 1e-4);
+  }
+}
+
 TEST(Stages, ABodyThatAppearsIsMovedOutOfASoftFloorAndLeavesTheRestInIt) {
   Trial trial(soft_heap(0.002, 2e3) + ball("late", 1, {2, 0, 0.03}, "from = 2"));
   trial.run(2);
