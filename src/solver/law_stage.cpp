@@ -95,8 +95,7 @@ class TermWriter {
       set_lane(lanes.bristle, lane, in_block(terms.bristle));
     }
     const double rebound = std::max(terms.rebound, terms.next_rebound);
-    if (context_.mechanisms != nullptr && rebound > laws_.rebound_of_machine &&
-        joins_named_bodies(contact.pair)) {
+    if (rebound > laws_.rebound_of_machine && joins_machine_parts(contact.pair, tile_, context_)) {
       laws_.rebound_of_machine = rebound;
     }
     if (rebound > 0 && (!InWorldAxes || context_.mechanisms != nullptr)) {
@@ -109,14 +108,6 @@ class TermWriter {
     contact.next_static_slip = static_cast<float>(terms.next_static_slip);
     part.contacts.push_back(contact);
     return static_cast<Real>(terms.bias);
-  }
-
-  [[nodiscard]] bool joins_named_bodies(const ShapePair& pair) const {
-    const auto is_named = [&](std::uint32_t place) {
-      return std::ranges::binary_search(context_.scene->bodies, tile_.bodies[place].group, {},
-                                        &BodySpec::group);
-    };
-    return is_named(pair.second) && (pair.wall_id != 0 || is_named(pair.first));
   }
 
   ContactMemory memory_of(const ShapePair& pair) {
@@ -302,6 +293,7 @@ class TermWriter {
         inverse_mass(body) + (wall != nullptr ? 0 : inverse_mass(tile_.bodies[pair.first]));
     ContactStart start{.normal = patch.normal,
                        .gap = point.gap,
+                       .bend = point.bend,
                        .bias = biases[lane],
                        .diameter = patch.diameter,
                        .thickness = 2 * std::min(sides.first.inner_radius, sides.second.inner_radius),

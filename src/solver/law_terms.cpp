@@ -135,7 +135,8 @@ LawTerms ContactLaws::terms_of(const ContactProperties& properties, const Contac
   if (properties.stiffness != never) {
     terms.softness = softness_of(properties.stiffness, properties.damping, step_);
     if (start.gap < 0) {
-      terms.bias = spring_part(properties.stiffness, properties.damping, step_) * start.gap / step_;
+      terms.bias =
+          (spring_part(properties.stiffness, properties.damping, step_) * start.gap + start.bend) / step_;
     }
     terms.rebound = -std::max(start.gap + deepest_yield * start.thickness, 0.0) / step_;
     terms.rebound_limit = HUGE_VAL;

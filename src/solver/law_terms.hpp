@@ -18,6 +18,7 @@ LawsInUse laws_in_use(const Scene& scene);
 struct ContactStart {
   Vec3 normal;
   double gap = 0;   ///< Needs to be right below zero only if the contact is compliant.
+  double bend = 0;  ///< See PatchPoint.
   double bias = 0;  ///< That of a plain contact.
   double diameter = 0;
   double thickness = 0;     ///< The least of the thinner body.

@@ -1,5 +1,7 @@
 #include "solver/movers.hpp"
 
+#include <algorithm>
+
 #include "tiles/shaped_body.hpp"
 
 namespace scree {
@@ -35,6 +37,14 @@ RelativeMotion::RelativeMotion(const Sides& sides) {
   travel = sign * (smaller.path - larger.path - cross(frame_turn, smaller.centre - larger.centre));
   turn = sign * (smaller.turn - frame_turn);
   swing_radius = smaller.round ? 0 : smaller.radius;
+}
+
+bool joins_machine_parts(const ShapePair& pair, const Tile& tile, const StepContext& context) {
+  const auto is_named = [&](std::uint32_t place) {
+    return std::ranges::binary_search(context.scene->bodies, tile.bodies[place].group, {}, &BodySpec::group);
+  };
+  return context.mechanisms != nullptr && is_named(pair.second) &&
+         (pair.wall_id != 0 || is_named(pair.first));
 }
 
 void Movers::load(const Tile& tile, const StepContext& context, const Row<double>* net_impulses) {

@@ -47,6 +47,9 @@ inline const ContactProperties& properties_of(const ShapePair& pair, const Tile&
   return context.scene->contact(first, tile.bodies[pair.second].group);
 }
 
+/// Whether both are [[body]] entries, in a scene with mechanisms.
+bool joins_machine_parts(const ShapePair& pair, const Tile& tile, const StepContext& context);
+
 /// The movers of one tile's shape pairs. Keeps its memory from tile to tile.
 class Movers {
  public:
@@ -75,6 +78,10 @@ class Movers {
 
   [[nodiscard]] const ContactProperties& properties_of(const ShapePair& pair) const {
     return scree::properties_of(pair, *tile_, *context_);
+  }
+
+  [[nodiscard]] bool joins_machine_parts(const ShapePair& pair) const {
+    return scree::joins_machine_parts(pair, *tile_, *context_);
   }
 
   /// How far the heavier of the two would sink on one point of a compliant contact; 0 if that is rigid.

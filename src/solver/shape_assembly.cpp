@@ -41,8 +41,9 @@ void place_patch(const Tile& tile, const StepContext& context, const Sides& side
       set_lane(lanes.drift, lane, components(directions, -velocity));
     }
     lanes.bias[lane] = static_cast<Real>(
-        allowed_approach(point.gap, patch.diameter, context.push_out.part, context.push_out.most,
-                         wall == nullptr && !context.relaxing && is_loaded(point.last_impulse)) /
+        (point.bend +
+         allowed_approach(point.gap, patch.diameter, context.push_out.part, context.push_out.most,
+                          wall == nullptr && !context.relaxing && is_loaded(point.last_impulse))) /
         context.step);
     const PairImpulse& last = point.last_impulse;
     set_lane(shapes.impulses[1][index++], lane,

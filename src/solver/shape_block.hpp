@@ -39,6 +39,7 @@ struct PatchPoint {
   Vec3 first_arm;  ///< From each side's centre to its own surface.
   Vec3 second_arm;
   double gap = 0;
+  double bend = 0;  ///< What the curving of the two paths adds to the gap by the end of the step.
   std::uint32_t feature = 0;
   PairImpulse last_impulse{};
 };

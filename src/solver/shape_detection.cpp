@@ -9,6 +9,11 @@ namespace {
 /// A point's straight path stands for its arc only so far, in radians. Longer turns are left to the check.
 constexpr double straight_turn = 0.25;
 
+/// The parts of a machine drive each other steadily, so the error of that would add up. From this turn on, it
+/// is measured.
+constexpr double least_bent_turn = 0.002;
+constexpr double cosine_of_same_contact = 0.9;
+
 /// In contact diameters: the overlap, beyond that foretold, for which a pair gets more points.
 constexpr double unforeseen_overlap = 0.005;
 
@@ -130,7 +135,7 @@ void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double f
       }
       const Vec3 half_gap = 0.5 * contact.gap * contact.normal;
       PatchPoint point{contact.point - half_gap - first_centre, contact.point + half_gap - second_centre,
-                       contact.gap + contact.leeway, contact.feature | FeatureImpulse::mark};
+                       contact.gap + contact.leeway, 0, contact.feature | FeatureImpulse::mark};
       if (fraction > 0) {
         // The gap that it would have had at the start, had it come in a straight line.
         point.gap -= fraction * opening_path(sides, patch.normal, point);
@@ -184,7 +189,28 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     last = std::find_if(begin, last_end, [&](const auto& old) { return old.pair.key() != pair.key(); });
     const std::span patches = std::span(contacts.patches).subspan(first_patch);
     recall_impulses({begin, last}, patches, std::span(contacts.points).subspan(first_point));
+    if (movers.joins_machine_parts(pair) &&
+        std::max(norm(sides.first.turn), norm(sides.second.turn)) > least_bent_turn) {
+      bend(sides, margin, patches, contacts);
+    }
     open_idle_seams(patches, contacts.points);
+  }
+}
+
+void ShapeDetector::bend(const Sides& sides, double margin, std::span<const ContactPatch> patches,
+                         ShapeContacts& contacts) {
+  search(sides, 1, 2 * margin, {});
+  for (const ContactPatch& patch : patches) {
+    for (PatchPoint& point : std::span(contacts.points).subspan(patch.first_point, patch.points)) {
+      const auto later = std::ranges::find(found_, point.feature, [](const ContactPoint& contact) {
+        return contact.feature | FeatureImpulse::mark;
+      });
+      if (later != found_.end() && dot(later->normal, patch.normal) > cosine_of_same_contact) {
+        const double bend = later->gap + later->leeway - point.gap - opening_path(sides, patch.normal, point);
+        // Only a contact that has shaped the motion can count on it to go on.
+        point.bend = is_loaded(point.last_impulse) ? bend : std::max(bend, 0.0);
+      }
+    }
   }
 }
 
@@ -227,7 +253,7 @@ Overlap ShapeDetector::check(const Tile& tile, Movers& movers, ShapeContacts& co
     const Sides sides = movers.sides_of(tile.shape_pairs[patch.pair]);
     for (const PatchPoint& point : contacts.points_of(patch)) {
       foretold_[patch.pair] =
-          std::max(foretold_[patch.pair], -point.gap - opening_path(sides, patch.normal, point));
+          std::max(foretold_[patch.pair], -point.gap - point.bend - opening_path(sides, patch.normal, point));
     }
   }
   Overlap overlap;
