@@ -82,6 +82,21 @@ const Mover& Movers::load_body(std::uint32_t place) {
   return mover;
 }
 
+Mover Movers::after_step(const ShapePair& pair, const Sides& sides, bool second) const {
+  const Mover& mover = second ? sides.second : sides.first;
+  Mover after{.placed = mover.placed_at(1), .centre = mover.centre + mover.path, .radius = mover.radius};
+  if (!second && pair.wall_id != 0) {
+    return after;
+  }
+  if (const Body& body = tile_->bodies[second ? pair.second : pair.first]; body.shaped) {
+    const Solid& solid = solid_of(body, scene());
+    const Rotation end = turn_freely({body.orientation, mover.turn / context_->step}, solid.properties.axes,
+                                     solid.properties.moments, context_->step);
+    after.placed = place_solid(solid, body.radius, {after.centre, end.orientation});
+  }
+  return after;
+}
+
 // The stored positions are the same in every tile, so just one image passes, however they round.
 bool Movers::is_other_image(const ShapePair& pair) const {
   const Vec3& period = context_->lattice.period;

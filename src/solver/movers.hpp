@@ -59,6 +59,9 @@ class Movers {
   /// Lasts until the next call.
   [[nodiscard]] Sides sides_of(const ShapePair& pair);
 
+  /// A side of a pair as it stands after the step. Unlike Mover::placed_at(), this lets a body precess.
+  [[nodiscard]] Mover after_step(const ShapePair& pair, const Sides& sides, bool second) const;
+
   [[nodiscard]] const Mover& body(std::uint32_t place) {
     return loaded_[place] != 0 ? bodies_[place] : load_body(place);
   }

@@ -189,17 +189,18 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     last = std::find_if(begin, last_end, [&](const auto& old) { return old.pair.key() != pair.key(); });
     const std::span patches = std::span(contacts.patches).subspan(first_patch);
     recall_impulses({begin, last}, patches, std::span(contacts.points).subspan(first_point));
-    if (movers.joins_machine_parts(pair) &&
+    if (begin != last && movers.joins_machine_parts(pair) &&
         std::max(norm(sides.first.turn), norm(sides.second.turn)) > least_bent_turn) {
-      bend(sides, margin, patches, contacts);
+      bend(movers, pair, sides, margin, patches, contacts);
     }
     open_idle_seams(patches, contacts.points);
   }
 }
 
-void ShapeDetector::bend(const Sides& sides, double margin, std::span<const ContactPatch> patches,
-                         ShapeContacts& contacts) {
-  search(sides, 1, 2 * margin, {});
+void ShapeDetector::bend(const Movers& movers, const ShapePair& pair, const Sides& sides, double margin,
+                         std::span<const ContactPatch> patches, ShapeContacts& contacts) {
+  search({movers.after_step(pair, sides, false), movers.after_step(pair, sides, true), sides.reversed}, 0,
+         2 * margin, {});
   for (const ContactPatch& patch : patches) {
     for (PatchPoint& point : std::span(contacts.points).subspan(patch.first_point, patch.points)) {
       const auto later = std::ranges::find(found_, point.feature, [](const ContactPoint& contact) {
@@ -207,8 +208,9 @@ void ShapeDetector::bend(const Sides& sides, double margin, std::span<const Cont
       });
       if (later != found_.end() && dot(later->normal, patch.normal) > cosine_of_same_contact) {
         const double bend = later->gap + later->leeway - point.gap - opening_path(sides, patch.normal, point);
-        // Only a contact that has shaped the motion can count on it to go on.
-        point.bend = is_loaded(point.last_impulse) ? bend : std::max(bend, 0.0);
+        // Only a contact that has shaped the motion can count on it to go on, and none may sink in for ever.
+        point.bend = std::clamp(bend, is_loaded(point.last_impulse) ? -HUGE_VAL : 0,
+                                point.gap > -unforeseen_overlap * patch.diameter ? HUGE_VAL : 0);
       }
     }
   }

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <csignal>
 
 #include "command/command_test.hpp"
@@ -39,7 +41,7 @@ TEST_F(Resume, WithHarderContactsMovesASoftBedApartAndThrowsNothing) {
   ASSERT_GT(std::stod(soft.at("max_penetration").back()), 0.01 * 0.03);
   for (const std::string harder : {"", " --set materials.soil.stiffness=1e7"}) {
     shell("rm -rf 1 3 && cp -r soft 1 && cp -r soft 3");
-    const std::string stage = scene + "0.202 --resume --set time.step=1e-4" + harder;
+    const std::string stage = fmt::format("{}0.202 --resume --set time.step=1e-4{}", scene, harder);
     run(stage + " --out 1");
     run(stage + " --out 3", 3);
     expect_same_results("1", "3");

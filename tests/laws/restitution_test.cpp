@@ -115,11 +115,13 @@ TEST(Restitution, GivesARodNoEnergyWhenFrictionTurnsItsSlipRound) {
   const std::string tilt = "orientation = { axis = [0, 1, 0], degrees = 45 };";
   const double reach = 0.1 * std::sqrt(0.5);
   for (const double restitution : {0.9, 1.0}) {
+    const std::string start = head_with(fmt::format("restitution = {}", restitution), 1e-4, 0.8, {}) + ground;
     for (const double phase : {0.01, 0.1, 0.5, 0.8, 0.9, 0.99}) {
       const double height = 0.01 + 1e-4 * (2 + phase);
       const std::string falling = "velocity = [0.5, 0, -1]";
-      const std::string rod = body("shape = 'capsule'; radius = 0.01; length = 0.2; mass = 1;" + tilt +
-                                   "position = " + toml({0, 0, height + reach}) + ";" + falling);
+      const std::string rod = body(fmt::format(
+          "shape = 'capsule'; radius = 0.01; length = 0.2; mass = 1; {} position = [0, 0, {}]; {}", tilt,
+          height + reach, falling));
       const std::string dumbbell =
           ball(0.01, {-reach, 0, height}, "name = 'foot'; mass = 0.1;" + falling) +
           ball(0.01, {0, 0, height + reach}, "name = 'waist'; mass = 0.8;" + falling) +
@@ -127,7 +129,7 @@ TEST(Restitution, GivesARodNoEnergyWhenFrictionTurnsItsSlipRound) {
           entry("joint", "type = 'fixed'; bodies = ['foot', 'waist']") +
           entry("joint", "type = 'fixed'; bodies = ['waist', 'head']");
       for (const std::string& thing : {rod, dumbbell}) {
-        Trial trial(head_with(fmt::format("restitution = {}", restitution), 1e-4, 0.8, {}) + ground + thing);
+        Trial trial(start + thing);
         trial.run(0.001);
         EXPECT_LT(trial.report().kinetic_energy, 1.002 * 0.625) << thing << restitution;
         EXPECT_GT(trial.report().kinetic_energy, 0.7 * 0.625) << thing << restitution;

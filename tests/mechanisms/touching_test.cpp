@@ -68,5 +68,20 @@ TEST(Touching, LightArmsCarryASkiddingLoadOfAHundredThousandTimesTheirMass) {
   EXPECT_NEAR(impulse / (0.4 * 5e4 * g), 1, 0.005);
 }
 
+TEST(Touching, ARodThatPrecessesOnTheFloorStaysOnIt) {
+  for (const std::string shape : {"cylinder", "capsule"}) {
+    Trial trial(
+        head(0.004, 0) + ground + ball("other", 1, {0, 0, 5}) +
+        hinge("world", "other", {0, 0, 5}, {0, 0, 1}) +
+        body(fmt::format("shape = '{}'; radius = 0.01; length = 0.25; mass = 1; position = [0, 0, 0.01];"
+                         "orientation = {{ axis = [1, 0, 0], degrees = 90 }}; angular_velocity = [0, 30, 20]",
+                         shape)));
+    const double energy = energy_of(trial);
+    trial.run(2);
+    EXPECT_LT(trial.worst_overlap(), 2e-4) << shape;
+    EXPECT_LT(energy_of(trial), 1.001 * energy) << shape;
+  }
+}
+
 }  // namespace
 }  // namespace scree::shape_scenes

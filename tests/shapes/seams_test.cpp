@@ -166,9 +166,9 @@ TEST(Seams, LeavePlanksThatLeanEdgeToEdgeAtRest) {
 TEST(Seams, AreNoExcuseToPassThroughALowStep) {
   for (const std::string& floor : floors(0.002)) {
     for (const std::string softness : {"", "stiffness = 4e5\ndamping = 4e3\n"}) {
-      Trial trial(
-          head(0.002, 0.1, {1.2, 0, -10}) + softness + floor + body(cube + "; position = [-0.11, 0, 0.1]"),
-          slab_mesh);
+      Trial trial(head(0.002, 0.1, {1.2, 0, -10}).append(softness) + floor +
+                      body(cube + "; position = [-0.11, 0, 0.1]"),
+                  slab_mesh);
       trial.run(1);
       EXPECT_NEAR(trial.last().position.x, -0.1, 1e-4) << floor << softness;
     }
