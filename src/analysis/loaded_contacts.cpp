@@ -39,7 +39,7 @@ void add_sphere_pairs(const WorldState& state, const Tile& tile, std::vector<Loa
     }
     const Vec3 first_arm = (first.radius / (first.radius + second.radius)) * branch;
     contacts.push_back({nullptr, &first, &second, length > 0 ? (1 / length) * branch : Vec3{0, 0, 1},
-                        first_arm, first_arm - branch, per_step * Vec3{impulse[0], impulse[1], impulse[2]}});
+                        first_arm, first_arm - branch, per_step * vector_of(impulse)});
   }
 }
 

@@ -85,10 +85,9 @@ std::vector<ContactImpulse> gather_impulses(const WorldState& state) {
   std::vector<ContactImpulse> all;
   const auto add = [&](const StoredImpulse& stored) {
     if (is_loaded(stored.impulse)) {
-      all.push_back({stored.first,
-                     stored.second,
+      all.push_back({stored.first, stored.second,
                      stored.feature == 0 ? exact::sole_feature : stored.feature & ~FeatureImpulse::mark,
-                     {stored.impulse[0], stored.impulse[1], stored.impulse[2]}});
+                     vector_of(stored.impulse)});
     }
   };
   for (const Tile& tile : state.tiling.tiles) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <tuple>
 
+#include "core/runs.hpp"
 #include "geometry/gjk.hpp"
 #include "geometry/outline.hpp"
 #include "geometry/passage.hpp"
@@ -146,14 +147,11 @@ void add_plane_contacts(const PiecePairs& nearby, double margin, std::vector<Con
 void add_triangle_contacts(const PiecePairs& nearby, double margin, const Approach& approach,
                            std::vector<ContactPoint>& out) {
   const bool guest_is_mesh = nearby.guests.front().kind == Kind::triangle;
-  for (std::span<const PiecePairs::Pair> rest = nearby.pairs; !rest.empty();) {
-    std::size_t count = 1;
-    while (count < rest.size() && (guest_is_mesh || rest[count].guest == rest[0].guest)) {
-      ++count;
-    }
-    add_surface_contacts(nearby, rest.first(count), margin, nearby.exact_funnel ? Approach{} : approach, out);
-    rest = rest.subspan(count);
-  }
+  for_each_run(
+      std::span(nearby.pairs), [&](const PiecePairs::Pair& pair) { return guest_is_mesh ? 0 : pair.guest; },
+      [&](std::span<const PiecePairs::Pair> pairs) {
+        add_surface_contacts(nearby, pairs, margin, nearby.exact_funnel ? Approach{} : approach, out);
+      });
 }
 
 /// Features are hashes. Where two agree, the nearer contact keeps its own.

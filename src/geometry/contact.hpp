@@ -15,8 +15,8 @@ struct ContactPoint {
   std::uint32_t feature = 0;  ///< Unique within the pair, and steady while the pair keeps its order.
   float leeway = 0;           ///< How far it may close beyond its gap, as it only catches on a flush seam.
   bool is_flush = false;  ///< Whether it is with the side of a block whose top is level with the other body.
-  bool is_hidden =
-      false;  ///< Whether it is with the rim or side of a part that lies behind another's contact.
+  /// Whether it is with the rim or side of a part that lies behind another's contact.
+  bool is_hidden = false;
 
   friend bool operator==(const ContactPoint&, const ContactPoint&) = default;
 };
@@ -41,9 +41,8 @@ struct Approach {
 void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin,
                    std::vector<ContactPoint>& out);
 
-/// The same, knowing their approach. Where the
-/// nearest points' normal would stop a shape that in truth passes by, the normal at closest approach is used.
-/// A good guess, for two hulls, saves most of the search.
+/// The same, knowing their approach. Where the nearest points' normal would stop a shape that in truth passes
+/// by, the normal at closest approach is used. A good guess, for two hulls, saves most of the search.
 void find_contacts(const PlacedShape& first, const PlacedShape& second, double margin,
                    const Approach& approach, std::vector<ContactPoint>& out,
                    const NearestCorners& guess = {});

@@ -41,7 +41,7 @@ bool belongs_to(const FeatureImpulse& record, std::uint32_t feature) {
 }
 
 void read_memory(const FeatureImpulse& record, double share, ContactMemory& memory) {
-  const Vec3 value{record.impulse[0], record.impulse[1], record.impulse[2]};
+  const Vec3 value = vector_of(record.impulse);
   const std::uint32_t kind = record.feature & kind_bits;
   if (kind == impact_record) {
     // Records change sign when their two bodies change places.

@@ -21,9 +21,9 @@ struct LawLanes {
   Lanes<Real> friction;
   Lanes<Real> rolling;
   Lanes<Real> spinning;
-  Lanes<Real>
-      rebound;  ///< The speed at which the two are to part; below 0, all that a spring can still yield,
-  Lanes<Real> rebound_limit;  ///< and the greatest load that may be spent on it.
+  /// The speed at which the two are to part; below 0, that which uses up all that a spring can still yield.
+  Lanes<Real> rebound;
+  Lanes<Real> rebound_limit;  ///< The greatest load that may be spent on that.
   Lanes<Real> cohesion;       ///< The load is the normal impulse plus this.
   Lanes<Real> softness;       ///< The speed at which a unit of load makes the contact yield.
   Lanes<Real> shear_softness;

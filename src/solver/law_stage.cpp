@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/runs.hpp"
 #include "geometry/frame.hpp"
 #include "solver/cohesion_shares.hpp"
 #include "solver/pushes.hpp"
@@ -14,7 +15,7 @@ constexpr std::array<Vec3, 3> world_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
 double inverse_mass(const Body& body) { return body.fixed ? 0 : 1 / body.mass; }
 Vec3 spin_of(const Body& body) { return body.fixed ? Vec3{} : body.angular_velocity; }
-double size_of(const PairImpulse& impulse) { return norm({impulse[0], impulse[1], impulse[2]}); }
+double size_of(const PairImpulse& impulse) { return norm(vector_of(impulse)); }
 bool can_stick(const ContactProperties& properties) {
   return properties.static_friction > properties.friction;
 }
@@ -57,10 +58,10 @@ class TermWriter {
     ShapeBlock<Real>& shapes = *block_.shapes;
     laws_.points.grow(shapes.points.size(), laws_.used.turning);
     laws_.patch_turnings.resize(laws_.used.turning ? shapes.batches.size() : 0, {});
-    for_each_pair(std::span(shapes.contacts.patches).first(shapes.packed).subspan(laws_.patches),
-                  [&](std::span<const ContactPatch> patches) {
-                    add_shape_pair(patches, movers.sides_of(tile_.shape_pairs[patches[0].pair]));
-                  });
+    for_each_run(std::span(shapes.contacts.patches).first(shapes.packed).subspan(laws_.patches),
+                 &ContactPatch::pair, [&](std::span<const ContactPatch> patches) {
+                   add_shape_pair(patches, movers.sides_of(tile_.shape_pairs[patches[0].pair]));
+                 });
     laws_.patches = shapes.packed;
   }
 
@@ -333,10 +334,9 @@ ContactMemory memory_left(const ContactLaws& physics, const LawPart<Real>& part,
   const std::size_t lane = contact.slot % batch_size;
   const double pressing = dot(impulse, normal);
   const ContactEnd end{
-      mass_unit * (pressing + lanes.cohesion[lane]),
-      mass_unit * (impulse - pressing * normal),
+      mass_unit * (pressing + lanes.cohesion[lane]), mass_unit * (impulse - pressing * normal),
       part.couples[side].empty() ? Vec3{} : mass_unit * impulse_at(part.couples[side], contact.slot),
-      {contact.slip[0], contact.slip[1], contact.slip[2]}};
+      vector_of(contact.slip)};
   // A contact that cohesion pulls at across a gap has a load of zero, but for rounding.
   constexpr double rounding = 1e-5;
   if (!(end.load > rounding * mass_unit * lanes.cohesion[lane])) {

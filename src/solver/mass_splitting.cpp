@@ -2,20 +2,15 @@
 
 #include <span>
 
+#include "core/runs.hpp"
+
 namespace scree {
 namespace {
 
 /// Calls `visit` with each body that has clones, and those clones.
 template <class Visit>
 void for_each_family(std::span<const Clone> clones, Visit visit) {
-  while (!clones.empty()) {
-    std::size_t count = 1;
-    while (count < clones.size() && clones[count].body == clones[0].body) {
-      ++count;
-    }
-    visit(clones[0].body, clones.first(count));
-    clones = clones.subspan(count);
-  }
+  for_each_run(clones, &Clone::body, [&](std::span<const Clone> family) { visit(family[0].body, family); });
 }
 
 }  // namespace

@@ -17,10 +17,9 @@ bool tame(LawContact& contact, LawLanes<Real>& lanes, Real& bias, const Vec3& im
           double mass_unit) {
   const std::size_t lane = contact.slot % batch_size;
   const double pressing = dot(impulse, normal);
-  const auto [x, y, z] = contact.slip;
   // The slip at the end opposes friction, so leaving it out errs on the safe side.
   const Rebound rebound{lanes.rebound[lane], contact.credit, contact.approach,
-                        dot(impulse, {x, y, z}) / pressing};
+                        dot(impulse, vector_of(contact.slip)) / pressing};
   if (!(pressing > 0 && rebound.drag > contact.drag + negligible_drag * rebound.speed)) {
     return false;
   }

@@ -45,9 +45,8 @@ void place_patch(const Tile& tile, const StepContext& context, const Sides& side
          allowed_approach(point.gap, patch.diameter, context.push_out.part, context.push_out.most,
                           wall == nullptr && !context.relaxing && is_loaded(point.last_impulse))) /
         context.step);
-    const PairImpulse& last = point.last_impulse;
     set_lane(shapes.impulses[1][index++], lane,
-             impulse_scale * components(directions, {last[0], last[1], last[2]}));
+             impulse_scale * components(directions, vector_of(point.last_impulse)));
   }
 }
 

@@ -57,19 +57,6 @@ struct ContactPatch {
   bool is_hidden = false;
 };
 
-/// Visits each run of patches that are of one pair.
-template <class Visit>
-void for_each_pair(std::span<const ContactPatch> patches, Visit visit) {
-  while (!patches.empty()) {
-    std::size_t count = 1;
-    while (count < patches.size() && patches[count].pair == patches[0].pair) {
-      ++count;
-    }
-    visit(patches.first(count));
-    patches = patches.subspan(count);
-  }
-}
-
 /// What is known of a pair's path through the step.
 struct PairWatch {
   double clearance = 0;  ///< The gap at the start is at least this.

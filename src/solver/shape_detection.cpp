@@ -38,8 +38,6 @@ NearestCorners in_order(const Sides& sides, const NearestCorners& guess) {
   return sides.reversed ? NearestCorners{guess.count, guess.second, guess.first} : guess;
 }
 
-Vec3 vector_of(const PairImpulse& impulse) { return {impulse[0], impulse[1], impulse[2]}; }
-
 /// Gives a pair's points their last impulses. Those of features that have gone, as when a body rolls, are
 /// shared among the new ones that touch.
 void recall_impulses(std::span<const FeatureImpulse> last, std::span<const ContactPatch> patches,

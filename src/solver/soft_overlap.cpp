@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/runs.hpp"
 #include "solver/cohesion_shares.hpp"
 #include "solver/movers.hpp"
 
@@ -18,8 +19,8 @@ struct Touch {
 };
 
 double kept_depth(const Touch& touch, const ContactProperties& properties, double last_step) {
-  const auto [x, y, z] = touch.last_impulse;
-  const double load = dot({x, y, z}, touch.normal) / last_step + touch.share * properties.cohesion;
+  const double load =
+      dot(vector_of(touch.last_impulse), touch.normal) / last_step + touch.share * properties.cohesion;
   return std::clamp(load / properties.stiffness, 0.0, -touch.gap);
 }
 
@@ -66,19 +67,19 @@ Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Re
   }
   ShapeBlock<Real>& shapes = *block.shapes;
   CohesionShares cohesion;
-  for_each_pair(std::span(shapes.contacts.patches).first(shapes.packed),
-                [&](std::span<const ContactPatch> patches) {
-                  const double* share = cohesion.of_pair(patches, shapes.contacts).data();
-                  for (const ContactPatch& patch : patches) {
-                    for (std::uint32_t i = 0; i < patch.points; ++i) {
-                      const PatchPoint& point = shapes.contacts.points_of(patch)[i];
-                      const std::size_t slot = shapes.slot_of(patch, i);
-                      keep({tile.shape_pairs[patch.pair], patch.normal, point.gap, patch.diameter,
-                            point.last_impulse, *share++},
-                           shapes.points[slot / batch_size].bias[slot % batch_size]);
-                    }
-                  }
-                });
+  for_each_run(std::span(shapes.contacts.patches).first(shapes.packed), &ContactPatch::pair,
+               [&](std::span<const ContactPatch> patches) {
+                 const double* share = cohesion.of_pair(patches, shapes.contacts).data();
+                 for (const ContactPatch& patch : patches) {
+                   for (std::uint32_t i = 0; i < patch.points; ++i) {
+                     const PatchPoint& point = shapes.contacts.points_of(patch)[i];
+                     const std::size_t slot = shapes.slot_of(patch, i);
+                     keep({tile.shape_pairs[patch.pair], patch.normal, point.gap, patch.diameter,
+                           point.last_impulse, *share++},
+                          shapes.points[slot / batch_size].bias[slot % batch_size]);
+                   }
+                 }
+               });
   return left;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/buffer.hpp"
+#include "core/vec3.hpp"
 
 namespace scree {
 
@@ -14,6 +15,8 @@ inline bool is_loaded(const PairImpulse& impulse) {
   const auto bits = [&](int axis) { return std::bit_cast<std::uint32_t>(impulse[axis]); };
   return ((bits(0) | bits(1) | bits(2)) << 1U) != 0;  // The shift drops the sign of a zero.
 }
+
+inline Vec3 vector_of(const PairImpulse& impulse) { return {impulse[0], impulse[1], impulse[2]}; }
 
 /// Pairs of bodies whose bounds overlap, sorted by `first` and then by `second`, which is the greater.
 struct PairList {
