@@ -6,6 +6,22 @@
 namespace scree {
 namespace {
 
+// The test of curve_cuts holds cut_row() against a search.
+TEST_F(ManyRanks, RebalancingFindsTheLightestHeaviestRun) {
+  for (std::uint64_t seed = 0; seed < 15; ++seed) {
+    Random random{seed, 1};
+    std::vector<Work> row(seed);
+    std::vector<TileWork> own;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i].common = 10 + random.bits() % 100;
+      if (static_cast<int>(i * i * ranks.size() / (seed * seed)) == ranks.rank()) {
+        own.push_back({3 * i, row[i]});
+      }
+    }
+    EXPECT_EQ(recut(own, {}, ranks).duration, duration_of(row, cut_row(row, ranks.size()), ranks.size()));
+  }
+}
+
 TEST_F(ManyRanks, ARecutFromAnyOwnersTakesAsLongAsItSays) {
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
     Random random{seed, 1};
