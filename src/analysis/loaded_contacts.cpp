@@ -8,10 +8,6 @@
 namespace scree {
 namespace {
 
-std::array<float, 3> single(const Vec3& v) {
-  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
-}
-
 bool are_bonded(const Body& first, const Body& second, double distance, const Scene& scene) {
   const double radii = first.radius + second.radius;
   return scene.contact(first.group, second.group).cohesion > 0 &&
@@ -139,7 +135,7 @@ void ContactLister::add_links(const WorldState& state, std::size_t tile, std::ve
                      point,
                      contact.normal,
                      contact.force,
-                     {single(on_wall ? point : point - contact.first_arm), single(centre)},
+                     {floats_of(on_wall ? point : point - contact.first_arm), floats_of(centre)},
                      on_wall});
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace scree {
@@ -45,6 +46,10 @@ inline Vec3 max(const Vec3& a, const Vec3& b) {
 inline Vec3 direction(const Vec3& a, const Vec3& fallback = {0, 0, 1}) {
   const double length = norm(a);
   return length > 0 ? a / length : fallback;
+}
+
+inline std::array<float, 3> floats_of(const Vec3& v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
 }  // namespace scree

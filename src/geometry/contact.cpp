@@ -10,6 +10,7 @@
 #include "geometry/passage.hpp"
 #include "geometry/patch.hpp"
 #include "geometry/piece_pairs.hpp"
+#include "geometry/round_wall.hpp"
 #include "geometry/seam.hpp"
 #include "geometry/surface_contact.hpp"
 
@@ -182,6 +183,11 @@ bool is_one_piece(const Shape& shape) {
          !std::holds_alternative<Compound>(shape) && !std::holds_alternative<Mesh>(shape);
 }
 
+bool is_solid_in_funnel(const Shape& wall, const Shape& other) {
+  return std::holds_alternative<Funnel>(wall) &&
+         (is_one_piece(other) || std::holds_alternative<Compound>(other));
+}
+
 Piece guest_piece(const Frame& host, const PlacedShape& first, const PlacedShape& second) {
   return convex_piece(
       *second.shape,
@@ -206,6 +212,14 @@ void find_contacts(const PlacedShape& first, const PlacedShape& second, double m
                         {host.inward(approach.travel), host.inward(approach.sag)}, guess, out);
     to_world_axes(host, true, std::span(out).subspan(begin));
     return;
+  }
+  if (is_solid_in_funnel(*first.shape, *second.shape) || is_solid_in_funnel(*second.shape, *first.shape)) {
+    const PiecePairs& inside = nearby_pieces(first, second, margin, Purpose::round_wall);
+    if (add_round_wall_contacts(inside.funnel, inside.guests, margin, inside.guest_travel(approach.travel),
+                                out)) {
+      to_world_axes(inside.host_frame, inside.host_is_first, std::span(out).subspan(begin));
+      return;
+    }
   }
   const PiecePairs& nearby = nearby_pieces(first, second, margin, Purpose::contact);
   if (nearby.pairs.empty()) {

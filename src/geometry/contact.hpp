@@ -17,6 +17,7 @@ struct ContactPoint {
   bool is_flush = false;  ///< Whether it is with the side of a block whose top is level with the other body.
   /// Whether it is with the rim or side of a part that lies behind another's contact.
   bool is_hidden = false;
+  float orbit = 0;  ///< Inside a funnel, the radius of the circle on which it goes round while it touches.
 
   friend bool operator==(const ContactPoint&, const ContactPoint&) = default;
 };

@@ -1,7 +1,5 @@
 #include "geometry/outline.hpp"
 
-#include <numbers>
-
 #include "geometry/hull.hpp"
 
 namespace scree::geometry {
@@ -60,9 +58,6 @@ void add_hull_face(const Piece& piece, const Vec3& unit, Outline& outline) {
 
 /// A cap is twelve points of its rim. They stay fixed to it, but for one that moves to the true extreme.
 void add_cylinder_cap_or_side(const Piece& cylinder, const Vec3& unit, Outline& outline) {
-  constexpr int rim_points = 12;
-  constexpr double c = std::numbers::sqrt3 / 2;
-  constexpr std::array<double, rim_points> cosines{1, c, 0.5, 0, -0.5, -c, -1, -c, -0.5, 0, 0.5, c};
   const Vec3 local = cylinder.frame.inward(unit);
   const double tilt = norm({local.x, local.y, 0});
   const Vec3 leading = direction({local.x, local.y, 0}, {1, 0, 0});
@@ -75,14 +70,18 @@ void add_cylinder_cap_or_side(const Piece& cylinder, const Vec3& unit, Outline& 
     add(leading, 1, 2 * rim_points + 1);
     return;
   }
-  constexpr double half_spacing_cosine = 0.966;
   const bool tilted = tilt * cylinder.half.x > tolerance(cylinder, cylinder);
+  const bool rolls = rolls_on_rim(cylinder, 2 * tilt * cylinder.half.x);
   const double side = std::copysign(1.0, local.z);
   outline.normal = side * cylinder.frame.axes[2];
-  for (int index = 0; index < rim_points; ++index) {
-    const Vec3 radial{cosines[index], side * cosines[(index + 9) % rim_points], 0};
-    add(tilted && dot(radial, leading) > half_spacing_cosine ? leading : radial, side,
-        side > 0 ? index : rim_points + index);
+  const auto radial_of = [&](const Vec3& spoke) { return Vec3{spoke.x, side * spoke.y, 0}; };
+  const Vec3* nearest = std::ranges::max_element(
+      rim_spokes, {}, [&](const Vec3& spoke) { return dot(radial_of(spoke), leading); });
+  for (std::uint32_t index = 0; index < rim_points; ++index) {
+    const bool leads = tilted && &rim_spokes[index] == nearest;
+    const std::uint32_t label =
+        leads && rolls ? 2 * rim_points + (side > 0 ? 1 : 0) : index + (side > 0 ? 0 : rim_points);
+    add(leads ? leading : radial_of(rim_spokes[index]), side, label);
   }
 }
 

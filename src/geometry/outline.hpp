@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numbers>
 
 #include "core/random.hpp"
 #include "geometry/piece.hpp"
@@ -22,6 +23,22 @@ struct Outline {
     labels[count++] = label;
   }
 };
+
+/// Unit vectors, evenly spaced round the z axis.
+inline constexpr std::uint32_t rim_points = 12;
+inline constexpr std::array<Vec3, rim_points> rim_spokes = [] {
+  constexpr double c = std::numbers::sqrt3 / 2;
+  constexpr std::array<double, rim_points> cosines{1, c, 0.5, 0, -0.5, -c, -1, -c, -0.5, 0, 0.5, c};
+  std::array<Vec3, rim_points> spokes;
+  for (std::uint32_t index = 0; index < rim_points; ++index) {
+    spokes[index] = {cosines[index], cosines[(index + 9) % rim_points], 0};
+  }
+  return spokes;
+}();
+
+/// Whether a cap whose rim rises by so much stands on one point. That then goes round the rim, and needs a
+/// label of its own.
+inline bool rolls_on_rim(const Piece& cylinder, double rise) { return rise > 0.1 * cylinder.thickness; }
 
 /// Hashes two numbers into a feature id.
 inline std::uint32_t combine_labels(std::uint32_t a, std::uint32_t b) {

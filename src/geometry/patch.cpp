@@ -1,7 +1,5 @@
 #include "geometry/patch.hpp"
 
-#include <span>
-
 #include "geometry/clipping.hpp"
 #include "geometry/hull.hpp"
 
@@ -20,8 +18,22 @@ double squared_distance_from(std::span<const ContactPoint> chosen, const Contact
                                          : nearest_on_triangle({offset(0), offset(1), offset(2)}, {}));
 }
 
-/// Moves the best points to the front and returns their number. After the deepest, each is the one that the
-/// least tilt would bring into contact: far outside those before it, and with little more gap.
+/// Moves distinct points to the front and returns their number.
+std::size_t drop_repeats(std::span<ContactPoint> points, double tolerance) {
+  std::size_t count = 0;
+  for (const ContactPoint& point : points) {
+    const auto repeats = [&](const ContactPoint& kept) {
+      return squared_norm(kept.point - point.point) <= square(tolerance);
+    };
+    if (std::ranges::none_of(points.first(count), repeats)) {
+      points[count++] = point;
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
 std::size_t choose_four(std::span<ContactPoint> points, double tolerance) {
   // A slight slope settles ties between level points the same way at every step.
   const auto depth_rank = [](const ContactPoint& contact) {
@@ -51,22 +63,6 @@ std::size_t choose_four(std::span<ContactPoint> points, double tolerance) {
   }
   return count;
 }
-
-/// Moves distinct points to the front and returns their number.
-std::size_t drop_repeats(std::span<ContactPoint> points, double tolerance) {
-  std::size_t count = 0;
-  for (const ContactPoint& point : points) {
-    const auto repeats = [&](const ContactPoint& kept) {
-      return squared_norm(kept.point - point.point) <= square(tolerance);
-    };
-    if (std::ranges::none_of(points.first(count), repeats)) {
-      points[count++] = point;
-    }
-  }
-  return count;
-}
-
-}  // namespace
 
 void Patch::add(const Vec3& on_first, double gap, std::uint32_t feature) {
   gap = std::max(gap, nearest_.gap);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "geometry/contact.hpp"
@@ -8,6 +9,11 @@
 #include "geometry/separation.hpp"
 
 namespace scree::geometry {
+
+/// Moves the best of some points with much the same normal to the front, and returns their number. After the
+/// deepest, each is the one that the least tilt would bring into contact: far outside those before it, and
+/// with little more gap.
+std::size_t choose_four(std::span<ContactPoint> points, double tolerance);
 
 /// Collects contact points that share one normal at the end of a list, then keeps the best four.
 class Patch {

@@ -62,10 +62,6 @@ Region bounds_of(const Piece& piece) {
   return bounds;
 }
 
-Funnel scaled_funnel(const Funnel& funnel, double scale) {
-  return {scale * funnel.bottom_radius, scale * funnel.top_radius, scale * funnel.length};
-}
-
 /// Fills a PiecePairs. The guest's pose is relative to the host's.
 class Gatherer {
  public:
@@ -78,13 +74,17 @@ class Gatherer {
         out_(out) {}
 
   void gather() {
+    if (const auto* funnel = std::get_if<Funnel>(host_.shape)) {
+      out_.funnel = {host_.scale * funnel->bottom_radius, host_.scale * funnel->top_radius,
+                     host_.scale * funnel->length};
+    }
     if (const auto* mesh = std::get_if<Mesh>(guest_.shape)) {
       add_guest_triangles(*mesh->surface);
     } else {
       add_solid_pieces(
           guest_, [&](const Ball& ball) { return near_host(ball); }, out_.guests);
     }
-    if (out_.guests.empty()) {
+    if (out_.guests.empty() || purpose_ == Purpose::round_wall) {
       return;
     }
     if (const auto* mesh = std::get_if<Mesh>(host_.shape)) {
@@ -108,8 +108,8 @@ class Gatherer {
     if (const auto* plane = std::get_if<Plane>(host_.shape)) {
       return dot(plane->normal, ball.centre) <= reach;
     }
-    if (const auto* funnel = std::get_if<Funnel>(host_.shape)) {
-      return distance_to_funnel(scaled_funnel(*funnel, host_.scale), ball.centre) <= reach;
+    if (std::holds_alternative<Funnel>(*host_.shape)) {
+      return distance_to_funnel(out_.funnel, ball.centre) <= reach;
     }
     if (const auto* mesh = std::get_if<Mesh>(host_.shape)) {
       return boxes_meet(mesh->surface->bounds, unscaled(widened({ball.centre, ball.centre}, reach)));
@@ -170,15 +170,14 @@ class Gatherer {
                             .reach = infinity,
                             .thickness = infinity,
                             .normal = plane->normal});
-    } else if (const auto* funnel = std::get_if<Funnel>(host_.shape)) {
-      const Funnel wall = scaled_funnel(*funnel, host_.scale);
+    } else if (std::holds_alternative<Funnel>(*host_.shape)) {
       // A fast ball also needs the wall that curves round ahead of it.
       out_.exact_funnel = std::holds_alternative<Sphere>(*guest_.shape) &&
                           (purpose_ == Purpose::distance || margin_ <= guest_ball_.radius);
       if (out_.exact_funnel) {
-        add_wall_lines(wall, guest_ball_.centre, out_.hosts);
+        add_wall_lines(out_.funnel, guest_ball_.centre, out_.hosts);
       } else {
-        add_wall_facets(wall, guest_ball_.centre, guest_ball_.radius + margin_,
+        add_wall_facets(out_.funnel, guest_ball_.centre, guest_ball_.radius + margin_,
                         facet_error * guest_.scale * inner_radius(*guest_.shape), out_.hosts);
       }
     } else {

@@ -18,6 +18,7 @@ struct PiecePairs {
   Frame host_frame;
   bool host_is_first = true;
   bool exact_funnel = false;  ///< The hosts are two lines of a funnel, which stand for it only at this pose.
+  Funnel funnel;              ///< The host at its scale, if it is one.
   std::vector<Piece> hosts;
   std::vector<Piece> guests;
   std::vector<Pair> pairs;  ///< In order of guest.
@@ -29,8 +30,9 @@ struct PiecePairs {
 };
 
 enum class Purpose {
-  contact,  ///< A mesh gets its skin against another thin surface.
-  distance  ///< True surfaces, at this pose.
+  contact,    ///< A mesh gets its skin against another thin surface.
+  distance,   ///< True surfaces, at this pose.
+  round_wall  ///< Only the guests, as the host is a funnel that needs no pieces.
 };
 
 /// The result is this thread's workspace, which spares allocation: it holds until the next call.

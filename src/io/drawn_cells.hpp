@@ -12,10 +12,6 @@ namespace scree {
 
 using VertexRow = std::array<float, 3>;
 
-inline VertexRow vertex_row(const Vec3& point) {
-  return {static_cast<float>(point.x), static_cast<float>(point.y), static_cast<float>(point.z)};
-}
-
 /// Writes `cells` in a group, where each takes the next few of its `vertices`. Collective.
 template <std::size_t Corners>
 void write_separate_cells(SharedFile& file, const Communicator& ranks, const std::string& group,

@@ -45,7 +45,7 @@ void write_paraview_group(SharedFile& file, const World& world, const RowPlaces&
     RowCursor cells(places);
     world.for_each_body([&](const Body& body) {
       const auto [w, x, y, z] = body.orientation;
-      visit({cells.take(1).first, static_cast<float>(w), vertex_row({x, y, z})});
+      visit({cells.take(1).first, static_cast<float>(w), floats_of({x, y, z})});
     });
   });
 }

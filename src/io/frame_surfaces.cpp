@@ -46,7 +46,7 @@ SurfaceSize write_figures(SharedFile& file, const std::string& name, const Placi
   size.vertices = file.write<VertexRow>(vertices, of_vertices, [&](const auto& visit) {
     figures([&](const Figure& figure) {
       for (const Vec3& vertex : figure.surface->vertices) {
-        visit(vertex_row(to_world(figure.pose, figure.scale * vertex)));
+        visit(floats_of(to_world(figure.pose, figure.scale * vertex)));
       }
     });
   });

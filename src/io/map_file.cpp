@@ -35,7 +35,7 @@ std::span<const std::byte> bytes_of_one(const Value& value) {
 
 std::vector<VertexRow> vertices_in(const ProbeMap& map) {
   std::vector<VertexRow> vertices(map.corners.size());
-  std::ranges::transform(map.corners, vertices.begin(), vertex_row);
+  std::ranges::transform(map.corners, vertices.begin(), floats_of);
   return vertices;
 }
 

@@ -17,8 +17,7 @@ auto key_of(const FeatureImpulse& record) { return std::pair(record.pair.key(), 
 
 void write_memory(const ShapePair& pair, std::uint32_t feature, const ContactMemory& memory, Tile& tile) {
   const auto write = [&](Kind kind, const Vec3& value) {
-    const PairImpulse stored{static_cast<float>(value.x), static_cast<float>(value.y),
-                             static_cast<float>(value.z)};
+    const PairImpulse stored = floats_of(value);
     if (is_loaded(stored)) {
       tile.memories.push_back({pair, stem_of(feature) | kind, stored});
     }

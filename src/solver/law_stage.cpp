@@ -24,6 +24,12 @@ double effective_radius(const ShapePair& pair, const ContactPatch& patch) {
   return (pair.wall_id != 0 ? 0.5 : 0.25) * patch.diameter;
 }
 
+/// What static friction needs to know of all of a pair's points.
+struct PairHistory {
+  double impulse = 0;
+  double held_slip = 0;  ///< See ContactStart.
+};
+
 /// Writes the terms of a block's new contacts. Masses go from the scene's units to the block's here.
 template <class Real>
 class TermWriter {
@@ -96,12 +102,12 @@ class TermWriter {
       set_lane(lanes.bristle, lane, in_block(terms.bristle));
     }
     const double rebound = std::max(terms.rebound, terms.next_rebound);
-    if (rebound > laws_.rebound_of_machine && joins_machine_parts(contact.pair, tile_, context_)) {
+    if (rebound > laws_.rebound_of_machine && context_.mechanisms != nullptr &&
+        joins_named_bodies(contact.pair, tile_, context_)) {
       laws_.rebound_of_machine = rebound;
     }
     if (rebound > 0 && (!InWorldAxes || context_.mechanisms != nullptr)) {
-      const Vec3 slip = in_axes(geometry::without(start.velocity + start.kick, start.normal));
-      contact.slip = {static_cast<float>(slip.x), static_cast<float>(slip.y), static_cast<float>(slip.z)};
+      contact.slip = floats_of(in_axes(geometry::without(start.velocity + start.kick, start.normal)));
       contact.credit = static_cast<float>(memory.credit);
     }
     contact.approach = static_cast<float>(terms.approach);
@@ -161,7 +167,7 @@ class TermWriter {
                        .diameter = 4 * first_lever * first.radius,
                        .thickness = 2 * std::min(first.radius, second.radius),
                        .velocity = second.velocity - first.velocity,
-                       .was_loaded = is_loaded(tile_.pairs.impulses[index])};
+                       .last_impulse = vector_of(tile_.pairs.impulses[index])};
     if (first.fixed || second.fixed) {
       start.velocity = first.fixed ? second.velocity : -first.velocity;
       start.kick = first.fixed ? context_.gravity_kick : -context_.gravity_kick;
@@ -201,7 +207,7 @@ class TermWriter {
         .velocity = body.velocity + cross(normal, body.radius * body.angular_velocity) - contact.velocity,
         .kick = context_.gravity_kick + drive_of(listed.body),
         .last_kick = size_of(listed.impulse) / body.mass,
-        .was_loaded = fresh_ && is_loaded(listed.impulse),
+        .last_impulse = fresh_ ? vector_of(listed.impulse) : Vec3{},
         .mean_spin = 0.5 * (wall.angular_velocity + body.angular_velocity)};
     set_push_apart(start, body, -body.radius * normal, 1);
     // A late contact is another place on the wall than the one that is remembered.
@@ -240,21 +246,33 @@ class TermWriter {
     }
     const auto shares = fresh_ && laws_.used.cohesion ? cohesion_.of_pair(patches, block_.shapes->contacts)
                                                       : std::span<const double>();
-    double last_impulse = 0;
-    for (const PatchPoint& point : points) {
-      last_impulse += size_of(point.last_impulse);
+    const auto memory_of = [&](const PatchPoint& point) {
+      ContactMemory memory = is_heir(point) ? inheritance : ContactMemory{};
+      for (const FeatureImpulse& old : records) {
+        if (belongs_to(old, point.feature)) {
+          read_memory(old, 1, memory);
+        }
+      }
+      return memory;
+    };
+    PairHistory history;
+    for (const ContactPatch& patch :
+         can_stick(properties_of(pair, tile_, context_)) ? patches : patches.first(0)) {
+      for (const PatchPoint& point : block_.shapes->contacts.points_of(patch)) {
+        history.impulse += size_of(point.last_impulse);
+        if (was_held(memory_of(point))) {
+          history.held_slip =
+              std::max(history.held_slip,
+                       norm(geometry::without(start_of(patch, point, sides).velocity, patch.normal)));
+        }
+      }
     }
     for (const ContactPatch& patch : patches) {
       set_turning(patch, sides);
       for (std::uint32_t i = 0; i < patch.points; ++i) {
         const PatchPoint& point = block_.shapes->contacts.points_of(patch)[i];
-        ContactMemory memory = is_heir(point) ? inheritance : ContactMemory{};
-        for (const FeatureImpulse& old : records) {
-          if (belongs_to(old, point.feature)) {
-            read_memory(old, 1, memory);
-          }
-        }
-        add_point(patch, i, sides, memory, shares.empty() ? 0 : shares[&point - points.data()], last_impulse);
+        add_point(patch, i, sides, memory_of(point), shares.empty() ? 0 : shares[&point - points.data()],
+                  history);
       }
     }
   }
@@ -277,38 +295,45 @@ class TermWriter {
     }
   }
 
+  /// Without what it takes the point's lane or the pair's other points to tell.
+  [[nodiscard]] ContactStart start_of(const ContactPatch& patch, const PatchPoint& point,
+                                      const Sides& sides) const {
+    const ShapePair& pair = tile_.shape_pairs[patch.pair];
+    const Wall* wall = pair.wall_id != 0 ? &context_.walls[pair.first] : nullptr;
+    const Vec3 fall = sides.second.fall - sides.first.fall;
+    const Vec3 path = sides.second.path_of(point.second_arm) - sides.first.path_of(point.first_arm);
+    const Vec3 belt = wall != nullptr ? geometry::without(wall->surface_velocity, patch.normal) : Vec3{};
+    ContactStart start{.normal = patch.normal,
+                       .gap = point.gap,
+                       .bend = point.bend,
+                       .diameter = patch.diameter,
+                       .thickness = 2 * std::min(sides.first.inner_radius, sides.second.inner_radius),
+                       .velocity = (path - fall) / context_.step - belt,
+                       .kick = fall / context_.step + drive_of(pair.second) -
+                               (wall != nullptr ? Vec3{} : drive_of(pair.first)),
+                       .last_impulse = vector_of(point.last_impulse),
+                       .mean_spin = (0.5 / context_.step) * (sides.first.turn + sides.second.turn)};
+    set_push_apart(start, tile_.bodies[pair.second], point.second_arm, 1);
+    if (wall == nullptr) {
+      set_push_apart(start, tile_.bodies[pair.first], point.first_arm, -1);
+    }
+    return start;
+  }
+
   void add_point(const ContactPatch& patch, std::uint32_t index, const Sides& sides,
-                 const ContactMemory& memory, double share, double last_impulse_of_pair) {
+                 const ContactMemory& memory, double share, const PairHistory& history) {
     ShapeBlock<Real>& shapes = *block_.shapes;
     const ShapePair& pair = tile_.shape_pairs[patch.pair];
     const PatchPoint& point = shapes.contacts.points_of(patch)[index];
     const PatchBatch<Real>& batch = shapes.batches[patch.slot / batch_size];
     const std::size_t lane = patch.slot % batch_size;
     Lanes<Real>& biases = shapes.points[batch.first_point + index].bias;
-    const Body& body = tile_.bodies[pair.second];
-    const Wall* wall = pair.wall_id != 0 ? &context_.walls[pair.first] : nullptr;
-    const Vec3 fall = sides.second.fall - sides.first.fall;
-    const Vec3 path = sides.second.path_of(point.second_arm) - sides.first.path_of(point.first_arm);
-    const Vec3 belt = wall != nullptr ? geometry::without(wall->surface_velocity, patch.normal) : Vec3{};
-    const double mobility =
-        inverse_mass(body) + (wall != nullptr ? 0 : inverse_mass(tile_.bodies[pair.first]));
-    ContactStart start{.normal = patch.normal,
-                       .gap = point.gap,
-                       .bend = point.bend,
-                       .bias = biases[lane],
-                       .diameter = patch.diameter,
-                       .thickness = 2 * std::min(sides.first.inner_radius, sides.second.inner_radius),
-                       .velocity = (path - fall) / context_.step - belt,
-                       .kick = fall / context_.step + drive_of(pair.second) -
-                               (wall != nullptr ? Vec3{} : drive_of(pair.first)),
-                       .last_kick = last_impulse_of_pair * mobility,
-                       .was_loaded = is_loaded(point.last_impulse),
-                       .mean_spin = (0.5 / context_.step) * (sides.first.turn + sides.second.turn),
-                       .share = share};
-    set_push_apart(start, body, point.second_arm, 1);
-    if (wall == nullptr) {
-      set_push_apart(start, tile_.bodies[pair.first], point.first_arm, -1);
-    }
+    ContactStart start = start_of(patch, point, sides);
+    start.bias = biases[lane];
+    start.last_kick = history.impulse * (inverse_mass(tile_.bodies[pair.second]) +
+                                         (pair.wall_id != 0 ? 0 : inverse_mass(tile_.bodies[pair.first])));
+    start.held_slip = history.held_slip;
+    start.share = share;
     const auto slot = static_cast<std::uint32_t>(shapes.slot_of(patch, index));
     biases[lane] =
         place<false>(laws_.points, {&properties_of(pair, tile_, context_), pair, point.feature, slot}, start,

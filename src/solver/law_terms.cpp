@@ -22,6 +22,13 @@ constexpr double sticking_slip = 4e-4;
 constexpr double fading = 0.8;
 constexpr double lasting_part = 0.004;
 
+/// Where friction holds a point, its slip shows the solve's error. Another of the pair may have this much
+/// more.
+constexpr double shared_error = 3;
+
+/// Real sliding has friction straight against it. So a slip that lies further askew is the solve's error too.
+constexpr double cosine_of_sliding = 0.999;
+
 /// A slip that a step has cut to this part would pass through zero in the next, and must be able to stop
 /// there.
 constexpr double stopping_part = 0.6;
@@ -75,6 +82,8 @@ LawsInUse laws_in_use(const Scene& scene) {
   return used;
 }
 
+bool was_held(const ContactMemory& memory) { return memory.static_slip >= any_slip; }
+
 ContactLaws::ContactLaws(const StepContext& context) : step_(context.step) {
   const double gravity = norm(context.scene->gravity);
   threshold_ = context.scene->solver.restitution_threshold.value_or(
@@ -85,10 +94,15 @@ ContactLaws::ContactLaws(const StepContext& context) : step_(context.step) {
 void ContactLaws::add_static_friction(double coefficient, const ContactStart& start,
                                       const ContactMemory& memory, LawTerms& terms) const {
   const double per_speed = step_ / start.diameter;
-  const double slip = per_speed * norm(geometry::without(start.velocity, start.normal));
+  const Vec3 sliding = geometry::without(start.velocity, start.normal);
+  const Vec3 friction = geometry::without(start.last_impulse, start.normal);
+  const double slip = per_speed * norm(sliding);
   const double unresolved = std::min(per_speed * sticking_part * start.last_kick, sticking_slip);
+  const bool is_askew = -dot(friction, sliding) < cosine_of_sliding * norm(friction) * norm(sliding);
+  const double error =
+      is_askew ? unresolved : std::min(shared_error * per_speed * start.held_slip, unresolved);
   const double static_slip = memory.static_slip > 0 ? memory.static_slip : unresolved;
-  if (slip <= static_slip) {
+  if (slip <= std::max(static_slip, error)) {
     terms.friction = coefficient;
   }
   terms.next_static_slip =
@@ -115,7 +129,7 @@ void ContactLaws::add_rebound(double restitution, const ContactStart& start, con
   }
   // A step's velocity is that of its middle. Gravity acts over the rest of the gap, and against the rebound.
   // But a gap between two that pressed on each other only comes of their curved paths.
-  const double closing = start.was_loaded ? 0 : std::max(start.gap, 0.0) / step_;
+  const double closing = start.last_impulse != Vec3{} ? 0 : std::max(start.gap, 0.0) / step_;
   const double at_start = std::max(terms.approach - 0.5 * pull, 0.0);
   const double squared_speed = std::max(at_start * at_start + 2 * pull * closing, closing * closing);
   if (squared_speed > threshold_ * threshold_) {

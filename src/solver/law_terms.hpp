@@ -21,14 +21,18 @@ struct ContactStart {
   double bend = 0;  ///< See PatchPoint.
   double bias = 0;  ///< That of a plain contact.
   double diameter = 0;
-  double thickness = 0;     ///< The least of the thinner body.
-  Vec3 velocity;            ///< Of the surfaces. Between spheres, without their turning unless that matters.
-  Vec3 kick;                ///< What gravity adds to it in the step.
-  double last_kick = 0;     ///< The pair's last impulse times its inverse masses; only for static friction.
-  bool was_loaded = false;  ///< In the last step.
-  Vec3 mean_spin;           ///< The mean angular velocity of the two, with which a bristle turns.
-  double share = 1;         ///< Of the pair's cohesion.
+  double thickness = 0;  ///< The least of the thinner body.
+  Vec3 velocity;         ///< Of the surfaces. Between spheres, without their turning unless that matters.
+  Vec3 kick;             ///< What gravity adds to it in the step.
+  double last_kick = 0;  ///< The pair's last impulse times its inverse masses; only for static friction.
+  double held_slip = 0;  ///< The fastest slip at a point of the pair that friction has held.
+  Vec3 last_impulse;     ///< This point's own, on the second body.
+  Vec3 mean_spin;        ///< The mean angular velocity of the two, with which a bristle turns.
+  double share = 1;      ///< Of the pair's cohesion.
 };
+
+/// Whether friction was under its bound in the last step.
+bool was_held(const ContactMemory& memory);
 
 /// See LawLanes and LawContact.
 struct LawTerms {

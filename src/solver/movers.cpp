@@ -12,10 +12,23 @@ const Shape unit_sphere = Sphere{1};
 /// In contact diameters.
 constexpr double deepest_sag = 0.1;
 
+bool is_named(const Body& body, const Scene& scene) {
+  return std::ranges::binary_search(scene.bodies, body.group, {}, &BodySpec::group);
+}
+
 }  // namespace
 
+Rotation Mover::turning_at(double fraction) const {
+  if (inertia == nullptr) {
+    return {rotation_by(fraction * turn), turn};
+  }
+  const Rotation now =
+      turn_freely({placed.pose.orientation, turn}, inertia->axes, inertia->moments, fraction);
+  return {now.orientation * conjugate(placed.pose.orientation), now.angular_velocity};
+}
+
 PlacedShape Mover::placed_at(double fraction) const {
-  const Quaternion rotation = rotation_by(fraction * turn);
+  const Quaternion rotation = turning_at(fraction).orientation;
   return {placed.shape,
           {centre + fraction * path + rotate(rotation, placed.pose.position - centre),
            rotation * placed.pose.orientation},
@@ -39,12 +52,9 @@ RelativeMotion::RelativeMotion(const Sides& sides) {
   swing_radius = smaller.round ? 0 : smaller.radius;
 }
 
-bool joins_machine_parts(const ShapePair& pair, const Tile& tile, const StepContext& context) {
-  const auto is_named = [&](std::uint32_t place) {
-    return std::ranges::binary_search(context.scene->bodies, tile.bodies[place].group, {}, &BodySpec::group);
-  };
-  return context.mechanisms != nullptr && is_named(pair.second) &&
-         (pair.wall_id != 0 || is_named(pair.first));
+bool joins_named_bodies(const ShapePair& pair, const Tile& tile, const StepContext& context) {
+  return is_named(tile.bodies[pair.second], *context.scene) &&
+         (pair.wall_id != 0 || is_named(tile.bodies[pair.first], *context.scene));
 }
 
 void Movers::load(const Tile& tile, const StepContext& context, const Row<double>* net_impulses) {
@@ -72,7 +82,9 @@ const Mover& Movers::load_body(std::uint32_t place) {
     const Solid& solid = solid_of(body, *context_->scene);
     mover.placed = place_solid(solid, body.radius, {mover.centre, body.orientation});
     mover.inner_radius = mover.placed.scale * solid.inner_radius;
+    mover.inertia = is_named(body, scene()) ? &solid.properties : nullptr;
   } else {
+    mover.inertia = nullptr;
     mover.placed = {&unit_sphere, {mover.centre, {}}, body.radius};
     mover.inner_radius = body.radius;
   }
@@ -80,21 +92,6 @@ const Mover& Movers::load_body(std::uint32_t place) {
   mover.swing = mover.round ? 0 : mover.radius * norm(mover.turn);
   loaded_[place] = 1;
   return mover;
-}
-
-Mover Movers::after_step(const ShapePair& pair, const Sides& sides, bool second) const {
-  const Mover& mover = second ? sides.second : sides.first;
-  Mover after{.placed = mover.placed_at(1), .centre = mover.centre + mover.path, .radius = mover.radius};
-  if (!second && pair.wall_id != 0) {
-    return after;
-  }
-  if (const Body& body = tile_->bodies[second ? pair.second : pair.first]; body.shaped) {
-    const Solid& solid = solid_of(body, scene());
-    const Rotation end = turn_freely({body.orientation, mover.turn / context_->step}, solid.properties.axes,
-                                     solid.properties.moments, context_->step);
-    after.placed = place_solid(solid, body.radius, {after.centre, end.orientation});
-  }
-  return after;
 }
 
 // The stored positions are the same in every tile, so just one image passes, however they round.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mechanics/rigid_body.hpp"
 #include "solver/step_context.hpp"
 #include "tiles/tile.hpp"
 
@@ -17,7 +18,12 @@ struct Mover {
   double swing = 0;            ///< The farthest that `turn` moves a body's surface.
   bool round = false;          ///< Whether turning leaves its surface where it was.
   std::array<Vec3, 3> levers;  ///< The angular velocity for a unit of spin about each axis.
+  /// Set for a `[[body]]`, which precesses on its way. A grain is taken to turn about one axis, which costs
+  /// less.
+  const MassProperties* inertia = nullptr;
 
+  /// How far it has turned by then, and how fast it turns, in radians a step.
+  [[nodiscard]] Rotation turning_at(double fraction) const;
   [[nodiscard]] PlacedShape placed_at(double fraction) const;
   [[nodiscard]] Vec3 path_of(const Vec3& arm) const { return path + cross(turn, arm); }
 };
@@ -47,8 +53,8 @@ inline const ContactProperties& properties_of(const ShapePair& pair, const Tile&
   return context.scene->contact(first, tile.bodies[pair.second].group);
 }
 
-/// Whether both are [[body]] entries, in a scene with mechanisms.
-bool joins_machine_parts(const ShapePair& pair, const Tile& tile, const StepContext& context);
+/// Whether both are [[body]] entries.
+bool joins_named_bodies(const ShapePair& pair, const Tile& tile, const StepContext& context);
 
 /// The movers of one tile's shape pairs. Keeps its memory from tile to tile.
 class Movers {
@@ -58,9 +64,6 @@ class Movers {
 
   /// Lasts until the next call.
   [[nodiscard]] Sides sides_of(const ShapePair& pair);
-
-  /// A side of a pair as it stands after the step. Unlike Mover::placed_at(), this lets a body precess.
-  [[nodiscard]] Mover after_step(const ShapePair& pair, const Sides& sides, bool second) const;
 
   [[nodiscard]] const Mover& body(std::uint32_t place) {
     return loaded_[place] != 0 ? bodies_[place] : load_body(place);
@@ -83,8 +86,8 @@ class Movers {
     return scree::properties_of(pair, *tile_, *context_);
   }
 
-  [[nodiscard]] bool joins_machine_parts(const ShapePair& pair) const {
-    return scree::joins_machine_parts(pair, *tile_, *context_);
+  [[nodiscard]] bool joins_named_bodies(const ShapePair& pair) const {
+    return scree::joins_named_bodies(pair, *tile_, *context_);
   }
 
   /// How far the heavier of the two would sink on one point of a compliant contact; 0 if that is rigid.

@@ -35,10 +35,13 @@ void place_patch(const Tile& tile, const StepContext& context, const Sides& side
       set_lane(lanes.levers[1][k], lane,
                components(sides.second.levers, cross(point.second_arm, directions[k])));
     }
-    if (wall != nullptr) {
-      const Vec3 velocity = wall->velocity + cross(wall->angular_velocity, point.first_arm) +
-                            geometry::without(wall->surface_velocity, patch.normal);
-      set_lane(lanes.drift, lane, components(directions, -velocity));
+    if (wall != nullptr || point.creep != PairImpulse{}) {
+      const Vec3 velocity = wall == nullptr
+                                ? Vec3{}
+                                : wall->velocity + cross(wall->angular_velocity, point.first_arm) +
+                                      geometry::without(wall->surface_velocity, patch.normal);
+      set_lane(lanes.drift, lane,
+               components(directions, -(velocity - vector_of(point.creep) / context.step)));
     }
     lanes.bias[lane] = static_cast<Real>(
         (point.bend +
@@ -163,9 +166,7 @@ void ShapeAssembler<Real>::store_impulses(const Block<Real>& block, int side, co
   const ShapeBlock<Real>& shapes = *block.shapes;
   for (const ContactPatch& patch : std::span(shapes.contacts.patches).first(shapes.packed)) {
     for (std::uint32_t point = 0; point < patch.points; ++point) {
-      const Vec3 impulse = context.mass_unit * shapes.impulse(patch, point, side);
-      const PairImpulse stored{static_cast<float>(impulse.x), static_cast<float>(impulse.y),
-                               static_cast<float>(impulse.z)};
+      const PairImpulse stored = floats_of(context.mass_unit * shapes.impulse(patch, point, side));
       if (is_loaded(stored)) {
         tile.feature_impulses.push_back(
             {tile.shape_pairs[patch.pair], shapes.contacts.points_of(patch)[point].feature, stored});

@@ -35,13 +35,17 @@ std::array<Vec3, 3> axes_of(const std::array<VectorLanes<Real>, 3>& lanes, std::
   return {lane_of(lanes[0], lane), lane_of(lanes[1], lane), lane_of(lanes[2], lane)};
 }
 
+/// In contact diameters: the overlap, beyond that foretold, for which a pair gets more points.
+inline constexpr double unforeseen_overlap = 0.005;
+
 struct PatchPoint {
   Vec3 first_arm;  ///< From each side's centre to its own surface.
   Vec3 second_arm;
   double gap = 0;
-  double bend = 0;  ///< What the curving of the two paths adds to the gap by the end of the step.
   std::uint32_t feature = 0;
   PairImpulse last_impulse{};
+  float bend = 0;  ///< What the curving of the two paths adds to the gap by the end of the step.
+  std::array<float, 3> creep{};  ///< And what it adds to the slip.
 };
 
 /// Contact points of one pair that share a normal. They are solved in turn, so their two bodies are loaded
@@ -95,7 +99,7 @@ template <class Real>
 struct PointBatch {
   /// For each body and direction, what the body's spin adds to the relative velocity.
   std::array<std::array<VectorLanes<Real>, 3>, 2> levers;
-  VectorLanes<Real> drift;  ///< What a moving wall adds along each direction.
+  VectorLanes<Real> drift;  ///< What a moving wall or a point's creep adds along each direction.
   Lanes<Real> bias;         ///< The speed at which the two may close.
 };
 

@@ -3,28 +3,19 @@
 #include <algorithm>
 #include <span>
 
+#include "geometry/round_wall.hpp"
+#include "solver/arcs.hpp"
+
 namespace scree {
 namespace {
 
 /// A point's straight path stands for its arc only so far, in radians. Longer turns are left to the check.
 constexpr double straight_turn = 0.25;
 
-/// The parts of a machine drive each other steadily, so the error of that would add up. From this turn on, it
-/// is measured.
-constexpr double least_bent_turn = 0.002;
-constexpr double cosine_of_same_contact = 0.9;
-
-/// In contact diameters: the overlap, beyond that foretold, for which a pair gets more points.
-constexpr double unforeseen_overlap = 0.005;
-
 /// In inner radii. No stride along a path may carry a body's centre through a thin wall.
 constexpr double longest_stride = 0.8;
 constexpr double most_strides = 4096;
 constexpr int most_corrections = 8;
-
-double opening_path(const Sides& sides, const Vec3& normal, const PatchPoint& point) {
-  return dot(normal, sides.second.path_of(point.second_arm) - sides.first.path_of(point.first_arm));
-}
 
 bool stays_clear(const ShapePair& pair, Movers& movers, const PairWatch& watch) {
   if (pair.wall_id != 0) {
@@ -133,7 +124,12 @@ void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double f
       }
       const Vec3 half_gap = 0.5 * contact.gap * contact.normal;
       PatchPoint point{contact.point - half_gap - first_centre, contact.point + half_gap - second_centre,
-                       contact.gap + contact.leeway, 0, contact.feature | FeatureImpulse::mark};
+                       contact.gap + contact.leeway, contact.feature | FeatureImpulse::mark};
+      if (contact.orbit > 0) {
+        point.bend = -static_cast<float>(
+            geometry::gap_lost_to_curve(contact, rotate(sides.first.placed.pose.orientation, {0, 0, 1}),
+                                        (1 - fraction) * (sides.second.path - sides.first.path)));
+      }
       if (fraction > 0) {
         // The gap that it would have had at the start, had it come in a straight line.
         point.gap -= fraction * opening_path(sides, patch.normal, point);
@@ -187,30 +183,11 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     last = std::find_if(begin, last_end, [&](const auto& old) { return old.pair.key() != pair.key(); });
     const std::span patches = std::span(contacts.patches).subspan(first_patch);
     recall_impulses({begin, last}, patches, std::span(contacts.points).subspan(first_point));
-    if (begin != last && movers.joins_machine_parts(pair) &&
-        std::max(norm(sides.first.turn), norm(sides.second.turn)) > least_bent_turn) {
-      bend(movers, pair, sides, margin, patches, contacts);
+    if (begin != last && has_arcs(sides) && movers.joins_named_bodies(pair)) {
+      search(sides, 1, 2 * margin, {});
+      set_arcs(sides, found_, patches, contacts.points);
     }
     open_idle_seams(patches, contacts.points);
-  }
-}
-
-void ShapeDetector::bend(const Movers& movers, const ShapePair& pair, const Sides& sides, double margin,
-                         std::span<const ContactPatch> patches, ShapeContacts& contacts) {
-  search({movers.after_step(pair, sides, false), movers.after_step(pair, sides, true), sides.reversed}, 0,
-         2 * margin, {});
-  for (const ContactPatch& patch : patches) {
-    for (PatchPoint& point : std::span(contacts.points).subspan(patch.first_point, patch.points)) {
-      const auto later = std::ranges::find(found_, point.feature, [](const ContactPoint& contact) {
-        return contact.feature | FeatureImpulse::mark;
-      });
-      if (later != found_.end() && dot(later->normal, patch.normal) > cosine_of_same_contact) {
-        const double bend = later->gap + later->leeway - point.gap - opening_path(sides, patch.normal, point);
-        // Only a contact that has shaped the motion can count on it to go on, and none may sink in for ever.
-        point.bend = std::clamp(bend, is_loaded(point.last_impulse) ? -HUGE_VAL : 0,
-                                point.gap > -unforeseen_overlap * patch.diameter ? HUGE_VAL : 0);
-      }
-    }
   }
 }
 

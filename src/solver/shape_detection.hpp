@@ -28,9 +28,6 @@ class ShapeDetector {
   double search(const Sides& sides, double fraction, double margin, const Approach& approach,
                 const NearestCorners& guess = {});
   void add_patches(std::uint32_t pair, const Sides& sides, double fraction, ShapeContacts& contacts);
-  /// Sets each point's `bend` from the contacts that the two would have after a step of their present motion.
-  void bend(const Movers& movers, const ShapePair& pair, const Sides& sides, double margin,
-            std::span<const ContactPatch> patches, ShapeContacts& contacts);
   void follow(std::uint32_t pair, const Sides& sides, ShapeContacts& contacts);
 
   ShapeScreen screen_;

@@ -20,9 +20,7 @@ ShapeScreen::Form form_of(const Solid& solid) {
   const auto* convex = std::get_if<Convex>(&solid.shape);
   if (convex != nullptr && convex->hull->vertices.size() <= most_screened_corners) {
     for (const Vec3& vertex : convex->hull->vertices) {
-      const Vec3 corner = (vertex - centre) / solid.radius;
-      form.corners.push_back(
-          {static_cast<float>(corner.x), static_cast<float>(corner.y), static_cast<float>(corner.z)});
+      form.corners.push_back(floats_of((vertex - centre) / solid.radius));
     }
   }
   return form;

@@ -229,19 +229,22 @@ TEST(FunnelContact, ASlowSphereMeetsTheTrueCone) {
   const Shape funnel = Funnel{1, 5, 4};
   const Vec3 normal = rotate(rotation_by(0.4 * up), direction({-1, 0, 1}));
   const Vec3 foot = rotate(rotation_by(0.4 * up), {3, 0, 0});
-  expect_patch(contacts({&funnel, {}}, {&ball, {foot + 0.6 * normal, {}}}, 0.2), 1, normal, 0.1);
+  expect_patch(contacts({&funnel, {}}, {&ball, {foot + 0.51 * normal, {}}}, 0.02), 1, normal, 0.01);
+  const Points faster = contacts({&funnel, {}}, {&ball, {foot + 0.6 * normal, {}}}, 0.2);
+  expect_patch({std::ranges::min(faster, {}, &ContactPoint::gap)}, 1, normal, 0.1);
 }
 
-TEST(FunnelContact, ACubeInATubeIsHeldAtItsFourCorners) {
-  const Shape tube = Funnel{10, 10, 4};
-  for (int step = 0; step < 40; ++step) {
-    const Quaternion around = rotation_by(0.0123 * step * up);
-    const Pose pose{rotate(around, {std::sqrt(100 - 0.25) - 0.5, 0, 0}), around};
-    const Points points = contacts({&tube, {}}, {&cube, pose}, 0.05);
-    EXPECT_GE(
-        std::ranges::count_if(points, [](const ContactPoint& point) { return std::abs(point.gap) < 6e-4; }),
-        4);
-    EXPECT_LE(points.size(), 10U);
+TEST(Patch, ATiltedCapHasItsLowestPointAtEveryTurn) {
+  const Quaternion tilt = rotation_by({0, 0.3, 0});
+  const double height = 0.5 * (std::sin(0.3) + std::cos(0.3));
+  const auto on_plane = [&](double degrees) {
+    return contacts({&plane, {}},
+                    {&cylinder, {height * up, tilt * rotation_by(degrees * std::numbers::pi / 180 * up)}},
+                    1e-9);
+  };
+  for (int degrees = 0; degrees < 360; degrees += 5) {
+    ASSERT_NO_FATAL_FAILURE(expect_patch(on_plane(degrees), 1, up, 0));
+    EXPECT_EQ(features_of(on_plane(degrees)), features_of(on_plane(0)));
   }
 }
 

@@ -106,7 +106,7 @@ TEST_P(ShapePair, NearestContactMatchesBruteForce) {
     place_apart(trial);
     const std::vector<ContactPoint> points = contacts(first_, second_, 1);
     ASSERT_FALSE(points.empty());
-    const auto [point, normal, gap, feature, leeway, is_flush, is_hidden] = nearest_of(points);
+    const auto [point, normal, gap, feature, leeway, is_flush, is_hidden, orbit] = nearest_of(points);
     ASSERT_NEAR(gap, gap_, allowed_error());
     EXPECT_NEAR(norm(normal), 1, 1e-12);
     const double surface_error = allowed_error() + 1e-3;

@@ -42,6 +42,38 @@ TEST(StaticFriction, KeepsASphereRollingThatWouldSlideOnceItSlips) {
   }
 }
 
+TEST(StaticFriction, ALightBrakePadHoldsUpToItsBound) {
+  for (const double step : {0.01, 0.004, 0.001}) {
+    // The pad holds 0.6 x 100 x 0.1 = 6, which the torque reaches at 1.2 s.
+    Trial trial(
+        head_with("static_friction = 0.6", step, 0.3, {}) +
+        body("name = 'pad'; shape = 'box'; size = [0.02, 0.05, 0.05]; position = [0.11, 0, 0]; mass = 0.01") +
+        body("name = 'wheel'; shape = 'cylinder'; radius = 0.1; length = 0.1; mass = 10") +
+        entry("joint",
+              "type = 'revolute'; bodies = ['world', 'wheel']; anchor = [0, 0, 0]; axis = [0, 0, 1]") +
+        entry("joint", "type = 'prismatic'; bodies = ['world', 'pad']; axis = [1, 0, 0]") +
+        entry("load", "body = 'pad'; force = [-100, 0, 0]") +
+        entry("load", "body = 'wheel'; torque = [0, 0, '5*t']"));
+    trial.run(1.18);
+    EXPECT_LT(trial.last().angular_velocity.z, 0.02) << step;
+    trial.run(1.24);
+    const double speed = trial.last().angular_velocity.z;
+    trial.run(1.3);
+    EXPECT_NEAR(trial.last().angular_velocity.z - speed, 0.06 * (5 * 1.27 - 3) / 0.05, 0.02) << step;
+  }
+}
+
+TEST(StaticFriction, HoldsABlockOnALightPlate) {
+  for (const double step : {0.005, 0.002}) {
+    Trial trial(
+        head_with("static_friction = 0.6", step, 0.3) + ground +
+        body("shape = 'box'; size = [0.2, 0.2, 0.02]; position = [0, 0, 0.01]; mass = 0.01") +
+        body("name = 'block'; shape = 'box'; size = [0.2, 0.2, 0.02]; position = [0, 0, 0.03]; mass = 1") +
+        entry("load", fmt::format("body = 'block'; force = ['{} * min(1, t)', 0, 0]", 0.95 * 0.6 * g)));
+    EXPECT_LT(trial.shift_until(2), 1e-4) << step;
+  }
+}
+
 std::string slab(const std::string& keys) {
   return body("name = 'slab'; shape = 'box'; size = [0.2, 0.2, 0.02]; mass = 1; position = [0, 0, 0.01];" +
               keys);
@@ -81,6 +113,20 @@ TEST(StaticFriction, IsLostInASlowSteadySlip) {
               entry("joint", "type = 'prismatic'; bodies = ['world', 'foot']; axis = [0, 0, 1]"));
   trial.run(0.5);
   EXPECT_NEAR(trial.force().x, -3, 1e-3);
+}
+
+TEST(StaticFriction, IsLostInASlowSteadySlipBetweenTwoSpheres) {
+  const std::string roller = ball(0.05, {}, "name = 'roller'; mass = 1");
+  const std::string foot = ball(0.05, {0, 0, 0.1}, "name = 'foot'; mass = 1");
+  for (const std::string& balls : {roller + foot, foot + roller}) {
+    Trial trial(head_with("static_friction = 0.5", 0.005, 0.3, {0, 0, -10}) + balls +
+                entry("joint",
+                      "type = 'revolute'; bodies = ['world', 'roller']; anchor = [0, 0, 0]; axis = [0, 1, "
+                      "0]; motor = { speed = 0.02 }") +
+                entry("joint", "type = 'prismatic'; bodies = ['world', 'foot']; axis = [0, 0, 1]"));
+    trial.run(0.5);
+    EXPECT_NEAR(trial.world.ledger().joints[0].effort, 3 * 0.05, 1e-4);
+  }
 }
 
 TEST(StaticFriction, GivesStickSlipItsPeriod) {
