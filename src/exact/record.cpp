@@ -1,5 +1,7 @@
 #include "exact/record.hpp"
 
+#include "exact/reactions.hpp"
+
 namespace scree::exact {
 
 Record::Record(const Cluster& cluster)
@@ -11,10 +13,11 @@ Record::Record(const Cluster& cluster)
 void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& problem,
                  const Impulses& impulses, double part) {
   effort.merge(impulses.effort);
+  const std::vector<double> evened = evened_impulses(cluster, at, problem, impulses);
   for (std::size_t index = 0; index < problem.rows.size(); ++index) {
     const ImpulseRow& row = problem.rows[index];
     const Constraint& owner = problem.owners[row.owner];
-    const double impulse = part * impulses.of_rows[index];
+    const double impulse = part * evened[index];
     const Kind kind = owner.key.kind;
     if (kind == Kind::contact) {
       ContactImpulse& contact = contacts[owner.key];

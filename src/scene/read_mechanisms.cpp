@@ -201,6 +201,11 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
   if (const auto motor = entry.find("motor")) {
     joint.motor = read_motor(*motor);
   }
+  // A length cannot pass zero, but a row sees that limit as a wall, which a slack rope's end would strike.
+  if (joint.type == JointType::distance && joint.limits && !joint.motor && (*joint.limits)[0] <= 0 &&
+      (*joint.limits)[1] > 0) {
+    (*joint.limits)[0] = -HUGE_VAL;
+  }
   if (joint.type == JointType::distance && !joint.limits && !joint.motor) {
     entry.refuse("friction", no_effect + " that keeps its length, as one without limits or a motor does");
   }

@@ -26,6 +26,39 @@ TEST(Drives, ARopeIsSlackUntilItsLimit) {
   EXPECT_NEAR(joint_state(trial).force.z, 2 * g, 1e-6);
 }
 
+TEST(Drives, ASlackRopeLetsItsEndPassItsAnchor) {
+  for (const std::string scheme : {"ccp", "anitescu-potra"}) {
+    for (const double miss : {0.0, 0.005}) {
+      Trial trial(head(0.005, 0) + ball("b", 2, {miss, 0, 0}, "velocity = [0, 0, 5]") +
+                      joint(fmt::format("type = 'distance'; bodies = ['world', 'b']; anchors = [[0, 0, 0.5], "
+                                        "[{}, 0, 0]]; limits = [0, 1]",
+                                        miss)),
+                  {}, {"time.scheme=" + scheme});
+      trial.run(0.3);
+      EXPECT_TRUE(is_near(trial.last().velocity, {0, 0, 5 - 0.3 * g}, 1e-9)) << scheme;
+    }
+  }
+}
+
+TEST(Drives, RedundantMotorsAndHingesShareTheirLoadUnderAnyScheme) {
+  const auto lift = [](double effort) {
+    return slide("world", "b", {0, 0, 1}, fmt::format("motor = {{ speed = 0.1, max_effort = {} }}", effort));
+  };
+  for (const std::string scheme : {"ccp", "stewart-trinkle", "trapezoidal"}) {
+    const auto loads = [&](const std::string& joints) {
+      Trial trial(head(0.01, 0) + ball("b", 10, {0.2, 0, 0}) + joints, {}, {"time.scheme=" + scheme});
+      trial.run(0.5);
+      return Vec3{joint_state(trial, 0).force.z, joint_state(trial, 1).force.z, 0};
+    };
+    EXPECT_TRUE(
+        is_near(loads(hinge("world", "b", {0, 0, 1}, {0, 0, 1}) + hinge("world", "b", {0, 0, -1}, {0, 0, 1})),
+                {5 * g, 5 * g, 0}, 1e-4))
+        << scheme;
+    EXPECT_TRUE(is_near(loads(lift(80) + lift(80)), {5 * g, 5 * g, 0}, 1e-4)) << scheme;
+    EXPECT_TRUE(is_near(loads(lift(20) + lift(200)), {20, 10 * g - 20, 0}, 1e-4)) << scheme;
+  }
+}
+
 TEST(Drives, FrictionHoldsUpToItsBoundAndThenBrakes) {
   for (const double part : {1.05, 0.95}) {
     Trial trial(head(0.01, 0) + ball("b", 1, {}) +
