@@ -45,8 +45,18 @@ struct TrackedState {
   Orientation orientation{};
   Vector velocity{};
   Vector angular_velocity{};
-  Vector force{};   ///< Of all its contacts in the last step; zero before this object's first step.
+  Vector force{};   ///< Of all its contacts in the last step.
   Vector torque{};  ///< Likewise, about `position`.
+};
+
+/// A joint after the last step, as in series.csv. Forces are means over that step.
+struct JointReading {
+  double position = 0;  ///< Its coordinate, with whole turns counted.
+  double speed = 0;
+  double effort = 0;  ///< Of its motor.
+  double error = 0;   ///< How far it is open.
+  Vector force{};     ///< On its second body, in world axes.
+  Vector torque{};    ///< Likewise, about that body's anchor.
 };
 
 /// A point of contact that carried force in the last step.
@@ -87,12 +97,13 @@ class Simulation {
 
   // Collective calls.
 
-  /// Takes a step with the forces given since the last one. If one of them is not finite or has no moving
-  /// body, it drops them all, takes no step and throws InputError. After any other Error the simulation can
-  /// be neither stepped nor saved.
+  /// Takes a step with the forces and commands given since the last one. If one of them is bad, it drops them
+  /// all, takes no step and throws InputError. After any other Error the simulation can be neither stepped
+  /// nor saved.
   StepSummary step(Contacts contacts = Contacts::discard);
 
-  /// Writes a checkpoint, which appears only when it is whole. Forces that await a step are not part of it.
+  /// Writes a checkpoint, which appears only when it is whole. Forces and commands that await a step are not
+  /// part of it.
   void save(const std::filesystem::path& file) const;
 
   /// Nothing while the body is absent. Throws InputError unless a tracked body has that name.
@@ -104,6 +115,13 @@ class Simulation {
   /// Adds to the force at a moving body's centre of mass, and to the torque, for the next step only. Any rank
   /// may name any body, and what the ranks give adds up.
   void apply_force(std::uint64_t id, const Vector& force, const Vector& torque = {});
+
+  /// Changes the keys of a joint's motor that it names, for the next step only. A `max_effort` of 0 lets the
+  /// joint run free. Any rank may command any motor, but two commands for one must agree.
+  void command_motor(const std::string& joint, const spec::Motor& command);
+
+  /// Nothing while one of its bodies is absent. Throws InputError unless a joint has that name.
+  [[nodiscard]] std::optional<JointReading> joint(const std::string& name) const;
 
   /// The moving bodies that this rank owns. They change ranks from step to step.
   [[nodiscard]] std::vector<BodyState> local_bodies() const;

@@ -10,6 +10,7 @@
 #include "dynamics/balance.hpp"
 #include "dynamics/departures.hpp"
 #include "dynamics/preparation.hpp"
+#include "dynamics/tracking.hpp"
 #include "exact/system.hpp"
 #include "scree/error.hpp"
 #include "tiles/bounds.hpp"
@@ -107,10 +108,6 @@ std::vector<ContactImpulse> gather_impulses(const WorldState& state) {
   return all;
 }
 
-PairImpulse single(const Vec3& v) {
-  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
-}
-
 /// Gives a tile's pairs their impulses, and lists its loaded points. Its bodies must not have moved yet.
 class ImpulseStore {
  public:
@@ -124,10 +121,10 @@ class ImpulseStore {
     tile_.memories.clear();
     for (std::size_t pair = 0; pair < tile_.pairs.size(); ++pair) {
       tile_.pairs.impulses[pair] =
-          single(add_points({0, tile_.pairs.first[pair], tile_.pairs.second[pair]}, false));
+          floats_of(add_points({0, tile_.pairs.first[pair], tile_.pairs.second[pair]}, false));
     }
     for (WallPair& pair : tile_.wall_pairs) {
-      pair.impulse = single(add_points({pair.wall_id, pair.wall, pair.body}, false));
+      pair.impulse = floats_of(add_points({pair.wall_id, pair.wall, pair.body}, false));
     }
     for (const ShapePair& pair : tile_.shape_pairs) {
       add_points(pair, true);
@@ -162,7 +159,7 @@ class ImpulseStore {
           pair.wall_id == 0 && whole_periods_in(centre_of(pair.second) + point.second_arm -
                                                     centre_of(pair.first) - point.first_arm,
                                                 state_.ledger.lattice.period) != Vec3{};
-      if (is_other_image || !is_loaded(single(point.impulse))) {
+      if (is_other_image || !is_loaded(floats_of(point.impulse))) {
         continue;
       }
       starts_pair = false;
@@ -170,7 +167,7 @@ class ImpulseStore {
       points_.push_back(point);
       if (by_feature) {
         tile_.feature_impulses.push_back(
-            {pair, contact.feature | FeatureImpulse::mark, single(point.impulse)});
+            {pair, contact.feature | FeatureImpulse::mark, floats_of(point.impulse)});
       }
     }
     return sum;
@@ -212,7 +209,7 @@ void store_ledger(WorldState& state, const exact::Outcome& outcome) {
       named.pose = (wall++)->end;
     }
     const Screw& impulse = outcome.contact_impulses[scene.bodies[place].group];
-    state.contact_wrenches[place] = {impulse.linear / scene.time.step, impulse.angular / scene.time.step};
+    record_contact_impulse(state, place, impulse);
   }
   for (const std::size_t place : connected_bodies(scene)) {
     if (const Body* body = find_body(outcome.bodies, ledger.named_bodies[place].id)) {

@@ -62,6 +62,11 @@ struct NamedBodyState {
   Pose pose;  ///< Of a wall. A mechanism keeps its bodies' centres here, never wrapped at periodic faces.
 };
 
+struct Wrench {
+  Vec3 force;
+  Vec3 torque;
+};
+
 struct FillState {
   BodyId first_id = 0;
   std::uint64_t count = 0;  ///< Its own bodies in all, which have consecutive ids.
@@ -98,6 +103,8 @@ struct Ledger {
   std::vector<SinkState> sinks;
   std::vector<JointState> joints;  ///< In the order of Scene::joints.
   std::vector<Vec3> flutters;      ///< See Mechanism. For each of Scene::bodies and then each joint, or none.
+  /// Of the last step's contacts, on each of Scene::bodies that is tracked. Empty if none is.
+  std::vector<Wrench> contact_wrenches;
   RunTotals totals;
   StepReport last_step;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dynamics/preparation.hpp"
+#include "dynamics/tracking.hpp"
 #include "scree/error.hpp"
 #include "solver/mechanism_set.hpp"
 
@@ -110,11 +111,9 @@ bool finish_mechanisms(WorldState& state, Census& census) {
   }
   const auto phase = state.clock.enter(Phase::integrate);
   const MechanismReports reports = record(state);
-  const double step = state.scene.time.step;
   for (const MemberReport& member : reports.members) {
     // The net impulses of these bodies hold more than their contacts'.
-    state.contact_wrenches[member.body] = {member.contact_impulse.linear / step,
-                                           member.contact_impulse.angular / step};
+    record_contact_impulse(state, member.body, member.contact_impulse);
   }
   if (std::ranges::any_of(reports.members, &MemberReport::shifted)) {
     const bool any_departure = census.any_departure;

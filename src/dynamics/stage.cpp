@@ -13,10 +13,6 @@ namespace {
 constexpr double steps_of_slack = 0.1;
 constexpr double steps_of_exact_slack = 2;
 
-bool dictates_position(const JointSpec& joint) {
-  return joint.motor && joint.motor->drives == MotorSpec::Drives::position && !joint.motor->max_effort;
-}
-
 bool has_lost_a_body(const JointSpec& joint, const Ledger& ledger) {
   return std::ranges::any_of(joint.bodies, [&](const BodyChoice& body) {
     return body && ledger.named_bodies[*body].presence == Presence::gone;
@@ -51,14 +47,14 @@ Handover on_the_way(const JointState& now, const WorldState& state, const Scene&
 void require_motors_in_place(const WorldState& state, const Scene* earlier) {
   for (std::size_t index = 0; index < state.scene.joints.size(); ++index) {
     const JointSpec& joint = state.scene.joints[index];
-    if (!dictates_position(joint)) {
+    if (!joint.has_dictated_position()) {
       continue;
     }
     Handover handover = at_start(joint, state);
     if (earlier != nullptr) {
       const JointSpec& before = earlier->joints[index];
       if (has_lost_a_body(joint, state.ledger) ||
-          (dictates_position(before) && before.motor->target.text() == joint.motor->target.text())) {
+          (before.has_dictated_position() && before.motor->target.text() == joint.motor->target.text())) {
         continue;
       }
       if (const JointState& now = state.ledger.joints[index]; now.present) {

@@ -114,6 +114,7 @@ void take_exact_step(WorldState& state, const std::function<void()>& before_migr
 }  // namespace
 
 void take_step(WorldState& state, const std::function<void()>& before_migration) {
+  state.ledger.contact_wrenches.clear();
   if (state.scene.lcp) {
     take_exact_step(state, before_migration);
     return;

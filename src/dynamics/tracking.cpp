@@ -120,10 +120,17 @@ void record_contact_wrenches(WorldState& state) {
     });
   }
   state.ranks.merge_each(std::span(sums));
-  const double step = state.scene.time.step;
   for (std::size_t place = 0; place < sums.size(); ++place) {
-    state.contact_wrenches[tracked.bodies[place]] = {value_of(sums[place].linear) / step,
-                                                     value_of(sums[place].angular) / step};
+    record_contact_impulse(state, tracked.bodies[place],
+                           {value_of(sums[place].linear), value_of(sums[place].angular)});
+  }
+}
+
+void record_contact_impulse(WorldState& state, std::size_t body, const Screw& impulse) {
+  if (state.scene.bodies[body].track) {
+    const double step = state.scene.time.step;
+    state.ledger.contact_wrenches.resize(state.scene.bodies.size());
+    state.ledger.contact_wrenches[body] = {impulse.linear / step, impulse.angular / step};
   }
 }
 
@@ -151,8 +158,10 @@ std::vector<TrackedBody> tracked_bodies(const WorldState& state) {
       body = {spec.group, true, named.pose, spec.velocity.at(time), spec.angular_velocity.at(time)};
     }
     body.group = spec.group;
-    body.force = state.contact_wrenches[index].force;
-    body.torque = state.contact_wrenches[index].torque;
+    if (const std::vector<Wrench>& wrenches = state.ledger.contact_wrenches; index < wrenches.size()) {
+      body.force = wrenches[index].force;
+      body.torque = wrenches[index].torque;
+    }
   }
   return bodies;
 }

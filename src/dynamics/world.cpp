@@ -18,8 +18,7 @@ World::State::State(Scene described, const Communicator& communicator)
     : scene(std::move(described)),
       ranks(communicator),
       solver(make_contact_solver(scene.solver.precision, ranks, clock)),
-      warnings(true_up_loops(scene)),
-      contact_wrenches(scene.bodies.size()) {}
+      warnings(true_up_loops(scene)) {}
 
 World::World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing)
     : state_(std::make_unique<State>(std::move(scene), ranks)) {
@@ -71,6 +70,10 @@ const StepReport& World::advance(const std::function<void()>& before_migration) 
 }
 
 void World::apply(std::vector<AppliedForce> forces) { accept_forces(*state_, std::move(forces)); }
+
+CommandedMotors World::command(const std::vector<MotorCommand>& commands) {
+  return {state_->scene, commands, state_->ranks};
+}
 
 const Scene& World::scene() const { return state_->scene; }
 const Communicator& World::ranks() const { return state_->ranks; }

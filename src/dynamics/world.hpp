@@ -8,6 +8,7 @@
 #include "core/phase_clock.hpp"
 #include "dynamics/burden.hpp"
 #include "dynamics/ledger.hpp"
+#include "dynamics/motor_commands.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/row_places.hpp"
 #include "scene/packing.hpp"
@@ -31,7 +32,7 @@ struct TrackedBody {
   Pose pose;
   Vec3 velocity;
   Vec3 angular_velocity;
-  Vec3 force;   ///< Net contact force over the last step; zero before the first step of this process.
+  Vec3 force;   ///< Net contact force over the last step.
   Vec3 torque;  ///< About its position.
 };
 
@@ -69,6 +70,9 @@ class World {
   /// Sets the forces of the next step alone, which are the sums of what all ranks give for each body.
   /// Collective. Throws InputError, having changed nothing.
   void apply(std::vector<AppliedForce> forces);
+
+  /// Commands motors for as long as the result lives. Collective. Throws InputError, having changed nothing.
+  [[nodiscard]] CommandedMotors command(const std::vector<MotorCommand>& commands);
 
   [[nodiscard]] const Scene& scene() const;
   [[nodiscard]] const Communicator& ranks() const;

@@ -13,11 +13,6 @@ namespace scree {
 struct AppliedForces;
 struct Mechanisms;
 
-struct Wrench {
-  Vec3 force;
-  Vec3 torque;
-};
-
 /// A point of contact that an exact scheme loaded, between a pair of a tile.
 struct ExactPoint {
   ShapePair pair;
@@ -59,7 +54,6 @@ struct World::State {
 
   std::vector<Wall> walls;  ///< Those present, over the step being taken.
 
-  std::vector<Wrench> contact_wrenches;  ///< On each of Scene::bodies that is tracked, in the last step.
   std::vector<std::vector<ExactPoint>> exact_points;  ///< Of each tile, from a step until its migration.
   Balancing balancing;
   Load load;

@@ -15,7 +15,7 @@
 namespace scree {
 
 /// Version 2 added the meshes.
-inline constexpr std::uint64_t checkpoint_version = 2;
+inline constexpr std::uint64_t checkpoint_version = 3;
 
 /// A checkpoint that is cut short or changed. An older one may still serve.
 class DamagedCheckpoint : public InputError {

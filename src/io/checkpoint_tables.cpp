@@ -13,7 +13,7 @@ Table<double> returning_table(std::size_t fill) {
 Table<Ledger> ledger_table() {
   Table<Ledger> table("ledger");
   const auto& [clock, lattice, typical_diameter, typical_mass, next_id, named_bodies, fills, sinks, joints,
-               flutters, totals, last_step] = table.sample;
+               flutters, contact_wrenches, totals, last_step] = table.sample;
   table.add("typical_diameter", typical_diameter);
   table.add("typical_mass", typical_mass);
   table.add("next_id", next_id);
@@ -90,6 +90,15 @@ Table<JointState> joint_table() {
   table.add("force", force);
   table.add("torque", torque);
   table.add("present", present);
+  return table;
+}
+
+/// Only in those of scenes that track a body.
+Table<Wrench> wrench_table() {
+  Table<Wrench> table("ledger/contact_wrenches");
+  const auto& [force, torque] = table.sample;
+  table.add("force", force);
+  table.add("torque", torque);
   return table;
 }
 
@@ -176,6 +185,10 @@ void write_header(const Hdf5File& file, const CheckpointHeader& header) {
     write_table(file, list_table<Vec3>("ledger", "flutters"), ledger.flutters);
     file.set_count("ledger", "flutter_count", ledger.flutters.size());
   }
+  if (!ledger.contact_wrenches.empty()) {
+    write_table(file, wrench_table(), ledger.contact_wrenches);
+    file.set_count("ledger", "wrench_count", ledger.contact_wrenches.size());
+  }
   for (std::size_t fill = 0; fill < ledger.fills.size(); ++fill) {
     write_table(file, returning_table(fill), ledger.fills[fill].returning);
   }
@@ -197,6 +210,9 @@ CheckpointHeader read_header(const Hdf5File& file) {
   }
   if (file.has_attribute("ledger", "flutter_count")) {
     ledger.flutters = read_table(file, list_table<Vec3>("ledger", "flutters"));
+  }
+  if (file.has_attribute("ledger", "wrench_count")) {
+    ledger.contact_wrenches = read_table(file, wrench_table());
   }
   for (std::size_t fill = 0; fill < ledger.fills.size(); ++fill) {
     ledger.fills[fill].returning = read_table(file, returning_table(fill));

@@ -42,6 +42,9 @@ struct JointSpec {
   }
 
   [[nodiscard]] bool has_unlimited_motor() const { return motor && !motor->max_effort; }
+  [[nodiscard]] bool has_dictated_position() const {
+    return has_unlimited_motor() && motor->drives == MotorSpec::Drives::position;
+  }
 };
 
 struct SpringSpec {

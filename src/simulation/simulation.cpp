@@ -69,6 +69,7 @@ struct Simulation::State {
   World world;
   Probes probes;
   std::vector<AppliedForce> forces;
+  std::vector<MotorCommand> commands;
   std::optional<std::vector<ContactState>> contacts;
   bool broken = false;
 };
@@ -111,7 +112,9 @@ Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 StepSummary Simulation::step(Contacts contacts) {
   State& state = *state_;
   state.require_whole();
-  state.world.apply(std::exchange(state.forces, {}));
+  std::vector<AppliedForce> forces = std::exchange(state.forces, {});
+  const CommandedMotors commanded = state.world.command(std::exchange(state.commands, {}));
+  state.world.apply(std::move(forces));
   state.contacts.reset();
   state.broken = true;
   state.world.advance([&] {
@@ -148,6 +151,19 @@ std::optional<TrackedState> Simulation::tracked_body(const std::string& name) co
 
 void Simulation::apply_force(std::uint64_t id, const Vector& force, const Vector& torque) {
   state_->forces.push_back({id, {force[0], force[1], force[2]}, {torque[0], torque[1], torque[2]}});
+}
+
+void Simulation::command_motor(const std::string& joint, const spec::Motor& command) {
+  state_->commands.push_back({joint, command.speed, command.position, command.max_effort});
+}
+
+std::optional<JointReading> Simulation::joint(const std::string& name) const {
+  const JointState& now = state_->world.ledger().joints[joint_named(state_->world.scene(), name)];
+  if (!now.present) {
+    return std::nullopt;
+  }
+  return JointReading{now.position, now.speed,           now.effort,
+                      now.error,    as_array(now.force), as_array(now.torque)};
 }
 
 const std::vector<ContactState>& Simulation::local_contacts() const {

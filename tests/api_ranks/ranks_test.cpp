@@ -145,6 +145,34 @@ TEST_F(OnRanks, ForcesGiveTheSameBitsWhoeverGivesThemAndAcrossACheckpoint) {
               ThrowsMessage<InputError>(HasSubstr("density")));
 }
 
+TEST_F(OnRanks, AControllerThatFeelsForcesKeepsTheBitsAcrossACheckpoint) {
+  const auto steer = [](Simulation& simulation, std::uint64_t last_step, bool gives) {
+    while (simulation.last_step().step < last_step) {
+      const double load = simulation.tracked_body("floor").value().force[2];
+      if (gives) {
+        simulation.command_motor("joint1",
+                                 {.speed = 1e-3 * load - simulation.joint("joint1").value().position});
+      }
+      simulation.step();
+    }
+  };
+  const std::vector<std::string> driven{"joint.joint1.motor={speed=0,max_effort=50}"};
+  Simulation alone = Simulation::from_scene(mixture(1), driven, MPI_COMM_SELF);
+  steer(alone, steps, true);
+  EXPECT_LT(alone.joint("joint1").value().position, -0.05);
+
+  const std::string file = shared_file(MPI_COMM_WORLD);
+  Simulation first = Simulation::from_scene(mixture(1), driven);
+  steer(first, steps - 5, rank_in(MPI_COMM_WORLD) == 3);
+  first.save(file);
+  Simulation second = Simulation::from_checkpoint(file, {}, half);
+  steer(second, steps, true);
+  EXPECT_EQ(second.state_hash(), alone.state_hash());
+
+  second.command_motor("joint1", {.speed = rank_in(half) == 0 ? 1.0 : NAN});
+  EXPECT_THAT([&] { second.step(); }, ThrowsMessage<InputError>(HasSubstr("not finite")));
+}
+
 TEST_F(OnRanks, TwoHalvesRunSaveAndFailApart) {
   // They take different numbers of steps, so a call on all four ranks would hang.
   const int last_step = 10 + 5 * side;
