@@ -116,8 +116,9 @@ class Simulation {
   /// may name any body, and what the ranks give adds up.
   void apply_force(std::uint64_t id, const Vector& force, const Vector& torque = {});
 
-  /// Changes the keys of a joint's motor that it names, for the next step only. A `max_effort` of 0 lets the
-  /// joint run free. Any rank may command any motor, but two commands for one must agree.
+  /// Changes the keys of a joint's motor that it names, for the next step only. A `position` is for the end
+  /// of that step, and a `speed` beside it is that of the goal. Any rank may command any motor, but two
+  /// commands must not differ in a key.
   void command_motor(const std::string& joint, const spec::Motor& command);
 
   /// Nothing while one of its bodies is absent. Throws InputError unless a joint has that name.

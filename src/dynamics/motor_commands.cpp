@@ -3,29 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
+#include "core/runs.hpp"
 #include "scene/spelling.hpp"
 #include "scree/error.hpp"
 
 namespace scree {
 namespace {
 
+enum Key { speed, position, max_effort, keys };
+
 /// A command as it goes between ranks.
 struct Order {
   std::size_t joint = 0;
-  std::optional<double> speed;
-  std::optional<double> position;
-  std::optional<double> max_effort;
-
-  friend bool operator==(const Order&, const Order&) = default;
+  std::array<std::optional<double>, keys> values;
 };
 
 [[noreturn]] void refuse(const JointSpec& joint, std::string_view cause) {
   throw InputError(fmt::format("{}: the command for joint \"{}\" {}", joint.where, joint.name, cause));
 }
 
-Order checked(const MotorCommand& command, const Scene& scene) {
+Order checked(const MotorCommand& command, const Scene& scene, const Ledger& ledger) {
   const std::size_t place = joint_named(scene, command.joint);
   const JointSpec& joint = scene.joints[place];
   if (!joint.motor) {
@@ -35,28 +33,51 @@ Order checked(const MotorCommand& command, const Scene& scene) {
     refuse(joint,
            "would leave its position motor to jump back; give that a max_effort, or make it a speed motor");
   }
-  if (command.speed && command.position) {
-    refuse(joint, "has both a speed and a position; give one");
+  // A controller that has just read the joint cannot know that a body has gone since.
+  if (!ledger.joints[place].present && std::ranges::any_of(joint.bodies, [&](const BodyChoice& body) {
+        return body && ledger.named_bodies[*body].presence != Presence::present;
+      })) {
+    refuse(joint, "finds one of its bodies gone or yet to come");
   }
-  if (!std::isfinite(command.speed.value_or(command.position.value_or(0)))) {
+  if (!std::isfinite(command.speed.value_or(0)) || !std::isfinite(command.position.value_or(0))) {
     refuse(joint, "is not finite");
   }
-  if (const double effort = command.max_effort.value_or(0); !(effort >= 0 && std::isfinite(effort))) {
-    refuse(joint, "needs a max_effort that is finite, and 0 or more");
+  if (!(command.max_effort.value_or(0) >= 0)) {
+    refuse(joint, "needs a max_effort of 0 or more");
   }
-  // Adding zero turns -0 into 0, which another rank may have given.
-  const auto plain = [](const std::optional<double>& value) {
-    return value ? std::optional(*value + 0.0) : value;
-  };
-  return {place, plain(command.speed), plain(command.position), plain(command.max_effort)};
+  return {place, {command.speed, command.position, command.max_effort}};
 }
 
-MotorSpec obeying(MotorSpec motor, const Order& order) {
-  if (order.speed || order.position) {
-    motor.drives = order.speed ? MotorSpec::Drives::speed : MotorSpec::Drives::position;
-    motor.target = Expression(order.speed.value_or(order.position.value_or(0)));
+Order merged(std::span<const Order> orders, const JointSpec& joint) {
+  Order all{orders.front().joint};
+  for (const Order& order : orders) {
+    for (int key = 0; key < keys; ++key) {
+      if (const std::optional<double>& value = order.values[key]) {
+        if (all.values[key].value_or(*value) != *value) {
+          refuse(joint, "differs from another for the same step; give one");
+        }
+        all.values[key] = *value + 0.0;  // Turns -0 into 0, which another rank may have given.
+      }
+    }
   }
-  motor.max_effort = order.max_effort ? order.max_effort : motor.max_effort;
+  return all;
+}
+
+MotorSpec obeying(MotorSpec motor, const Order& order, const Ledger& ledger) {
+  const auto& [pace, goal, effort] = order.values;
+  if (effort) {
+    motor.max_effort = std::isinf(*effort) ? std::nullopt : effort;
+  }
+  if (goal) {
+    // A servo means to stop at a goal that has no speed. Without a limit, the joint just passes it on time.
+    const double step = ledger.clock.step_length;
+    const double steady = motor.max_effort ? 0 : (*goal - ledger.joints[order.joint].position) / step;
+    motor.drives = MotorSpec::Drives::position;
+    motor.target = Expression::line(ledger.clock.time() + step, *goal, pace.value_or(steady));
+  } else if (pace) {
+    motor.drives = MotorSpec::Drives::speed;
+    motor.target = Expression(*pace);
+  }
   return motor;
 }
 
@@ -75,8 +96,8 @@ std::size_t joint_named(const Scene& scene, const std::string& name) {
   return found - scene.joints.begin();
 }
 
-CommandedMotors::CommandedMotors(Scene& scene, const std::vector<MotorCommand>& commands,
-                                 const Communicator& ranks)
+CommandedMotors::CommandedMotors(Scene& scene, const Ledger& ledger,
+                                 const std::vector<MotorCommand>& commands, const Communicator& ranks)
     : scene_(scene) {
   if (!ranks.any(!commands.empty())) {
     return;
@@ -84,25 +105,24 @@ CommandedMotors::CommandedMotors(Scene& scene, const std::vector<MotorCommand>& 
   std::vector<Order> orders;
   ranks.together([&] {
     for (const MotorCommand& command : commands) {
-      orders.push_back(checked(command, scene));
+      orders.push_back(checked(command, scene, ledger));
     }
   });
   orders = ranks.gather_all(orders);
   std::ranges::sort(orders, {}, &Order::joint);
-  orders.erase(std::ranges::unique(orders).begin(), orders.end());
-  if (const auto twice = std::ranges::adjacent_find(orders, {}, &Order::joint); twice != orders.end()) {
-    refuse(scene.joints[twice->joint], "differs from another for the same step; give one");
-  }
-  for (const Order& order : orders) {
-    if (std::optional<MotorSpec>& motor = scene.joints[order.joint].motor) {
-      replaced_.emplace_back(order.joint, std::exchange(*motor, obeying(*motor, order)));
-    }
-  }
+  for_each_run(std::span<const Order>(orders), &Order::joint, [&](std::span<const Order> run) {
+    const JointSpec& joint = scene.joints[run.front().joint];
+    others_.emplace_back(run.front().joint,
+                         obeying(joint.motor.value_or(MotorSpec{}), merged(run, joint), ledger));
+  });
+  swap_motors();
 }
 
-CommandedMotors::~CommandedMotors() {
-  for (auto& [joint, motor] : replaced_) {
-    scene_.joints[joint].motor = std::move(motor);
+CommandedMotors::~CommandedMotors() { swap_motors(); }
+
+void CommandedMotors::swap_motors() {
+  for (auto& [joint, motor] : others_) {
+    scene_.joints[joint].motor.swap(motor);
   }
 }
 

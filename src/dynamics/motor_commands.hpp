@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "dynamics/ledger.hpp"
 #include "parallel/communicator.hpp"
 #include "scene/scene.hpp"
 
@@ -24,14 +25,17 @@ std::size_t joint_named(const Scene& scene, const std::string& name);
 class CommandedMotors {
  public:
   /// Takes the commands of all ranks. Collective. Throws InputError, having changed nothing.
-  CommandedMotors(Scene& scene, const std::vector<MotorCommand>& commands, const Communicator& ranks);
+  CommandedMotors(Scene& scene, const Ledger& ledger, const std::vector<MotorCommand>& commands,
+                  const Communicator& ranks);
   ~CommandedMotors();
   CommandedMotors(const CommandedMotors&) = delete;
   CommandedMotors& operator=(const CommandedMotors&) = delete;
 
  private:
+  void swap_motors();
+
   Scene& scene_;
-  std::vector<std::pair<std::size_t, MotorSpec>> replaced_;
+  std::vector<std::pair<std::size_t, std::optional<MotorSpec>>> others_;  ///< Those that the scene now lacks.
 };
 
 }  // namespace scree

@@ -72,7 +72,7 @@ const StepReport& World::advance(const std::function<void()>& before_migration) 
 void World::apply(std::vector<AppliedForce> forces) { accept_forces(*state_, std::move(forces)); }
 
 CommandedMotors World::command(const std::vector<MotorCommand>& commands) {
-  return {state_->scene, commands, state_->ranks};
+  return {state_->scene, state_->ledger, commands, state_->ranks};
 }
 
 const Scene& World::scene() const { return state_->scene; }

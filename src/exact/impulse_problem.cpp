@@ -48,6 +48,43 @@ double error_of(const Lcp& rigid, const LcpSolution& relaxed, double least_speed
   return change > 0 ? change / demand : 0;
 }
 
+/// Pivoting counts from a bound, so one that is far out of reach would round the answer away. Returns nothing
+/// if there is none, or if one is reached after all.
+std::optional<LcpSolution> solve_without_far_bounds(const Lcp& lcp, const LcpOptions& options) {
+  constexpr double far = 1e6;
+  double demand = options.least_offset;
+  for (const double offset : lcp.offset) {
+    demand = std::max(demand, std::abs(offset));
+  }
+  const std::size_t size = lcp.offset.size();
+  std::vector<std::size_t> lifted;
+  for (std::size_t row = 0; row < size; ++row) {
+    const double reach = std::min(-lcp.lower[row], lcp.upper[row]) * lcp.matrix[row * size + row];
+    if (std::isfinite(reach) && reach > far * demand) {
+      lifted.push_back(row);
+    }
+  }
+  if (lifted.empty()) {
+    return std::nullopt;
+  }
+  Lcp unbounded = lcp;
+  for (const std::size_t row : lifted) {
+    unbounded.lower[row] = -HUGE_VAL;
+    unbounded.upper[row] = HUGE_VAL;
+  }
+  const LcpSolution solution = solve_lcp(unbounded, options);
+  const bool holds =
+      solution.status == LcpStatus::solved && std::ranges::all_of(lifted, [&](std::size_t row) {
+        return solution.z[row] >= lcp.lower[row] && solution.z[row] <= lcp.upper[row];
+      });
+  return holds ? std::optional(solution) : std::nullopt;
+}
+
+LcpSolution solve_precisely(const Lcp& lcp, const LcpOptions& options) {
+  const std::optional<LcpSolution> solution = solve_without_far_bounds(lcp, options);
+  return solution ? *solution : solve_lcp(lcp, options);
+}
+
 void solve_island(const Cluster& cluster, const State& state, const ImpulseProblem& problem,
                   const Island& island, Impulses& impulses) {
   const Formulation formulation(cluster, problem, island);
@@ -67,8 +104,8 @@ void solve_island(const Cluster& cluster, const State& state, const ImpulseProbl
   for (const double relaxation : relaxations) {
     const LcpOptions options{
         .solver = solver, .tolerance = relaxation == 0 ? 1e-9 : 1e-6, .least_offset = problem.least_speed};
-    solution =
-        relaxation == 0 ? solve_lcp(rigid, options) : solve_lcp(formulation.lcp(state, relaxation), options);
+    solution = relaxation == 0 ? solve_precisely(rigid, options)
+                               : solve_precisely(formulation.lcp(state, relaxation), options);
     impulses.effort.pivots += solution.pivots;
 
     if (solution.status == LcpStatus::solved) {

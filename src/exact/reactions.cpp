@@ -9,7 +9,7 @@
 namespace scree::exact {
 namespace {
 
-/// Of the speed that a row's impulse gives. A motor that misses its goal by more has given all it has.
+/// Of the greatest speed that an impulse gives. A row that misses its goal by more has no say in its impulse.
 constexpr double rounding = 1e-7;
 
 /// Of the speeds that the impulses give. Those that take their place must give the same.
@@ -30,38 +30,93 @@ double dot_of(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-/// Rows that may trade load, each scaled so that a unit impulse gives it a unit speed.
+/// The rows of joints that hold, and so may trade load.
 class SharingRows {
  public:
   struct Row {
     std::size_t place = 0;
-    double scale = 0;
+    double scale = 0;  ///< Times this, a unit impulse gives it a unit speed.
+    double lower = 0;
+    double upper = 0;
   };
 
   SharingRows(const Cluster& cluster, const State& state, const ImpulseProblem& problem,
               const Impulses& impulses)
       : cluster_(cluster), state_(state), problem_(problem) {
+    double fastest = problem.least_speed;
     for (std::size_t place = 0; place < problem.rows.size(); ++place) {
       const ImpulseRow& row = problem.rows[place];
       const Kind kind = problem.owners[row.owner].key.kind;
-      if ((kind != Kind::bond && kind != Kind::motor) || row.is_off()) {
+      if (kind == Kind::contact || kind == Kind::spring || row.is_off()) {
         continue;
       }
       const double mobility = row.gradient.rate(response(row.ends[0], unit_impulse(row.gradient, 0)),
                                                 response(row.ends[1], unit_impulse(row.gradient, 1)));
-      const double impulse = std::abs(impulses.of_rows[place]);
-      if (mobility > 0 &&
-          (impulse < row.upper || std::abs(impulses.speeds[place]) <= rounding * mobility * impulse)) {
-        rows.push_back({place, 1 / std::sqrt(mobility)});
+      if (mobility > 0) {
+        rows_.push_back({place, 1 / std::sqrt(mobility), row.lower, row.upper});
+        fastest = std::max(fastest, mobility * std::abs(impulses.of_rows[place]));
       }
+    }
+    std::erase_if(rows_, [&](const Row& row) {
+      return !problem.rows[row.place].is_equality() &&
+             std::abs(impulses.speeds[row.place]) > rounding * fastest;
+    });
+  }
+
+  /// Where a motor holds its joint still, its row takes on the strength and the impulse of the joint's
+  /// friction. Returns the places of each such two.
+  std::vector<std::array<std::size_t, 2>> merge_brakes(std::vector<double>& impulses) {
+    const auto key_of = [&](const Row& row) { return problem_.owners[problem_.rows[row.place].owner].key; };
+    std::vector<std::array<std::size_t, 2>> merged;
+    for (const Row& brake : rows_) {
+      if (key_of(brake).kind != Kind::brake) {
+        continue;
+      }
+      if (const auto motor = std::ranges::find(rows_, Key{Kind::motor, key_of(brake).source}, key_of);
+          motor != rows_.end()) {
+        motor->lower += brake.lower;
+        motor->upper += brake.upper;
+        impulses[motor->place] += impulses[brake.place];
+        merged.push_back({motor->place, brake.place});
+      }
+    }
+    for (const std::array<std::size_t, 2>& pair : merged) {
+      rows_.erase(std::ranges::find(rows_, pair[1], &Row::place));
+    }
+    return merged;
+  }
+
+  /// A row that reaches its bound on the way stays there, and the rest go on.
+  void even_out(std::vector<double>& impulses) {
+    while (const auto least = least_like(impulses)) {
+      double part = 1;
+      std::size_t stopped = rows_.size();
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
+        const double from = impulses[rows_[i].place];
+        const double to = (*least)[i];
+        const double bound = std::clamp(to, rows_[i].lower, rows_[i].upper);
+        if (bound != to && (bound - from) / (to - from) < part) {
+          part = (bound - from) / (to - from);
+          stopped = i;
+        }
+      }
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
+        impulses[rows_[i].place] += part * ((*least)[i] - impulses[rows_[i].place]);
+      }
+      if (stopped == rows_.size()) {
+        return;
+      }
+      rows_.erase(rows_.begin() + static_cast<std::ptrdiff_t>(stopped));
     }
   }
 
+ private:
   /// The least impulses that do to the bodies what these do. Conjugate gradients from zero never leave the
   /// rows' range, and so end there. Nothing if they do not converge.
   [[nodiscard]] std::optional<std::vector<double>> least_like(const std::vector<double>& impulses) const {
     std::vector<double> least;
-    for (const Row& row : rows) {
+    least.reserve(rows_.size());
+    for (const Row& row : rows_) {
       least.push_back(impulses[row.place] / row.scale);
     }
     std::vector<double> residual = speeds_from(least);
@@ -69,42 +124,39 @@ class SharingRows {
     std::ranges::fill(least, 0);
     double error = dot_of(residual, residual);
     const double allowed = tolerance * tolerance * error;
-    for (std::size_t round = 0; error > allowed && round < 4 * rows.size(); ++round) {
+    for (std::size_t round = 0; error > allowed && round < 4 * rows_.size(); ++round) {
       const std::vector<double> change = speeds_from(heading);
       const double length = error / dot_of(heading, change);
-      for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
         least[i] += length * heading[i];
         residual[i] -= length * change[i];
       }
       const double before = std::exchange(error, dot_of(residual, residual));
-      for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t i = 0; i < rows_.size(); ++i) {
         heading[i] = residual[i] + error / before * heading[i];
       }
     }
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      least[i] *= rows[i].scale;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      least[i] *= rows_[i].scale;
     }
     return error <= allowed ? std::optional(least) : std::nullopt;
   }
 
-  std::vector<Row> rows;
-
- private:
   [[nodiscard]] Screw response(std::size_t member, const Screw& impulse) const {
     return cluster_.members[member].response(state_.motions[member].pose.orientation, impulse);
   }
 
   [[nodiscard]] std::vector<double> speeds_from(const std::vector<double>& scaled) const {
     std::vector<Screw> changes(cluster_.members.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const ImpulseRow& row = problem_.rows[rows[i].place];
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const ImpulseRow& row = problem_.rows[rows_[i].place];
       for (std::size_t end = 0; end < 2; ++end) {
         changes[row.ends[end]] +=
-            response(row.ends[end], rows[i].scale * scaled[i] * unit_impulse(row.gradient, end));
+            response(row.ends[end], rows_[i].scale * scaled[i] * unit_impulse(row.gradient, end));
       }
     }
     std::vector<double> speeds;
-    for (const auto& [place, scale] : rows) {
+    for (const auto& [place, scale, lower, upper] : rows_) {
       const ImpulseRow& row = problem_.rows[place];
       speeds.push_back(scale * row.gradient.rate(changes[row.ends[0]], changes[row.ends[1]]));
     }
@@ -114,6 +166,7 @@ class SharingRows {
   const Cluster& cluster_;
   const State& state_;
   const ImpulseProblem& problem_;
+  std::vector<Row> rows_;
 };
 
 }  // namespace
@@ -121,30 +174,16 @@ class SharingRows {
 std::vector<double> evened_impulses(const Cluster& cluster, const State& state, const ImpulseProblem& problem,
                                     const Impulses& impulses) {
   std::vector<double> evened = impulses.of_rows;
-  if (!has_loop(cluster)) {
-    return evened;
-  }
   SharingRows sharing(cluster, state, problem, impulses);
-  // A motor that reaches its bound on the way stays there, and the rest go on.
-  while (const auto least = sharing.least_like(evened)) {
-    double part = 1;
-    auto stopped = sharing.rows.end();
-    for (auto row = sharing.rows.begin(); row != sharing.rows.end(); ++row) {
-      const double from = evened[row->place];
-      const double to = (*least)[row - sharing.rows.begin()];
-      const double bound = std::copysign(problem.rows[row->place].upper, to);
-      if (std::abs(to) > std::abs(bound) && (bound - from) / (to - from) < part) {
-        part = (bound - from) / (to - from);
-        stopped = row;
-      }
-    }
-    for (std::size_t i = 0; i < least->size(); ++i) {
-      evened[sharing.rows[i].place] += part * ((*least)[i] - evened[sharing.rows[i].place]);
-    }
-    if (stopped == sharing.rows.end()) {
-      break;
-    }
-    sharing.rows.erase(stopped);
+  const auto merged = sharing.merge_brakes(evened);
+  if (has_loop(cluster)) {
+    sharing.even_out(evened);
+  }
+  // The motor carries what it can, and leaves only the rest to friction.
+  for (const auto& [motor, brake] : merged) {
+    const double both = evened[motor];
+    evened[motor] = std::clamp(both, problem.rows[motor].lower, problem.rows[motor].upper);
+    evened[brake] = both - evened[motor];
   }
   return evened;
 }

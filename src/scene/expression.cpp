@@ -76,9 +76,16 @@ Expression Expression::parse(const std::string& formula, const std::string& wher
   return result;
 }
 
+Expression Expression::line(double time, double value, double slope) {
+  Expression line(value);
+  line.slope_ = slope;
+  line.since_ = time;
+  return line;
+}
+
 double Expression::at(double time) const {
-  if (is_constant()) {
-    return constant_;
+  if (formula_ == nullptr) {
+    return is_constant() ? constant_ : constant_ + slope_ * (time - since_);
   }
   formula_->time = time;
   const double value = formula_->parser.Eval();
@@ -90,6 +97,9 @@ double Expression::at(double time) const {
 }
 
 std::string Expression::text() const {
+  if (slope_ != 0) {
+    return fmt::format(R"x("{} + {} * (t - {})")x", constant_, slope_, since_);
+  }
   return is_constant() ? fmt::format("{}", constant_ + 0.0) : '"' + formula_->text + '"';
 }
 

@@ -18,9 +18,12 @@ class Expression {
   /// `where` starts every error, as in `silo.toml:14: velocity of "lid"`. Throws InputError.
   static Expression parse(const std::string& formula, const std::string& where);
 
+  /// The straight line with this value at `time`.
+  static Expression line(double time, double value, double slope);
+
   /// Throws Error if the value is not finite.
   [[nodiscard]] double at(double time) const;
-  [[nodiscard]] bool is_constant() const { return formula_ == nullptr; }
+  [[nodiscard]] bool is_constant() const { return formula_ == nullptr && slope_ == 0; }
 
   /// The number, or the formula in quotes.
   [[nodiscard]] std::string text() const;
@@ -28,6 +31,8 @@ class Expression {
  private:
   struct Formula;
   double constant_ = 0;
+  double slope_ = 0;
+  double since_ = 0;
   std::shared_ptr<Formula> formula_;
 };
 

@@ -44,10 +44,44 @@ TEST(Motors, ObeyACommandForOneStepUnderAnyScheme) {
     EXPECT_NEAR(after(simulation, 10, {.max_effort = 0}).speed, 2 - 10 * 0.1, 1e-9);
     EXPECT_NEAR(after(simulation, 10, {.speed = 100, .max_effort = 60}).speed, 1 + 20 * 0.1, 1e-9);
     EXPECT_NEAR(after(simulation, 100, {.position = -1}).position, -1, 1e-6);
-    after(simulation, 1, {.speed = 1});
+    simulation.command_motor("hoist", {.max_effort = INFINITY});
+    EXPECT_NEAR(after(simulation, 1, {.speed = 50}).speed, 50, 1e-9);
+    after(simulation, 1, {.speed = 1, .max_effort = INFINITY});
     simulation.step();
     EXPECT_NEAR(simulation.joint("hoist").value().speed, 0, 1e-9);
   }
+}
+
+TEST(Motors, FollowAPathThatIsGivenStepByStep) {
+  for (const spec::Scheme scheme : {spec::Scheme::ccp, spec::Scheme::trapezoidal}) {
+    for (const bool is_servo : {false, true}) {
+      Simulation simulation = lift(spec::Motor{.speed = 0}, scheme);
+      while (!simulation.has_reached_end()) {
+        const double end = simulation.time() + step;
+        after(simulation, 1,
+              is_servo ? spec::Motor{2 * end, end * end, 50} : spec::Motor{.position = end * end});
+      }
+      const JointReading hoist = simulation.joint("hoist").value();
+      EXPECT_NEAR(hoist.position, 1, 1e-3);
+      EXPECT_NEAR(hoist.speed, 2, 2 * step);
+      EXPECT_NEAR(hoist.effort, 20 + 2 * 2, 1e-3);
+    }
+  }
+}
+
+TEST(Motors, CannotBeCommandedBeforeTheirBodiesCome) {
+  Simulation simulation = Simulation::from_text(
+      "time = { step = 0.01, end = 1 }\nbody = [{ name = 'car', shape = 'sphere', radius = 1, mass = 1, from "
+      "= 0.5 }]\n"
+      "joint = [{ name = 'hoist', type = 'prismatic', bodies = ['world', 'car'], axis = [0, 0, 1], motor = { "
+      "speed = 0 } }]");
+  EXPECT_FALSE(simulation.joint("hoist"));
+  EXPECT_THAT([&] { after(simulation, 1, {.speed = 1}); },
+              ThrowsMessage<InputError>(HasSubstr("yet to come")));
+  while (simulation.last_step().bodies == 0) {
+    simulation.step();
+  }
+  EXPECT_NEAR(after(simulation, 1, {.speed = 1}).position, step, 1e-12);
 }
 
 TEST(Motors, ABadCommandIsRefusedByNameAndCostsNoStep) {
@@ -59,7 +93,7 @@ TEST(Motors, ABadCommandIsRefusedByNameAndCostsNoStep) {
   };
   Simulation simulation = lift(spec::Motor{.speed = 0});
   for (const auto& [command, cause] : {std::pair{spec::Motor{.speed = NAN}, "\"hoist\" is not finite"},
-                                       {{.speed = 1, .position = 1}, "both a speed and a position"},
+                                       {{.speed = 1, .position = INFINITY}, "not finite"},
                                        {{.max_effort = -1}, "0 or more"}}) {
     simulation.command_motor("hoist", command);
     expect_refusal(simulation, cause);

@@ -54,8 +54,35 @@ TEST(Drives, RedundantMotorsAndHingesShareTheirLoadUnderAnyScheme) {
         is_near(loads(hinge("world", "b", {0, 0, 1}, {0, 0, 1}) + hinge("world", "b", {0, 0, -1}, {0, 0, 1})),
                 {5 * g, 5 * g, 0}, 1e-4))
         << scheme;
+    const std::string rope = joint(
+        "type = 'distance'; bodies = ['world', 'b']; anchors = [[0.2, 0, 1], [0.2, 0, 0]]; limits = [0, 1]");
+    EXPECT_TRUE(is_near(loads(rope + rope), {5 * g, 5 * g, 0}, 1e-4)) << scheme;
     EXPECT_TRUE(is_near(loads(lift(80) + lift(80)), {5 * g, 5 * g, 0}, 1e-4)) << scheme;
     EXPECT_TRUE(is_near(loads(lift(20) + lift(200)), {20, 10 * g - 20, 0}, 1e-4)) << scheme;
+  }
+}
+
+TEST(Drives, AHoldingMotorDoesNotFightItsOwnFrictionUnderAnyScheme) {
+  for (const std::string scheme : {"ccp", "anitescu-potra", "trapezoidal"}) {
+    for (const double most : {100.0, 3.0}) {
+      Trial trial(head(0.01, 0) + ball("b", 1, {}) +
+                      slide("world", "b", {0, 0, 1},
+                            fmt::format("friction = 50; motor = {{ speed = 0, max_effort = {} }}", most)),
+                  {}, {"time.scheme=" + scheme});
+      trial.run(0.2);
+      EXPECT_NEAR(joint_state(trial).effort, std::min(g, most), 1e-6) << scheme;
+    }
+  }
+}
+
+TEST(Drives, AnEffortFarOutOfReachCostsNoAccuracyUnderAnyScheme) {
+  for (const std::string scheme : {"ccp", "anitescu-potra", "trapezoidal"}) {
+    Trial trial(head(0.01, 0) + ball("b", 1e-4, {}) +
+                    slide("world", "b", {0, 0, 1}, "motor = { speed = 0.3, max_effort = 1e30 }"),
+                {}, {"time.scheme=" + scheme});
+    trial.run(0.2);
+    EXPECT_NEAR(joint_state(trial).speed, 0.3, 1e-9) << scheme;
+    EXPECT_NEAR(joint_state(trial).effort, 1e-4 * g, 1e-9) << scheme;
   }
 }
 
