@@ -123,6 +123,12 @@ Spacing spacing_of_planes(double orbit, double margin) {
   return spacing;
 }
 
+bool is_round_about_axis(const Piece& piece) {
+  constexpr double cosine_of_same_axis = 0.995;
+  const bool is_rod = piece.kind == Piece::Kind::capsule || piece.kind == Piece::Kind::cylinder;
+  return piece.kind == Piece::Kind::ball || (is_rod && std::abs(piece.frame.axes[2].z) > cosine_of_same_axis);
+}
+
 class WallContact {
  public:
   WallContact(const Cone& cone, double margin, const Vec3& travel, std::vector<ContactPoint>& out)
@@ -147,6 +153,9 @@ class WallContact {
     }
     return is_clear_;
   }
+
+  /// Whether all the pieces that touch are round about the funnel's axis, as a piston is.
+  [[nodiscard]] bool is_coaxial() const { return is_coaxial_; }
 
  private:
   void add_end(std::uint32_t end) {
@@ -249,6 +258,7 @@ class WallContact {
     for (const Vec3& point : {core, piercing, core + travel_}) {
       is_clear_ = is_clear_ && cone_.is_between_rims(point, overhang * guest_->thickness);
     }
+    is_coaxial_ = is_coaxial_ && is_round_about_axis(*guest_);
     out_.push_back(contact);
   }
 
@@ -259,6 +269,7 @@ class WallContact {
   const Piece* guest_ = nullptr;
   double centre_gap_ = 0;
   bool is_clear_ = true;
+  bool is_coaxial_ = true;
 };
 
 /// Keeps four points on each side of the wall against tilting, and those that a shift could bring in. Moves
@@ -285,6 +296,13 @@ std::size_t thin_out(std::span<ContactPoint> points, double margin, double toler
   return kept;
 }
 
+bool face_each_other(std::span<const ContactPoint> points) {
+  return std::ranges::any_of(points, [&](const ContactPoint& one) {
+    return std::ranges::any_of(points,
+                               [&](const ContactPoint& other) { return dot(one.normal, other.normal) < 0; });
+  });
+}
+
 }  // namespace
 
 bool add_round_wall_contacts(const Funnel& funnel, std::span<const Piece> guests, double margin,
@@ -295,10 +313,17 @@ bool add_round_wall_contacts(const Funnel& funnel, std::span<const Piece> guests
   const std::size_t begin = out.size();
   const Cone cone(funnel, guests.front().centre);
   WallContact contact(cone, margin, travel, out);
-  const bool is_clear = std::ranges::all_of(guests, [&](const Piece& guest) { return contact.add(guest); });
-  const double least = tolerance(guests.front(), guests.front());
-  out.resize(begin + (is_clear ? thin_out(std::span(out).subspan(begin), margin, least) : 0));
-  return is_clear;
+  if (std::ranges::all_of(guests, [&](const Piece& guest) { return contact.add(guest); })) {
+    out.resize(begin +
+               thin_out(std::span(out).subspan(begin), margin, tolerance(guests.front(), guests.front())));
+    // A body that turns across the funnel sinks in a little between tangents. Wedged, it could not be pushed
+    // out.
+    if (contact.is_coaxial() || !face_each_other(std::span(out).subspan(begin))) {
+      return true;
+    }
+  }
+  out.resize(begin);
+  return false;
 }
 
 // Beyond half of the orbit, the next tangent plane takes over.

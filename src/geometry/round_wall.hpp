@@ -9,7 +9,7 @@
 namespace scree::geometry {
 
 /// Appends the contacts of convex pieces with the true inner wall of a funnel, in its frame. Returns false,
-/// having added nothing, if one of them may meet a rim or the outside.
+/// having added nothing, if one of them may meet a rim or the outside, or wedge across the funnel.
 bool add_round_wall_contacts(const Funnel& funnel, std::span<const Piece> guests, double margin,
                              const Vec3& travel, std::vector<ContactPoint>& out);
 

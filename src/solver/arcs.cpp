@@ -52,9 +52,8 @@ void set_arcs(const Sides& sides, std::span<const ContactPoint> later, std::span
       // Only a contact that has shaped the motion can count on it to go on, and none may sink in for ever.
       const bool has_led = is_loaded(point.last_impulse);
       const double bend = same->gap + same->leeway - point.gap - opening_path(sides, patch.normal, point);
-      point.bend =
-          static_cast<float>(std::clamp(bend, has_led ? -HUGE_VAL : point.bend,
-                                        point.gap > -unforeseen_overlap * patch.diameter ? HUGE_VAL : 0));
+      point.bend = static_cast<float>(std::clamp(
+          bend, has_led ? -HUGE_VAL : 0, point.gap > -unforeseen_overlap * patch.diameter ? HUGE_VAL : 0));
       if (has_led) {
         point.creep = floats_of(geometry::without(creep_of(sides, last_turns, point, *same), patch.normal));
       }

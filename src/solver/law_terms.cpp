@@ -24,10 +24,12 @@ constexpr double lasting_part = 0.004;
 
 /// Where friction holds a point, its slip shows the solve's error. Another of the pair may have this much
 /// more.
-constexpr double shared_error = 3;
+constexpr double shared_error = 100;
 
-/// Real sliding has friction straight against it. So a slip that lies further askew is the solve's error too.
+/// Real sliding has friction straight against it. A slip that lies further askew may be the solve's error,
+/// and the allowance for it fades more slowly.
 constexpr double cosine_of_sliding = 0.999;
+constexpr double slow_fading = 0.98;
 
 /// A slip that a step has cut to this part would pass through zero in the next, and must be able to stop
 /// there.
@@ -98,15 +100,17 @@ void ContactLaws::add_static_friction(double coefficient, const ContactStart& st
   const Vec3 friction = geometry::without(start.last_impulse, start.normal);
   const double slip = per_speed * norm(sliding);
   const double unresolved = std::min(per_speed * sticking_part * start.last_kick, sticking_slip);
-  const bool is_askew = -dot(friction, sliding) < cosine_of_sliding * norm(friction) * norm(sliding);
-  const double error =
-      is_askew ? unresolved : std::min(shared_error * per_speed * start.held_slip, unresolved);
-  const double static_slip = memory.static_slip > 0 ? memory.static_slip : unresolved;
-  if (slip <= std::max(static_slip, error)) {
+  const double load = dot(start.last_impulse, start.normal) + terms.cohesion;
+  const bool had_it = saturation * norm(friction) > terms.friction * load;
+  const double error = had_it ? std::min(shared_error * per_speed * start.held_slip, unresolved) : 0;
+  const double static_slip = memory.static_slip > 0 ? std::max(memory.static_slip, error) : unresolved;
+  if (slip <= static_slip) {
     terms.friction = coefficient;
   }
+  const bool is_askew = -dot(friction, sliding) < cosine_of_sliding * norm(friction) * norm(sliding);
   terms.next_static_slip =
-      std::max({stopping_part * slip, fading * std::min(static_slip, unresolved), lasting_part * unresolved});
+      std::max({stopping_part * slip, (is_askew ? slow_fading : fading) * std::min(static_slip, unresolved),
+                lasting_part * unresolved});
 }
 
 void ContactLaws::add_rebound(double restitution, const ContactStart& start, const ContactMemory& memory,
@@ -140,11 +144,11 @@ void ContactLaws::add_rebound(double restitution, const ContactStart& start, con
 LawTerms ContactLaws::terms_of(const ContactProperties& properties, const ContactStart& start,
                                const ContactMemory& memory) const {
   LawTerms terms{.bias = start.bias, .friction = properties.friction};
-  if (properties.static_friction > properties.friction) {
-    add_static_friction(properties.static_friction, start, memory, terms);
-  }
   if (properties.cohesion > 0 && start.gap < touching_gap * start.diameter) {
     terms.cohesion = start.share * properties.cohesion * step_;
+  }
+  if (properties.static_friction > properties.friction) {
+    add_static_friction(properties.static_friction, start, memory, terms);
   }
   if (properties.stiffness != never) {
     terms.softness = softness_of(properties.stiffness, properties.damping, step_);

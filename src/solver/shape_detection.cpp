@@ -125,10 +125,10 @@ void ShapeDetector::add_patches(std::uint32_t pair, const Sides& sides, double f
       const Vec3 half_gap = 0.5 * contact.gap * contact.normal;
       PatchPoint point{contact.point - half_gap - first_centre, contact.point + half_gap - second_centre,
                        contact.gap + contact.leeway, contact.feature | FeatureImpulse::mark};
-      if (contact.orbit > 0) {
+      if (contact.orbit > 0 && fraction == 0) {
+        const Vec3 axis = rotate(sides.first.placed.pose.orientation, {0, 0, 1});
         point.bend = -static_cast<float>(
-            geometry::gap_lost_to_curve(contact, rotate(sides.first.placed.pose.orientation, {0, 0, 1}),
-                                        (1 - fraction) * (sides.second.path - sides.first.path)));
+            geometry::gap_lost_to_curve(contact, axis, sides.second.path - sides.first.path));
       }
       if (fraction > 0) {
         // The gap that it would have had at the start, had it come in a straight line.
@@ -183,6 +183,10 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     last = std::find_if(begin, last_end, [&](const auto& old) { return old.pair.key() != pair.key(); });
     const std::span patches = std::span(contacts.patches).subspan(first_patch);
     recall_impulses({begin, last}, patches, std::span(contacts.points).subspan(first_point));
+    // A body that has yet to meet a funnel's wall will not keep its path.
+    for (PatchPoint& point : std::span(contacts.points).subspan(first_point)) {
+      point.bend = is_loaded(point.last_impulse) ? point.bend : 0;
+    }
     if (begin != last && has_arcs(sides) && movers.joins_named_bodies(pair)) {
       search(sides, 1, 2 * margin, {});
       set_arcs(sides, found_, patches, contacts.points);

@@ -47,7 +47,7 @@ TEST(RoundWall, NearestContactMatchesBruteForceFarBetterThanFacets) {
   Random random{11};
   const std::vector<Shape> solids{
       cube, Capsule{0.3, 1}, Cylinder{0.5, 1}, Cylinder{0.9, 0.1}, stone(random, 20), jack()};
-  for (const Shape& wall : {Shape(Funnel{1.3, 1.3, 9}), Shape(Funnel{0, 8, 7}), Shape(Funnel{9, 1, 12})}) {
+  for (const Shape& wall : {Shape(Funnel{2.5, 2.5, 9}), Shape(Funnel{0, 8, 7}), Shape(Funnel{9, 1, 12})}) {
     int touching = 0;
     for (std::size_t trial = 0; trial < 600; ++trial) {
       const auto& funnel = std::get<Funnel>(wall);

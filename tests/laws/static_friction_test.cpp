@@ -115,6 +115,15 @@ TEST(StaticFriction, IsLostInASlowSteadySlip) {
   EXPECT_NEAR(trial.force().x, -3, 1e-3);
 }
 
+TEST(StaticFriction, IsLostInASlipThatTheSolveBarelyResolves) {
+  Trial trial(
+      head_with("static_friction = 0.6", 0.005, 0.3, {0, 0, -10}) + belt(0.0002) +
+      body("name = 'foot'; shape = 'box'; size = [0.5, 0.5, 0.1]; position = [0, 0, 0.05]; mass = 1") +
+      entry("joint", "type = 'prismatic'; bodies = ['world', 'foot']; axis = [0, 0, 1]"));
+  trial.run(0.5);
+  trial.run(2, [&] { ASSERT_NEAR(trial.force().x, -3, 0.03); });
+}
+
 TEST(StaticFriction, IsLostInASlowSteadySlipBetweenTwoSpheres) {
   const std::string roller = ball(0.05, {}, "name = 'roller'; mass = 1");
   const std::string foot = ball(0.05, {0, 0, 0.1}, "name = 'foot'; mass = 1");

@@ -46,6 +46,24 @@ TEST(Rolling, AGrainSlidesRoundATubeWithoutLoss) {
   EXPECT_NEAR(norm(trial.last().velocity), speed, 1e-3 * speed);
 }
 
+const std::string along_x = "orientation = { axis = [0, 1, 0], degrees = 90 }";
+
+TEST(Rolling, APistonThatJustFitsFeelsOnlyItsWeight) {
+  Trial trial(head(0.002, 0.5) + body("shape = 'tube'; radius = 0.05; length = 4;" + along_x) +
+              body("shape = 'cylinder'; radius = 0.04999; length = 0.1; velocity = [2, 0, 0];" + along_x));
+  trial.run(1);
+  EXPECT_NEAR(trial.last().position.x, 2 * 2 / (2 * 0.5 * g), 0.01);
+}
+
+TEST(Rolling, AFastBodyThatRattlesInANarrowTubeDoesNotJam) {
+  Trial trial(head(0.005, 0.3, {}) + body("shape = 'tube'; radius = 0.042; length = 40;" + along_x) +
+              body("shape = 'cylinder'; radius = 0.027; length = 0.059; orientation = [1.69, -0.05, -0.8, "
+                   "-0.8]; velocity = [5, -0.9, 4]"));
+  trial.run(0.1);
+  EXPECT_GT(trial.last().velocity.x, 2.5);
+  EXPECT_LT(trial.worst_overlap(), 5e-4);
+}
+
 // With its centre at rest and no slip, a thin disc precesses at the root of 4 g / (R sin tilt).
 TEST(Rolling, EulersDiscKeepsItsTiltAndEnergy) {
   constexpr double radius = 0.04;
