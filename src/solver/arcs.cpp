@@ -34,13 +34,14 @@ Vec3 creep_of(const Sides& sides, const std::array<Vec3, 2>& last_turns, const P
 }  // namespace
 
 bool has_arcs(const Sides& sides) {
-  return std::max(squared_norm(sides.first.turn), squared_norm(sides.second.turn)) > least_turn * least_turn;
+  return sides.follows_arcs &&
+         std::max(squared_norm(sides.first.turn), squared_norm(sides.second.turn)) > least_turn * least_turn;
 }
 
 void set_arcs(const Sides& sides, std::span<const ContactPoint> later, std::span<const ContactPatch> patches,
               std::span<PatchPoint> all_points) {
-  const std::array last_turns{sides.first.turning_at(1).angular_velocity,
-                              sides.second.turning_at(1).angular_velocity};
+  const std::array last_turns{sides.first.turning_at(1, true).angular_velocity,
+                              sides.second.turning_at(1, true).angular_velocity};
   for (const ContactPatch& patch : patches) {
     for (PatchPoint& point : all_points.subspan(patch.first_point, patch.points)) {
       const auto same = std::ranges::find(later, point.feature, [](const ContactPoint& contact) {

@@ -15,7 +15,7 @@ inline double opening_path(const Sides& sides, const Vec3& normal, const PatchPo
   return dot(normal, sides.second.path_of(point.second_arm) - sides.first.path_of(point.first_arm));
 }
 
-/// Whether either turns so far in the step that its arc is worth measuring.
+/// Whether they follow arcs, and either turns so far in the step that its own is worth measuring.
 bool has_arcs(const Sides& sides);
 
 /// Sets each point's `bend` and `creep` from the contacts that the two would have after a step of their

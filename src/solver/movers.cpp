@@ -18,8 +18,8 @@ bool is_named(const Body& body, const Scene& scene) {
 
 }  // namespace
 
-Rotation Mover::turning_at(double fraction) const {
-  if (inertia == nullptr) {
+Rotation Mover::turning_at(double fraction, bool precesses) const {
+  if (!precesses || inertia == nullptr) {
     return {rotation_by(fraction * turn), turn};
   }
   const Rotation now =
@@ -27,12 +27,19 @@ Rotation Mover::turning_at(double fraction) const {
   return {now.orientation * conjugate(placed.pose.orientation), now.angular_velocity};
 }
 
-PlacedShape Mover::placed_at(double fraction) const {
-  const Quaternion rotation = turning_at(fraction).orientation;
+PlacedShape Mover::placed_at(double fraction, bool precesses) const {
+  const Quaternion rotation = turning_at(fraction, precesses).orientation;
   return {placed.shape,
           {centre + fraction * path + rotate(rotation, placed.pose.position - centre),
            rotation * placed.pose.orientation},
           placed.scale};
+}
+
+std::array<PlacedShape, 2> Sides::placed_at(double fraction) const {
+  const auto place = [&](const Mover& mover) {
+    return fraction == 0 ? mover.placed : mover.placed_at(fraction, follows_arcs);
+  };
+  return {place(reversed ? second : first), place(reversed ? first : second)};
 }
 
 double Sides::diameter() const {
@@ -82,7 +89,7 @@ const Mover& Movers::load_body(std::uint32_t place) {
     const Solid& solid = solid_of(body, *context_->scene);
     mover.placed = place_solid(solid, body.radius, {mover.centre, body.orientation});
     mover.inner_radius = mover.placed.scale * solid.inner_radius;
-    mover.inertia = is_named(body, scene()) ? &solid.properties : nullptr;
+    mover.inertia = &solid.properties;
   } else {
     mover.inertia = nullptr;
     mover.placed = {&unit_sphere, {mover.centre, {}}, body.radius};
@@ -109,10 +116,17 @@ bool Movers::is_other_image(const ShapePair& pair) const {
   return false;
 }
 
+// Two loose bodies seldom roll on each other for long, and a pile of them would pay for every pair.
+bool Movers::follows_arcs(const ShapePair& pair) const {
+  return (context_->mechanisms != nullptr || pair.wall_id != 0 || tile_->bodies[pair.first].fixed ||
+          tile_->bodies[pair.second].fixed) &&
+         joins_named_bodies(pair, *tile_, *context_);
+}
+
 Sides Movers::sides_of(const ShapePair& pair) {
   if (pair.wall_id == 0) {
-    return {body(pair.first), body(pair.second),
-            tile_->bodies[pair.second].id < tile_->bodies[pair.first].id};
+    return {body(pair.first), body(pair.second), tile_->bodies[pair.second].id < tile_->bodies[pair.first].id,
+            follows_arcs(pair)};
   }
   const Wall& wall = context_->walls[pair.first];
   // The wall's nearest image goes with the one that the tile sees of the body.
@@ -126,7 +140,7 @@ Sides Movers::sides_of(const ShapePair& pair) {
            .radius = HUGE_VAL,
            .inner_radius = HUGE_VAL,
            .round = std::holds_alternative<Sphere>(wall.shape)};
-  return {wall_, body(pair.second), false};
+  return {wall_, body(pair.second), false, follows_arcs(pair)};
 }
 
 Vec3 Movers::sag_of(const ShapePair& pair, const Sides& sides) const {

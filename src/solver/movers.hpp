@@ -15,16 +15,15 @@ struct Mover {
   Vec3 turn;
   double radius = 0;  ///< Bounding. Both radii are infinite for a wall, so that the body sets the scale.
   double inner_radius = 0;
-  double swing = 0;            ///< The farthest that `turn` moves a body's surface.
-  bool round = false;          ///< Whether turning leaves its surface where it was.
-  std::array<Vec3, 3> levers;  ///< The angular velocity for a unit of spin about each axis.
-  /// Set for a `[[body]]`, which precesses on its way. A grain is taken to turn about one axis, which costs
-  /// less.
-  const MassProperties* inertia = nullptr;
+  double swing = 0;                         ///< The farthest that `turn` moves a body's surface.
+  bool round = false;                       ///< Whether turning leaves its surface where it was.
+  std::array<Vec3, 3> levers;               ///< The angular velocity for a unit of spin about each axis.
+  const MassProperties* inertia = nullptr;  ///< Of a shaped body.
 
-  /// How far it has turned by then, and how fast it turns, in radians a step.
-  [[nodiscard]] Rotation turning_at(double fraction) const;
-  [[nodiscard]] PlacedShape placed_at(double fraction) const;
+  /// How far it has turned by then, and how fast it turns, in radians a step. One axis costs less than
+  /// precession.
+  [[nodiscard]] Rotation turning_at(double fraction, bool precesses) const;
+  [[nodiscard]] PlacedShape placed_at(double fraction, bool precesses) const;
   [[nodiscard]] Vec3 path_of(const Vec3& arm) const { return path + cross(turn, arm); }
 };
 
@@ -33,6 +32,10 @@ struct Sides {
   const Mover& first;
   const Mover& second;
   bool reversed;  ///< Whether `second` has the lower id, and so must be given to the geometry first.
+  bool follows_arcs = false;  ///< See arcs.hpp.
+
+  /// In the order in which the geometry takes them.
+  [[nodiscard]] std::array<PlacedShape, 2> placed_at(double fraction) const;
 
   /// The harmonic mean of their least thicknesses, or against a wall the body's own.
   [[nodiscard]] double diameter() const;
@@ -86,10 +89,6 @@ class Movers {
     return scree::properties_of(pair, *tile_, *context_);
   }
 
-  [[nodiscard]] bool joins_named_bodies(const ShapePair& pair) const {
-    return scree::joins_named_bodies(pair, *tile_, *context_);
-  }
-
   /// How far the heavier of the two would sink on one point of a compliant contact; 0 if that is rigid.
   [[nodiscard]] Vec3 sag_of(const ShapePair& pair, const Sides& sides) const;
 
@@ -100,6 +99,7 @@ class Movers {
 
  private:
   const Mover& load_body(std::uint32_t place);
+  [[nodiscard]] bool follows_arcs(const ShapePair& pair) const;
   [[nodiscard]] Row<double> net_impulse_of(std::uint32_t place) const {
     return net_impulses_ != nullptr ? net_impulses_[place] : Row<double>{};
   }

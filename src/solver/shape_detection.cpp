@@ -93,9 +93,8 @@ double ShapeDetector::search(const Sides& sides, double fraction, double margin,
   if (!(squared_norm(offset) <= reach * reach)) {
     return 0;
   }
-  const PlacedShape one = fraction == 0 ? sides.first.placed : sides.first.placed_at(fraction);
-  const PlacedShape other = fraction == 0 ? sides.second.placed : sides.second.placed_at(fraction);
-  find_contacts(sides.reversed ? other : one, sides.reversed ? one : other, margin,
+  const auto [one, other] = sides.placed_at(fraction);
+  find_contacts(one, other, margin,
                 {sides.reversed ? -approach.travel : approach.travel, approach.sag, approach.asks_for_hidden},
                 found_, in_order(sides, guess));
   double deepest = 0;
@@ -187,7 +186,7 @@ void ShapeDetector::detect(const Tile& tile, Movers& movers, ShapeContacts& cont
     for (PatchPoint& point : std::span(contacts.points).subspan(first_point)) {
       point.bend = is_loaded(point.last_impulse) ? point.bend : 0;
     }
-    if (begin != last && has_arcs(sides) && movers.joins_named_bodies(pair)) {
+    if (begin != last && has_arcs(sides)) {
       search(sides, 1, 2 * margin, {});
       set_arcs(sides, found_, patches, contacts.points);
     }
@@ -214,9 +213,8 @@ void ShapeDetector::follow(std::uint32_t pair, const Sides& sides, ShapeContacts
   const auto strides = static_cast<int>(std::min(most_strides, std::ceil(length / stride)));
   for (int taken = 1; taken <= strides; ++taken) {
     const double fraction = static_cast<double>(taken) / strides;
-    const std::array placed{sides.first.placed_at(fraction), sides.second.placed_at(fraction)};
-    watch.end_overlap = deepest_overlap(placed[sides.reversed ? 1 : 0], placed[sides.reversed ? 0 : 1],
-                                        in_order(sides, watch.guess), found_);
+    const auto [one, other] = sides.placed_at(fraction);
+    watch.end_overlap = deepest_overlap(one, other, in_order(sides, watch.guess), found_);
     if (watch.end_overlap > std::max({watch.start_overlap, foretold_[pair], norm(watch.sag)}) + tolerance &&
         watch.corrections < most_corrections) {
       ++watch.corrections;
