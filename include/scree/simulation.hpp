@@ -121,7 +121,7 @@ class Simulation {
   /// commands must not differ in a key.
   void command_motor(const std::string& joint, const spec::Motor& command);
 
-  /// Nothing while one of its bodies is absent. Throws InputError unless a joint has that name.
+  /// Nothing unless the last step had both of its bodies. Throws InputError unless a joint has that name.
   [[nodiscard]] std::optional<JointReading> joint(const std::string& name) const;
 
   /// The moving bodies that this rank owns. They change ranks from step to step.

@@ -30,6 +30,13 @@ double dot_of(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
+/// A row that acts along a motor's, or against it.
+struct Helper {
+  std::size_t place = 0;
+  std::size_t motor = 0;
+  double sign = 1;
+};
+
 /// The rows of joints that hold, and so may trade load.
 class SharingRows {
  public:
@@ -64,26 +71,28 @@ class SharingRows {
   }
 
   /// Where a motor holds its joint still, its row takes on the strength and the impulse of the joint's
-  /// friction. Returns the places of each such two.
-  std::vector<std::array<std::size_t, 2>> merge_brakes(std::vector<double>& impulses) {
+  /// friction and limit.
+  std::vector<Helper> merge_helpers(std::vector<double>& impulses) {
     const auto key_of = [&](const Row& row) { return problem_.owners[problem_.rows[row.place].owner].key; };
-    std::vector<std::array<std::size_t, 2>> merged;
-    for (const Row& brake : rows_) {
-      if (key_of(brake).kind != Kind::brake) {
+    std::vector<Helper> helpers;
+    for (const Row& row : rows_) {
+      const Key key = key_of(row);
+      if (key.kind != Kind::brake && key.kind != Kind::limit) {
         continue;
       }
-      if (const auto motor = std::ranges::find(rows_, Key{Kind::motor, key_of(brake).source}, key_of);
+      if (const auto motor = std::ranges::find(rows_, Key{Kind::motor, key.source}, key_of);
           motor != rows_.end()) {
-        motor->lower += brake.lower;
-        motor->upper += brake.upper;
-        impulses[motor->place] += impulses[brake.place];
-        merged.push_back({motor->place, brake.place});
+        const double sign = key.feature == 0 ? 1 : -1;
+        motor->lower += std::min(sign * row.lower, sign * row.upper);
+        motor->upper += std::max(sign * row.lower, sign * row.upper);
+        impulses[motor->place] += sign * impulses[row.place];
+        helpers.push_back({row.place, motor->place, sign});
       }
     }
-    for (const std::array<std::size_t, 2>& pair : merged) {
-      rows_.erase(std::ranges::find(rows_, pair[1], &Row::place));
+    for (const Helper& helper : helpers) {
+      rows_.erase(std::ranges::find(rows_, helper.place, &Row::place));
     }
-    return merged;
+    return helpers;
   }
 
   /// A row that reaches its bound on the way stays there, and the rest go on.
@@ -92,7 +101,7 @@ class SharingRows {
       double part = 1;
       std::size_t stopped = rows_.size();
       for (std::size_t i = 0; i < rows_.size(); ++i) {
-        const double from = impulses[rows_[i].place];
+        const double from = std::clamp(impulses[rows_[i].place], rows_[i].lower, rows_[i].upper);
         const double to = (*least)[i];
         const double bound = std::clamp(to, rows_[i].lower, rows_[i].upper);
         if (bound != to && (bound - from) / (to - from) < part) {
@@ -175,15 +184,17 @@ std::vector<double> evened_impulses(const Cluster& cluster, const State& state, 
                                     const Impulses& impulses) {
   std::vector<double> evened = impulses.of_rows;
   SharingRows sharing(cluster, state, problem, impulses);
-  const auto merged = sharing.merge_brakes(evened);
+  const auto helpers = sharing.merge_helpers(evened);
   if (has_loop(cluster)) {
     sharing.even_out(evened);
   }
-  // The motor carries what it can, and leaves only the rest to friction.
-  for (const auto& [motor, brake] : merged) {
-    const double both = evened[motor];
-    evened[motor] = std::clamp(both, problem.rows[motor].lower, problem.rows[motor].upper);
-    evened[brake] = both - evened[motor];
+  // The motor carries what it can, and leaves only the rest to them.
+  const auto bounded = [&](double impulse, std::size_t place) {
+    return std::clamp(impulse, problem.rows[place].lower, problem.rows[place].upper);
+  };
+  for (const auto& [place, motor, sign] : helpers) {
+    evened[place] = bounded(sign * (evened[motor] - bounded(evened[motor], motor)), place);
+    evened[motor] -= sign * evened[place];
   }
   return evened;
 }

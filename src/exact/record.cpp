@@ -1,7 +1,5 @@
 #include "exact/record.hpp"
 
-#include <algorithm>
-
 #include "exact/reactions.hpp"
 
 namespace scree::exact {
@@ -38,12 +36,7 @@ void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& 
       JointState& joint = joints[owner.key.source];
       const double force = impulse / cluster.step();
       add_reaction(cluster.links[owner.key.source].joint, poses_of(at, row.ends), row.gradient, force, joint);
-      if (const auto& motor = cluster.scene->joints[cluster.links[owner.key.source].index].motor;
-          motor && kind == Kind::motor) {
-        // The solves of a step are evened one by one, and might together give it too much.
-        const double most = motor->max_effort.value_or(HUGE_VAL);
-        joint.effort = std::clamp(joint.effort + force, -most, most);
-      }
+      joint.effort += kind == Kind::motor ? force : 0;
       joint.drive += kind == Kind::bond ? 0 : (owner.key.feature == 0 ? force : -force);
     }
   }

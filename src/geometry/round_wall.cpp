@@ -192,12 +192,12 @@ class WallContact {
     std::ranges::transform(rim_spokes, gaps.begin(),
                            [&](const Vec3& spoke) { return cone_.gap(rim.at(spoke)); });
     const auto [least, most] = std::ranges::minmax(gaps);
-    const auto lowest = static_cast<std::uint32_t>(std::ranges::find(gaps, least) - gaps.begin());
     const bool is_level = most - least <= 1e-6 * tolerance(*guest_, *guest_);
     std::bitset<rim_points> dips;
     for (std::uint32_t i = 0; i < rim_points; ++i) {
-      dips[i] = i == lowest || (!is_level && gaps[i] < gaps[(i + 1) % rim_points] &&
-                                gaps[i] < gaps[(i + rim_points - 1) % rim_points]);
+      dips[i] = is_level ? i == 0
+                         : gaps[i] <= gaps[(i + 1) % rim_points] &&
+                               gaps[i] < gaps[(i + rim_points - 1) % rim_points];
     }
     const bool rolls = dips.count() == 1 && (!stands || rolls_on_rim(*guest_, most - least));
     for (std::uint32_t i = 0; i < rim_points; ++i) {

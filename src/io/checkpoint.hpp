@@ -14,7 +14,7 @@
 
 namespace scree {
 
-/// Version 2 added the meshes.
+/// docs/checkpoints.md says how the versions differ.
 inline constexpr std::uint64_t checkpoint_version = 3;
 
 /// A checkpoint that is cut short or changed. An older one may still serve.

@@ -243,7 +243,7 @@ class TermWriter {
     }
     const auto shares = fresh_ && laws_.used.cohesion ? cohesion_.of_pair(patches, block_.shapes->contacts)
                                                       : std::span<const double>();
-    const auto memory_of = [&](const PatchPoint& point) {
+    const auto recall = [&](const PatchPoint& point) {
       ContactMemory memory = is_heir(point) ? inheritance : ContactMemory{};
       for (const FeatureImpulse& old : records) {
         if (belongs_to(old, point.feature)) {
@@ -253,11 +253,11 @@ class TermWriter {
       return memory;
     };
     PairHistory history;
-    for (const ContactPatch& patch :
-         can_stick(properties_of(pair, tile_, context_)) ? patches : patches.first(0)) {
+    const bool sticks = can_stick(properties_of(pair, tile_, context_));
+    for (const ContactPatch& patch : patches) {
       for (const PatchPoint& point : block_.shapes->contacts.points_of(patch)) {
         history.impulse += size_of(point.last_impulse);
-        if (was_held(memory_of(point))) {
+        if (sticks && was_held(recall(point))) {
           history.held_slip =
               std::max(history.held_slip,
                        norm(geometry::without(start_of(patch, point, sides).velocity, patch.normal)));
@@ -268,7 +268,7 @@ class TermWriter {
       set_turning(patch, sides);
       for (std::uint32_t i = 0; i < patch.points; ++i) {
         const PatchPoint& point = block_.shapes->contacts.points_of(patch)[i];
-        add_point(patch, i, sides, memory_of(point), shares.empty() ? 0 : shares[&point - points.data()],
+        add_point(patch, i, sides, recall(point), shares.empty() ? 0 : shares[&point - points.data()],
                   history);
       }
     }

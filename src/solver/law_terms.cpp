@@ -84,7 +84,7 @@ LawsInUse laws_in_use(const Scene& scene) {
   return used;
 }
 
-bool was_held(const ContactMemory& memory) { return memory.static_slip >= any_slip; }
+bool was_held(const ContactMemory& memory) { return memory.static_slip == any_slip; }
 
 ContactLaws::ContactLaws(const StepContext& context) : step_(context.step) {
   const double gravity = norm(context.scene->gravity);

@@ -14,7 +14,7 @@ MotorGoal motor_goal(const MotorSpec& motor, double position, double time, doubl
 
 double motor_speed(const MotorSpec& motor, const MotorGoal& goal, double mobility, double step) {
   double catching_up = std::abs(goal.lag) / step;
-  if (motor.max_effort) {
+  if (motor.max_effort && *motor.max_effort > 0) {
     // Half of the effort brakes it, and half is spare for whatever else acts on the joint.
     catching_up = std::min(catching_up, std::sqrt(*motor.max_effort * mobility * std::abs(goal.lag)));
   }

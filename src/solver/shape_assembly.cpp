@@ -35,7 +35,7 @@ void place_patch(const Tile& tile, const StepContext& context, const Sides& side
       set_lane(lanes.levers[1][k], lane,
                components(sides.second.levers, cross(point.second_arm, directions[k])));
     }
-    if (wall != nullptr || point.creep != PairImpulse{}) {
+    if (wall != nullptr || vector_of(point.creep) != Vec3{}) {
       const Vec3 velocity = wall == nullptr
                                 ? Vec3{}
                                 : wall->velocity + cross(wall->angular_velocity, point.first_arm) +

@@ -44,6 +44,7 @@ TEST(Motors, ObeyACommandForOneStepUnderAnyScheme) {
     EXPECT_NEAR(after(simulation, 10, {.max_effort = 0}).speed, 2 - 10 * 0.1, 1e-9);
     EXPECT_NEAR(after(simulation, 10, {.speed = 100, .max_effort = 60}).speed, 1 + 20 * 0.1, 1e-9);
     EXPECT_NEAR(after(simulation, 100, {.position = -1}).position, -1, 1e-6);
+    EXPECT_NEAR(after(simulation, 10, {.position = 1, .max_effort = 0}).speed, -10 * 0.1, 1e-6);
     simulation.command_motor("hoist", {.max_effort = INFINITY});
     EXPECT_NEAR(after(simulation, 1, {.speed = 50}).speed, 50, 1e-9);
     after(simulation, 1, {.speed = 1, .max_effort = INFINITY});
@@ -86,9 +87,9 @@ TEST(Motors, CannotBeCommandedBeforeTheirBodiesCome) {
 
 TEST(Motors, ABadCommandIsRefusedByNameAndCostsNoStep) {
   const auto expect_refusal = [](Simulation& simulation, const std::string& cause) {
+    const std::uint64_t before = simulation.last_step().step;
     simulation.apply_force(simulation.id_of("car"), {0, 0, NAN});
     EXPECT_THAT([&] { simulation.step(); }, ThrowsMessage<InputError>(HasSubstr(cause)));
-    const std::uint64_t before = simulation.last_step().step;
     EXPECT_EQ(simulation.step().step, before + 1);
   };
   Simulation simulation = lift(spec::Motor{.speed = 0});

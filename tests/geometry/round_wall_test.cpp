@@ -32,9 +32,10 @@ TEST(RoundWall, HoldsACubeAtJustItsFourCornersWhereverItLies) {
 
 TEST(RoundWall, HoldsACoinAtTheTwoSidesOfItsRim) {
   const Shape coin = Cylinder{1.5, 0.2};
-  for (int step = 0; step < 40; ++step) {
-    const Pose pose{{std::sqrt(100 - 2.25) - 0.1, 0, 0},
-                    rotation_by({0, std::numbers::pi / 2, 0}) * rotation_by(0.0371 * step * up)};
+  for (int degrees = 0; degrees < 360; ++degrees) {
+    const Pose pose{
+        {std::sqrt(100 - 2.25) - 0.1, 0, 0},
+        rotation_by({0, std::numbers::pi / 2, 0}) * rotation_by(degrees * std::numbers::pi / 180 * up)};
     const Points points = contacts({&tube, {}}, {&coin, pose}, 1e-6);
     ASSERT_EQ(points.size(), 2U);
     EXPECT_NEAR(points[0].point.y + points[1].point.y, 0, 1e-6);

@@ -62,15 +62,18 @@ TEST(Drives, RedundantMotorsAndHingesShareTheirLoadUnderAnyScheme) {
   }
 }
 
-TEST(Drives, AHoldingMotorDoesNotFightItsOwnFrictionUnderAnyScheme) {
+TEST(Drives, AHoldingMotorDoesNotFightItsOwnFrictionOrLimitUnderAnyScheme) {
   for (const std::string scheme : {"ccp", "anitescu-potra", "trapezoidal"}) {
-    for (const double most : {100.0, 3.0}) {
+    for (const auto& [most, helper] : {std::pair{100.0, "friction = 50"},
+                                       {3.0, "friction = 50"},
+                                       {100.0, "limits = [0, 1]"},
+                                       {3.0, "limits = [0, 1]; friction = 1"}}) {
       Trial trial(head(0.01, 0) + ball("b", 1, {}) +
                       slide("world", "b", {0, 0, 1},
-                            fmt::format("friction = 50; motor = {{ speed = 0, max_effort = {} }}", most)),
+                            fmt::format("{}; motor = {{ speed = 0, max_effort = {} }}", helper, most)),
                   {}, {"time.scheme=" + scheme});
       trial.run(0.2);
-      EXPECT_NEAR(joint_state(trial).effort, std::min(g, most), 1e-6) << scheme;
+      EXPECT_NEAR(joint_state(trial).effort, std::min(g, most), 1e-6) << scheme << helper;
     }
   }
 }
