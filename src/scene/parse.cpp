@@ -68,6 +68,7 @@ void read_groups(const Field& root, const MeshSource& meshes, Scene& scene) {
     const Field entry(*table, array->key + '.' + table->key);
     if (array->key == "body") {
       scene.bodies.push_back(read_body(entry, shapes, scene));
+      scene.groups[scene.bodies.back().group].is_body = true;
     } else if (array->key == "fill") {
       scene.fills.push_back(read_fill(entry, shapes, scene));
     } else if (array->key == "import") {

@@ -105,6 +105,7 @@ struct Group {
   std::string_view shape_name = "sphere";
   std::shared_ptr<const Solid> solid;  ///< None for walls and uniform spheres.
   std::array<bool, 3> spans{};         ///< The periodic axes along which a moving [[body]] has no end.
+  bool is_body = false;                ///< Whether it is a [[body]].
 
   [[nodiscard]] bool spans_any() const { return spans[0] || spans[1] || spans[2]; }
 

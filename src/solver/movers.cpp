@@ -12,10 +12,6 @@ const Shape unit_sphere = Sphere{1};
 /// In contact diameters.
 constexpr double deepest_sag = 0.1;
 
-bool is_named(const Body& body, const Scene& scene) {
-  return std::ranges::binary_search(scene.bodies, body.group, {}, &BodySpec::group);
-}
-
 }  // namespace
 
 Rotation Mover::turning_at(double fraction, bool precesses) const {
@@ -60,8 +56,10 @@ RelativeMotion::RelativeMotion(const Sides& sides) {
 }
 
 bool joins_named_bodies(const ShapePair& pair, const Tile& tile, const StepContext& context) {
-  return is_named(tile.bodies[pair.second], *context.scene) &&
-         (pair.wall_id != 0 || is_named(tile.bodies[pair.first], *context.scene));
+  const auto is_named = [&](std::uint32_t place) {
+    return context.scene->groups[tile.bodies[place].group].is_body;
+  };
+  return is_named(pair.second) && (pair.wall_id != 0 || is_named(pair.first));
 }
 
 void Movers::load(const Tile& tile, const StepContext& context, const Row<double>* net_impulses) {
