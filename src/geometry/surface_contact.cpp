@@ -210,13 +210,20 @@ class SurfaceContact {
   /// guest will meet its face, and the normal from the crease would be a bump.
   [[nodiscard]] bool rises_from_crease(const Candidate& candidate) const {
     constexpr double gentle_cosine = 0.85;
+    constexpr double fine_bend = 0.2;
+    constexpr double sliding_gap = 0.04;
     const Separation& nearest = candidate.nearest;
     if (candidate.face.gap < least_gap_ - tolerance_ || along_face(candidate, nearest)) {
       return false;
     }
     return std::any_of(barriers_.begin(), barriers_.end(), [&](const Barrier& barrier) {
       const Vec3& normal = barrier.nearest.normal;
-      if (!barrier.on_face || dot(nearest.on_first, normal) > barrier.height + tolerance_) {
+      // In a finely faceted bowl, the facets in between have risen a little too.
+      const double bend = norm(normal - candidate.face.normal);
+      const bool slides_there =
+          bend < fine_bend && barrier.nearest.gap < sliding_gap * candidate.guest->thickness;
+      const double rise = slides_there ? bend * norm(nearest.on_first - barrier.nearest.on_first) : 0;
+      if (!barrier.on_face || dot(nearest.on_first, normal) > barrier.height + rise + tolerance_) {
         return false;
       }
       const double bend_cosine = dot(normal, candidate.face.normal);

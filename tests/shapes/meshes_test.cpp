@@ -77,6 +77,39 @@ TEST(Meshes, ATurntableABeltAndALiftCarryABox) {
   EXPECT_TRUE(is_near(velocity_on("velocity = [0, 0, '2*t']").position, {0.3, 0, 0.3}, 1e-4));
 }
 
+TEST(Meshes, AFrictionlessDrumOfFineFacetsDoesNotCarryStonesUp) {
+  constexpr std::uint32_t facets = 256;
+  constexpr double radius = 0.25;
+  TriangleSoup drum;
+  for (std::uint32_t i = 0; i < facets; ++i) {
+    const Vec3 spoke = rotate(rotation_by({0, radians(360.0 * i / facets), 0}), {radius, 0, 0});
+    const std::uint32_t next = (i + 1) % facets;
+    drum.vertices.insert(drum.vertices.end(), {spoke - Vec3{0, 0.2, 0}, spoke + Vec3{0, 0.2, 0}});
+    drum.triangles.insert(drum.triangles.end(),
+                          {{2 * i, 2 * next, 2 * next + 1}, {2 * i, 2 * next + 1, 2 * i + 1}});
+  }
+  Trial trial(head(0.002, 0) +
+                  body("name = 'drum'; shape = 'mesh'; file = 'made.obj'; angular_velocity = [0, 2, 0]; "
+                       "track = true") +
+                  body("shape = 'plane'; position = [0, -0.15, 0]; normal = [0, 1, 0]") +
+                  body("shape = 'plane'; position = [0, 0.15, 0]; normal = [0, -1, 0]") +
+                  entry("fill",
+                        "shape = 'convex'; scale = [0.0015, 0.002]; count = 150; rate = 1200;"
+                        "points = [[10, 2, 1], [-9, 4, 3], [1, 10, -2], [-2, -9, 2], [2, 1, 9], [-1, 2, -8], "
+                        "[6, -6, -4], [-6, -4, -5], [5, 6, 6]];"
+                        "region = { min = [-0.175, -0.15, -0.175], max = [0.175, 0.15, 0.175] }"),
+              drum);
+  trial.run(0.75);
+  double torque = 0;
+  double weight = 0;
+  trial.run(1.5, [&] {
+    torque += trial.world.tracked_bodies().at(0).torque.y;
+    weight += trial.force().z;
+  });
+  // The facets' own slope gives 0.01. Edges that catch the stones' corners give 0.3.
+  EXPECT_LT(std::abs(torque / weight), 0.1 * radius);
+}
+
 TEST(Meshes, AMovingMeshRestsOnAnother) {
   Trial trial(head(0.002, 0.5) + body(made_wall + "; scale = 10; position = [0, 0, -0.5]") +
                   body("shape = 'mesh'; file = 'made.obj'; fixed = false; position = [0.1, 0, 0.15]; "
