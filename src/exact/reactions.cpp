@@ -1,10 +1,10 @@
 #include "exact/reactions.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "core/disjoint_sets.hpp"
+#include "solver/list_algebra.hpp"
 
 namespace scree::exact {
 namespace {
@@ -24,10 +24,6 @@ bool has_loop(const Cluster& cluster) {
     joined.join(node(link.ends[0]), node(link.ends[1]));
     return closes;
   });
-}
-
-double dot_of(const std::vector<double>& a, const std::vector<double>& b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 /// A row that acts along a motor's, or against it.
@@ -131,16 +127,16 @@ class SharingRows {
     std::vector<double> residual = speeds_from(least);
     std::vector<double> heading = residual;
     std::ranges::fill(least, 0);
-    double error = dot_of(residual, residual);
+    double error = inner(residual, residual);
     const double allowed = tolerance * tolerance * error;
     for (std::size_t round = 0; error > allowed && round < 4 * rows_.size(); ++round) {
       const std::vector<double> change = speeds_from(heading);
-      const double length = error / dot_of(heading, change);
+      const double length = error / inner(heading, change);
       for (std::size_t i = 0; i < rows_.size(); ++i) {
         least[i] += length * heading[i];
         residual[i] -= length * change[i];
       }
-      const double before = std::exchange(error, dot_of(residual, residual));
+      const double before = std::exchange(error, inner(residual, residual));
       for (std::size_t i = 0; i < rows_.size(); ++i) {
         heading[i] = residual[i] + error / before * heading[i];
       }

@@ -11,8 +11,6 @@ Vec3 top_at(const Funnel& funnel, const Vec3& radial) {
   return funnel.top_radius * radial + Vec3{0, 0, 0.5 * funnel.length};
 }
 
-Vec3 radial_toward(const Vec3& point) { return direction({point.x, point.y, 0}, {1, 0, 0}); }
-
 double distance_to_line(const Funnel& funnel, const Vec3& radial, const Vec3& point) {
   return norm(point - nearest_on_segment(bottom_at(funnel, radial), top_at(funnel, radial), point));
 }

@@ -8,6 +8,9 @@ namespace scree::geometry {
 
 // Everything here is in the funnel's own frame.
 
+/// The unit vector from the axis toward a point.
+inline Vec3 radial_toward(const Vec3& point) { return direction({point.x, point.y, 0}, {1, 0, 0}); }
+
 double distance_to_funnel(const Funnel& funnel, const Vec3& point);
 
 /// Appends the straight lines of the wall on the point's side and opposite it: all that a ball there can

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 
+#include "geometry/funnel_facets.hpp"
 #include "geometry/hull.hpp"
 #include "geometry/outline.hpp"
 #include "geometry/patch.hpp"
@@ -25,8 +26,6 @@ constexpr double negligible_depth = 0.01;
 bool implies(const ContactPoint& nearer, const ContactPoint& other, double margin) {
   return (norm(nearer.normal - other.normal) - negligible_depth) * margin <= other.gap - nearer.gap;
 }
-
-Vec3 radial_toward(const Vec3& point) { return direction({point.x, point.y, 0}, {1, 0, 0}); }
 
 Vec3 turned_about_axis(const Vec3& radial, const Vec3& turn) {
   return {turn.x * radial.x - turn.y * radial.y, turn.y * radial.x + turn.x * radial.y, 0};
