@@ -4,8 +4,10 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <memory>
 #include <new>
 
+#include "parallel/launcher_watch.hpp"
 #include "parallel/mpi_handles.hpp"
 #include "parallel/transfers.hpp"
 #include "scree/error.hpp"
@@ -58,12 +60,15 @@ void start_mpi() {
   // Lone processes on a node would all use one folder in /tmp, and each removes it as it ends, which fails
   // another that is just starting. They have no use for it.
   const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
-  if (std::ranges::none_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}, is_set)) {
+  const bool has_launcher =
+      std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}, is_set);
+  if (!has_launcher) {
     setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
   }
   // This keeper of shared file pointers, which scree never uses, crashes if /tmp is full. It also takes a
   // semaphore named after the file, and a kill at that moment would hang every later write of that name.
   setenv("OMPI_MCA_sharedfp", "^sm", 0);
+  const auto watch = has_launcher ? std::make_unique<LauncherWatch>() : nullptr;
   MPI_Init(nullptr, nullptr);
   std::atexit([] {
     if (!mpi_has_ended()) {

@@ -1,5 +1,6 @@
 add_library(faulty_system MODULE faulty_system.cpp)
-set_target_properties(faulty_system PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_library(stuck_start MODULE stuck_start.c)
+set_target_properties(faulty_system stuck_start PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_link_libraries(faulty_system PRIVATE ${CMAKE_DL_LIBS})
 
 function(python_test name script)

@@ -93,9 +93,21 @@ class Job:
     def output(self) -> str:
         return self.log.read_text(errors="replace")
 
+    def wait_for_ranks(self) -> None:
+        wait_until(lambda: not any(map(is_alive, self.ranks())), "the ranks to end")
+
+    def end_stuck_launcher(self, grace_seconds: float = 20) -> None:
+        """Open MPI's mpirun can deadlock when a rank dies while MPI starts. The ranks must still end."""
+        self.wait_for_ranks()
+        try:
+            self.process.wait(grace_seconds)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+
     def finish(self) -> tuple[int, str]:
         """Its exit status and output."""
-        wait_until(lambda: self.has_ended() and not any(map(is_alive, self.ranks())), "the ranks to end")
+        self.wait_for_ranks()
+        wait_until(self.has_ended, "the launcher to end")
         return self.process.returncode, self.output()
 
 

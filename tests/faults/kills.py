@@ -40,8 +40,13 @@ def kill_once(folder: Path, chance: random.Random) -> list[str]:
         require(all(map(jobs.is_alive, job.ranks())), f"it ended by itself:\n{job.output()}")
         jobs.kill({"one rank": [job.ranks()[which]], "every rank": job.ranks(), "mpirun": [job.process.pid],
                    "every rank and mpirun": [*job.ranks(), job.process.pid]}[victim])
+        if moment == "launch":
+            job.end_stuck_launcher()
         status, output = job.finish()
-    require(status in (-signal.SIGKILL, 128 + signal.SIGKILL), f"it ended with status {status}:\n{output}")
+    endings = [-signal.SIGKILL, 128 + signal.SIGKILL]
+    if moment == "launch":
+        endings.append(-signal.SIGPIPE)  # mpirun may answer a rank that has just died.
+    require(status in endings, f"it ended with status {status}:\n{output}")
     jobs.require_no_damage(output)
     cut = {file.relative_to(folder).parts[0] for file, _ in unfinished(folder) - left_by_others}
     return [f"killed {victim if ranks > 1 else 'the only rank'}", *(f"cut a write of {name}" for name in cut)]

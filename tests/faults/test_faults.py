@@ -355,6 +355,21 @@ class InTheFolder(FaultTest):
                 grows = file.name == "series.csv" or file.parent.parent.name == "probes"
                 self.assertEqual(reader.read(), file.read_bytes() if grows else before[file], file)
 
+    def test_a_launcher_that_outlives_its_ranks_is_safe_to_kill(self):
+        job = self.endless_job(2)
+        jobs.kill([job.process.pid], signal.SIGSTOP)
+        jobs.kill(job.ranks())
+        job.end_stuck_launcher(grace_seconds=0.1)
+        self.assertEqual(job.finish()[0], -signal.SIGKILL)
+        self.assert_goes_on()
+
+    def test_ranks_that_lose_their_launcher_while_mpi_starts(self):
+        job = self.enterContext(jobs.Job(self.folder, 2, RESUME, preloading("libstuck_start.so")))
+        jobs.wait_until(lambda: job.output().count("waiting in MPI_Init") == 2 or job.has_ended(), "MPI_Init")
+        jobs.kill([job.process.pid])
+        self.assertEqual(job.finish()[0], -signal.SIGKILL, job.output())
+        self.assert_resumes()
+
     def test_a_second_run_is_refused(self):
         first = self.endless_job(1)
         jobs.kill(first.ranks(), signal.SIGSTOP)

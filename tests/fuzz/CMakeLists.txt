@@ -29,8 +29,8 @@ sources_of(sources
   geometry/bounds_tree geometry/hull geometry/mass_properties geometry/mesh_repair geometry/polygon geometry/region
   geometry/shape geometry/triangle*
   scene/*
-  parallel/call_guard parallel/communicator parallel/mpi_handles parallel/row_places parallel/shared_bytes
-  parallel/transfers
+  parallel/call_guard parallel/communicator parallel/launcher_watch parallel/mpi_handles parallel/row_places
+  parallel/shared_bytes parallel/transfers
   io/checkpoint* io/csv io/fclib_read io/files io/hdf5 io/line_reader io/mesh_* io/packing* io/series_file
   io/shared_file io/table io/text_cells
   simulation/wall_time)
