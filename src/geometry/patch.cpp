@@ -1,5 +1,7 @@
 #include "geometry/patch.hpp"
 
+#include <tuple>
+
 #include "geometry/clipping.hpp"
 #include "geometry/hull.hpp"
 
@@ -62,6 +64,32 @@ std::size_t choose_four(std::span<ContactPoint> points, double tolerance) {
     std::swap(points[count], points[best]);
   }
   return count;
+}
+
+std::size_t drop_implied(std::span<ContactPoint> contacts, const Piece& guest, double margin) {
+  constexpr double widest_turn = 0.3;
+  constexpr double negligible_turn = 0.02;
+  const double slack = 10 * tolerance(guest, guest);
+  const double reach = std::max(margin, slack);
+  std::sort(contacts.begin(), contacts.end(), [](const ContactPoint& a, const ContactPoint& b) {
+    return std::tie(a.gap, a.feature, a.normal.x, a.normal.y, a.normal.z) <
+           std::tie(b.gap, b.feature, b.normal.x, b.normal.y, b.normal.z);
+  });
+  const auto on_guest = [](const ContactPoint& contact) {
+    return contact.point + (0.5 * contact.gap) * contact.normal;
+  };
+  std::size_t kept = 0;
+  for (const ContactPoint& contact : contacts) {
+    const auto implies = [&](const ContactPoint& nearer) {
+      const double turn = norm(nearer.normal - contact.normal);
+      return turn < widest_turn && (turn - negligible_turn) * reach <= contact.gap - nearer.gap &&
+             norm(on_guest(nearer) - on_guest(contact)) <= curve_radius(guest) * turn + slack;
+    };
+    if (std::ranges::none_of(contacts.first(kept), implies)) {
+      contacts[kept++] = contact;
+    }
+  }
+  return kept;
 }
 
 void Patch::add(const Vec3& on_first, double gap, std::uint32_t feature) {

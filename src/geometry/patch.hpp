@@ -15,6 +15,11 @@ namespace scree::geometry {
 /// with little more gap.
 std::size_t choose_four(std::span<ContactPoint> points, double tolerance);
 
+/// On a finely faceted bowl, one point of the guest faces many facets. Drops those that it could not sink
+/// into noticeably, within the margin, while a nearer one holds. Returns the number kept, which are moved to
+/// the front.
+std::size_t drop_implied(std::span<ContactPoint> contacts, const Piece& guest, double margin);
+
 /// Collects contact points that share one normal at the end of a list, then keeps the best four.
 class Patch {
  public:

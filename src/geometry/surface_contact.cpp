@@ -1,6 +1,5 @@
 #include "geometry/surface_contact.hpp"
 
-#include <tuple>
 #include <utility>
 
 #include "geometry/outline.hpp"
@@ -13,6 +12,10 @@ namespace {
 
 constexpr std::size_t no_barrier = ~std::size_t{0};
 
+// Of the angle by which a surface bends.
+constexpr double gentle_cosine = 0.85;
+constexpr double steepest_cosine = 0.1;
+
 /// A triangle near the guest.
 struct Candidate {
   const Piece* triangle = nullptr;
@@ -20,6 +23,7 @@ struct Candidate {
   Separation face;     ///< Of the guest from the triangle's endless plane. No normal for a sliver.
   Separation nearest;  ///< From the triangle itself. The gap is infinite until it has been needed.
   std::size_t barrier = no_barrier;
+  std::size_t left_to = no_barrier;  ///< If it is left out, the barrier that it continues.
 };
 
 /// A plane that the guest must not cross. It becomes one patch, and protects every triangle behind it.
@@ -28,7 +32,6 @@ struct Barrier {
   const Piece* guest = nullptr;
   double height = 0;
   bool extended = false;  ///< The plane of a triangle that the guest is not yet over.
-  bool on_face = false;   ///< The plane of a triangle, rather than one that only touches its edge.
 };
 
 struct Workspace {
@@ -51,6 +54,11 @@ Separation separation_from_plane(const Piece& triangle, const Piece& guest) {
 
 bool along_face(const Candidate& candidate, const Separation& separation) {
   return dot(separation.normal, candidate.face.normal) > 1 - 1e-12;
+}
+
+bool is_near(const Piece& triangle, const Vec3& point, double slack) {
+  return squared_norm(point - triangle.centre) <= square(triangle.reach + slack) &&
+         squared_norm(nearest_on_triangle(triangle.corners, point) - point) <= square(slack);
 }
 
 /// Stays the same as a guest crosses the triangles of a flat or gently curved wall.
@@ -162,11 +170,7 @@ class SurfaceContact {
     const Separation& face = candidate.face;
     const double core_depth = std::max(0.0, -face.gap - guest.rounding);
     const Piece& triangle = *candidate.triangle;
-    const auto is_over = [&](const Vec3& point, double slack) {
-      return squared_norm(point - triangle.centre) <= square(triangle.reach + slack) &&
-             squared_norm(nearest_on_triangle(triangle.corners, point) - point) <= square(slack);
-    };
-    if (core_depth > 0.2 * guest.thickness || !is_over(face.on_first, tolerance_ + core_depth)) {
+    if (core_depth > 0.2 * guest.thickness || !is_near(triangle, face.on_first, tolerance_ + core_depth)) {
       return false;
     }
     if (core_depth <= tolerance_) {
@@ -177,7 +181,7 @@ class SurfaceContact {
     const Vec3 inward = guest.centre - corner;
     const Vec3 piercing = corner + (core_depth / dot(inward, face.normal)) * inward;
     constexpr double most_exaggeration = 5;
-    return (is_over(face.on_first, tolerance_) && is_over(piercing, tolerance_)) ||
+    return (is_near(triangle, face.on_first, tolerance_) && is_near(triangle, piercing, tolerance_)) ||
            most_exaggeration * separation(triangle, guest, 0).gap <= face.gap;
   }
 
@@ -206,39 +210,93 @@ class SurfaceContact {
     return false;
   }
 
-  /// Whether the triangle's nearest point is only the crease at which it rises from another barrier. The
-  /// guest will meet its face, and the normal from the crease would be a bump.
-  [[nodiscard]] bool rises_from_crease(const Candidate& candidate) const {
-    constexpr double gentle_cosine = 0.85;
-    constexpr double fine_bend = 0.2;
-    constexpr double sliding_gap = 0.04;
-    const Separation& nearest = candidate.nearest;
-    if (candidate.face.gap < least_gap_ - tolerance_ || along_face(candidate, nearest)) {
+  [[nodiscard]] std::span<const Candidate> with_same_guest(const Candidate& candidate) const {
+    return std::ranges::equal_range(candidates_, candidate.guest, {}, &Candidate::guest);
+  }
+
+  /// Whether the triangle runs from the nearest point of another toward the guest, which therefore cannot
+  /// touch that point with that normal.
+  [[nodiscard]] bool leads_to(const Piece& triangle, const Separation& nearest) const {
+    const Vec3& point = nearest.on_first;
+    const double slack = 10 * tolerance_;
+    return std::abs(dot(point - triangle.centre, triangle.normal)) <= slack &&
+           extent(triangle, nearest.normal) > dot(point, nearest.normal) + slack &&
+           is_near(triangle, point, slack);
+  }
+
+  /// If the nearest point is on an inner edge, the barrier from which the surface bends least on its way
+  /// there.
+  [[nodiscard]] std::size_t barrier_before(const Candidate& candidate) const {
+    std::size_t best = no_barrier;
+    double best_cosine = steepest_cosine;
+    for (const Candidate& other : with_same_guest(candidate)) {
+      const std::size_t barrier = other.barrier != no_barrier ? other.barrier : other.left_to;
+      if (barrier == no_barrier) {
+        continue;
+      }
+      const double cosine = dot(barriers_[barrier].nearest.normal, candidate.face.normal);
+      if (cosine > best_cosine && leads_to(*other.triangle, candidate.nearest)) {
+        best = barrier;
+        best_cosine = cosine;
+      }
+    }
+    return best;
+  }
+
+  /// Whether the triangle's endless plane would neither cut the guest nor lift one that passes beside it.
+  [[nodiscard]] bool may_extend(const Candidate& candidate) const {
+    const Piece& triangle = *candidate.triangle;
+    return candidate.face.gap >= least_gap_ - tolerance_ &&
+           (!hinders(triangle, *candidate.guest, candidate.face, approach_.travel) ||
+            follow_path(triangle, *candidate.guest, approach_.travel, 0).hits);
+  }
+
+  /// Whether the guest's lowest point lands on the surface, even if it has left this triangle by then.
+  [[nodiscard]] bool lands(const Candidate& candidate) const {
+    const Separation& face = candidate.face;
+    if (!hinders(*candidate.triangle, *candidate.guest, face, approach_.travel)) {
       return false;
     }
-    return std::any_of(barriers_.begin(), barriers_.end(), [&](const Barrier& barrier) {
-      const Vec3& normal = barrier.nearest.normal;
-      // In a finely faceted bowl, the facets in between have risen a little too.
-      const double bend = norm(normal - candidate.face.normal);
-      const bool slides_there =
-          bend < fine_bend && barrier.nearest.gap < sliding_gap * candidate.guest->thickness;
-      const double rise = slides_there ? bend * norm(nearest.on_first - barrier.nearest.on_first) : 0;
-      if (!barrier.on_face || dot(nearest.on_first, normal) > barrier.height + rise + tolerance_) {
-        return false;
-      }
-      const double bend_cosine = dot(normal, candidate.face.normal);
-      const Vec3 crease = direction(cross(normal, candidate.face.normal));
-      return bend_cosine > gentle_cosine ||
-             (bend_cosine > 0.1 && std::abs(dot(crease, nearest.normal)) < 0.02);
+    const double time =
+        (face.gap + graze_depth(*candidate.triangle, *candidate.guest)) / -dot(face.normal, approach_.travel);
+    const Vec3 path = time * without(approach_.travel, face.normal);
+    return std::ranges::any_of(with_same_guest(candidate), [&](const Candidate& other) {
+      const double bend = norm(other.face.normal - face.normal);
+      return dot(other.face.normal, face.normal) > gentle_cosine &&
+             is_near(*other.triangle, face.on_first + path, 10 * tolerance_ + bend * norm(path));
     });
   }
 
+  /// The normal from an inner edge would be a bump or a wall, so the triangle is met with its own plane. If
+  /// it cannot be, as on a saddle, a gentle one is left out: the guest sinks in a little, and is over it
+  /// next.
   void raise_barrier(Candidate& candidate) {
+    const bool on_face = along_face(candidate, candidate.nearest);
+    if (const std::size_t before = on_face ? no_barrier : barrier_before(candidate); before != no_barrier) {
+      const Vec3& normal = barriers_[before].nearest.normal;
+      const bool is_gentle = dot(normal, candidate.face.normal) > gentle_cosine;
+      const Vec3 crease = direction(cross(normal, candidate.face.normal));
+      if ((is_gentle || std::abs(dot(crease, candidate.nearest.normal)) < 0.02) && may_extend(candidate)) {
+        // The nearest contact stays a real one.
+        const Separation& face = candidate.face;
+        add_barrier(candidate, {face.normal, std::max(face.gap, least_gap_ + tolerance_), face.on_first},
+                    true);
+        return;
+      }
+      if (is_gentle) {
+        candidate.left_to = before;
+        return;
+      }
+    }
+    add_barrier(candidate,
+                on_face && lands(candidate) ? candidate.nearest
+                                            : allowing_passage(*candidate.triangle, *candidate.guest,
+                                                               candidate.nearest, approach_.travel),
+                false);
+  }
+
+  void add_barrier(Candidate& candidate, const Separation& nearest, bool extended) {
     constexpr double same_normal = 2e-3;
-    const bool extended = rises_from_crease(candidate);
-    const Separation nearest = extended ? candidate.face
-                                        : allowing_passage(*candidate.triangle, *candidate.guest,
-                                                           candidate.nearest, approach_.travel);
     // Rounding in a file leaves the triangles of a flat wall not quite in one plane.
     const auto twin = std::find_if(barriers_.begin(), barriers_.end(), [&](const Barrier& barrier) {
       return !barrier.extended && barrier.nearest.gap <= nearest.gap + tolerance_ &&
@@ -246,8 +304,7 @@ class SurfaceContact {
     });
     candidate.barrier = twin - barriers_.begin();
     if (twin == barriers_.end()) {
-      barriers_.push_back({nearest, candidate.guest, dot(nearest.on_first, nearest.normal), extended,
-                           along_face(candidate, nearest)});
+      barriers_.push_back({nearest, candidate.guest, dot(nearest.on_first, nearest.normal), extended});
     }
   }
 
@@ -273,35 +330,6 @@ class SurfaceContact {
   std::vector<Barrier>& barriers_;
   std::vector<const Piece*>& sheltered_;
 };
-
-/// On a finely faceted bowl, one point of the guest faces many facets. Drops those that it could not sink
-/// into noticeably, within the margin, while a nearer one holds. Returns the number kept, which are moved to
-/// the front.
-std::size_t drop_implied(std::span<ContactPoint> contacts, const Piece& guest, double margin) {
-  constexpr double widest_turn = 0.3;
-  constexpr double negligible_turn = 0.02;
-  const double slack = 10 * tolerance(guest, guest);
-  const double reach = std::max(margin, slack);
-  std::sort(contacts.begin(), contacts.end(), [](const ContactPoint& a, const ContactPoint& b) {
-    return std::tie(a.gap, a.feature, a.normal.x, a.normal.y, a.normal.z) <
-           std::tie(b.gap, b.feature, b.normal.x, b.normal.y, b.normal.z);
-  });
-  const auto on_guest = [](const ContactPoint& contact) {
-    return contact.point + (0.5 * contact.gap) * contact.normal;
-  };
-  std::size_t kept = 0;
-  for (const ContactPoint& contact : contacts) {
-    const auto implies = [&](const ContactPoint& nearer) {
-      const double turn = norm(nearer.normal - contact.normal);
-      return turn < widest_turn && (turn - negligible_turn) * reach <= contact.gap - nearer.gap &&
-             norm(on_guest(nearer) - on_guest(contact)) <= curve_radius(guest) * turn + slack;
-    };
-    if (std::ranges::none_of(contacts.first(kept), implies)) {
-      contacts[kept++] = contact;
-    }
-  }
-  return kept;
-}
 
 }  // namespace
 

@@ -31,6 +31,19 @@ Vec3 creep_of(const Sides& sides, const std::array<Vec3, 2>& last_turns, const P
                 cross(last_turns[0], first_arm) + cross(sides.first.turn, point.first_arm));
 }
 
+/// Whether a contact with a mesh has left the face of either side that gave it its normal.
+bool changes_facet(const Sides& sides, const Vec3& normal, const Vec3& later_normal) {
+  constexpr double same_normal = 1e-3;
+  const auto is_mesh = [](const Mover& side) { return std::holds_alternative<Mesh>(*side.placed.shape); };
+  const auto carries_normal = [&](const Mover& side) {
+    const Quaternion turn =
+        side.placed_at(1, true).pose.orientation * conjugate(side.placed.pose.orientation);
+    return norm(rotate(turn, normal) - later_normal) < same_normal;
+  };
+  return (is_mesh(sides.first) || is_mesh(sides.second)) && !carries_normal(sides.first) &&
+         !carries_normal(sides.second);
+}
+
 }  // namespace
 
 bool has_arcs(const Sides& sides) {
@@ -53,8 +66,11 @@ void set_arcs(const Sides& sides, std::span<const ContactPoint> later, std::span
       // Only a contact that has shaped the motion can count on it to go on, and none may sink in for ever.
       const bool has_led = is_loaded(point.last_impulse);
       const double bend = same->gap + same->leeway - point.gap - opening_path(sides, patch.normal, point);
-      point.bend = static_cast<float>(std::clamp(
-          bend, has_led ? -HUGE_VAL : 0, point.gap > -unforeseen_overlap * patch.diameter ? HUGE_VAL : 0));
+      // A facet that rises ahead has its own contact. Climbing it along this normal would add energy.
+      const bool may_tighten = has_led && !changes_facet(sides, patch.normal, same->normal);
+      point.bend =
+          static_cast<float>(std::clamp(bend, may_tighten ? -HUGE_VAL : 0,
+                                        point.gap > -unforeseen_overlap * patch.diameter ? HUGE_VAL : 0));
       if (has_led) {
         point.creep = floats_of(geometry::without(creep_of(sides, last_turns, point, *same), patch.normal));
       }

@@ -107,7 +107,7 @@ TEST(Meshes, AFrictionlessDrumOfFineFacetsDoesNotCarryStonesUp) {
     weight += trial.force().z;
   });
   // The facets' own slope gives 0.01. Edges that catch the stones' corners give 0.3.
-  EXPECT_LT(std::abs(torque / weight), 0.1 * radius);
+  EXPECT_LT(std::abs(torque / weight), 0.02 * radius);
 }
 
 TEST(Meshes, AMovingMeshRestsOnAnother) {

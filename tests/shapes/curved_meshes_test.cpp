@@ -1,0 +1,114 @@
+// The inner edges of a smooth mesh must neither stop nor lift what slides over them.
+
+#include "geometry/tessellation.hpp"
+#include "shapes/shape_scenes.hpp"
+
+namespace scree::shape_scenes {
+namespace {
+
+using Height = std::function<double(double, double)>;
+
+const std::string made_wall = body("shape = 'mesh'; file = 'made.obj'");
+const std::string slab = "shape = 'box'; size = [0.06, 0.04, 0.02]";
+
+/// The surface z = height(x, y), for |x| and |y| up to 0.3.
+TriangleSoup terrain(const Height& height, std::uint32_t cells_x, std::uint32_t cells_y) {
+  TriangleSoup soup;
+  for (std::uint32_t i = 0; i <= cells_x; ++i) {
+    for (std::uint32_t j = 0; j <= cells_y; ++j) {
+      const double x = 0.6 * i / cells_x - 0.3;
+      const double y = 0.6 * j / cells_y - 0.3;
+      soup.vertices.push_back({x, y, height(x, y)});
+      if (i > 0 && j > 0) {
+        const std::uint32_t here = i * (cells_y + 1) + j;
+        const std::uint32_t behind = here - cells_y - 1;
+        soup.triangles.insert(soup.triangles.end(),
+                              {{behind - 1, here - 1, here}, {behind - 1, here, behind}});
+      }
+    }
+  }
+  return soup;
+}
+
+/// A body 0.02 thick, just above the surface and level with it.
+std::string set_down(const std::string& shape, const Height& height, double x, double y, double yaw) {
+  constexpr double d = 1e-6;
+  const double z = height(x, y);
+  const Vec3 normal = direction({z - height(x + d, y), z - height(x, y + d), d});
+  const Quaternion turn =
+      rotation_by(std::acos(normal.z) * direction(cross({0, 0, 1}, normal))) * rotation_by({0, 0, yaw});
+  return body(fmt::format("{}; mass = 1; position = {}; orientation = [{}, {}, {}, {}]", shape,
+                          toml(Vec3{x, y, z} + 0.012 * normal), turn.w, turn.x, turn.y, turn.z));
+}
+
+double energy_of(const Trial& trial) { return trial.report().kinetic_energy + g * trial.last().position.z; }
+
+TEST(CurvedMeshes, FrictionlessBodiesNeverCatchOnAnInnerEdge) {
+  const std::vector<Height> surfaces{
+      [](double x, double y) { return x * x + y * y; },
+      [](double x, double y) { return x * x - 0.3 * y * y + 8 * std::pow(y, 4); },
+      [](double x, double /*y*/) { return x * x + 0.006 * std::exp(-280 * x * x); },
+      [](double x, double y) { return 0.8 * (x * x + y * y) + 0.003 * std::sin(25 * x) * std::sin(21 * y); }};
+  const std::vector<std::string> shapes{slab, "shape = 'cylinder'; radius = 0.03; length = 0.02",
+                                        "shape = 'convex'; points = [[0.03, 0, -0.01], [-0.02, 0.025, "
+                                        "-0.01], [-0.02, -0.02, -0.01], [0, 0, 0.01]]"};
+  Random random{3};
+  for (const Height& height : surfaces) {
+    const TriangleSoup mesh = terrain(height, 100, 60);
+    for (const std::string& shape : shapes) {
+      const double y = random.uniform(-0.06, 0.06);
+      const std::string slider = set_down(shape, height, -0.22, y, random.uniform(0, 6));
+      SCOPED_TRACE(slider);
+      Trial trial(head(0.002, 0).append(made_wall).append(slider), mesh);
+      trial.run(0.1);
+      const double swing = g * height(-0.22, y);
+      const double first = energy_of(trial);
+      double last = first;
+      trial.run(1,
+                [&] { ASSERT_NEAR(std::exchange(last, energy_of(trial)), energy_of(trial), 0.02 * swing); });
+      EXPECT_NEAR(last, first, 0.1 * swing);
+      EXPECT_LT(trial.worst_overlap(), 3e-4);
+    }
+  }
+}
+
+// Each crease takes the square of its angle from the kinetic energy.
+TEST(CurvedMeshes, ASwingInAFineTroughLosesLittleAndGainsNothing) {
+  const Height trough = [](double x, double /*y*/) { return 0.5 - std::sqrt(0.25 - x * x); };
+  Trial trial(head(0.001, 0) + made_wall + set_down(slab, trough, -0.25, 0, 0), terrain(trough, 200, 1));
+  trial.run(0.1);
+  const double first = energy_of(trial);
+  trial.run(6);
+  EXPECT_THAT((energy_of(trial) - first) / (g * trough(0.25, 0)),
+              testing::AllOf(testing::Gt(-0.06), testing::Lt(0.005)));
+}
+
+TEST(CurvedMeshes, ARampBesideThePathLiftsNothing) {
+  TriangleSoup mesh = terrain([](double /*x*/, double /*y*/) { return 0.0; }, 1, 1);
+  append(mesh, {{{0, 0.022, 0}, {0.2, 0.022, 0.03}, {0.2, 0.2, 0.03}, {0, 0.2, 0}}, {{0, 1, 2}, {0, 2, 3}}},
+         {});
+  for (const double start : {-0.1, -0.1013, -0.1026}) {
+    Trial trial(head(0.002, 0) + made_wall +
+                    body(slab + "; velocity = [2, 0, 0]; position = " + toml({start, 0, 0.01})),
+                mesh);
+    trial.run(0.15, [&] { ASSERT_TRUE(is_near(trial.last().velocity, {2, 0, 0}, 1e-4)); });
+  }
+}
+
+TEST(CurvedMeshes, AGlancingLandingOnSmallTrianglesKeepsItsSpeedAlongTheFloor) {
+  const TriangleSoup floor = terrain([](double /*x*/, double /*y*/) { return 0.0; }, 100, 100);
+  Random random{5};
+  for (int attempt = 0; attempt < 8; ++attempt) {
+    const Vec3 start{random.uniform(-0.2, -0.1), random.uniform(-0.1, 0.1), random.uniform(0.012, 0.02)};
+    for (const std::string& shape : {slab, std::string("shape = 'sphere'; radius = 0.01")}) {
+      Trial trial(
+          head(0.002, 0) + made_wall + body(shape + "; velocity = [5, 0, -1]; position = " + toml(start)),
+          floor);
+      trial.run(0.03);
+      EXPECT_TRUE(is_near(trial.last().velocity, {5, 0, 0}, 1e-3)) << shape << toml(start);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace scree::shape_scenes
