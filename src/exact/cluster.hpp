@@ -22,6 +22,7 @@ struct Member {
   double inner_radius = HUGE_VAL;
   Vec3 surface_velocity;
   Screw acceleration;  ///< Of a wall.
+  Screw kick;          ///< See Wall.
   std::vector<const LoadSpec*> loads;
 
   [[nodiscard]] bool is_free() const { return mass > 0; }

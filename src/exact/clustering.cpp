@@ -44,8 +44,11 @@ void add_members(const System& system, Cluster& all) {
     all.start.motions.push_back({{body.position, body.orientation}, {body.velocity, body.angular_velocity}});
   }
   for (const Wall& wall : system.walls) {
-    Member member{
-        .id = wall.id, .group = wall.group, .shape = &wall.shape, .surface_velocity = wall.surface_velocity};
+    Member member{.id = wall.id,
+                  .group = wall.group,
+                  .shape = &wall.shape,
+                  .surface_velocity = wall.surface_velocity,
+                  .kick = wall.kick};
     if (scene.time.scheme == Scheme::trapezoidal) {
       const BodySpec& spec = *std::ranges::find(scene.bodies, wall.group, &BodySpec::group);
       const auto velocity_at = [&](double time) {

@@ -40,7 +40,6 @@ EulerStep::EulerStep(const Cluster& cluster, Scheme scheme, const State& start)
       start_(start),
       span_{start.time, cluster.step() - (start.time - cluster.start.time)},
       free_(kicked(cluster, start, applied_impulses(cluster, span_.from, span_.duration))),
-      expected_(start),
       overlaps_(cluster.pairs.size()) {
   admit_from_start(start);
 }
@@ -128,7 +127,8 @@ ImpulseProblem EulerStep::problem() const {
       add_friction_polygons(cluster_, free_, place, geometry::perpendicular(originals_[i].row.linear),
                             problem);
     } else if (constraint.key.kind == Kind::contact) {
-      add_remembering_friction(cluster_, free_, place, {expected_impulses_[i], &expected_}, problem);
+      add_remembering_friction(cluster_, free_, place,
+                               {expected_impulses_[i], expected_ ? &*expected_ : nullptr}, problem);
     }
   }
   return problem;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "exact/projection.hpp"
 #include "exact/rows.hpp"
 
@@ -37,7 +39,7 @@ class EulerStep {
   Span span_;
   State free_;  ///< At the start, with what gravity and loads add to the velocities.
 
-  State expected_;  ///< See Expectation.
+  std::optional<State> expected_;  ///< See Expectation.
 
   /// Each value is such that adding the step's change gives that at the end.
   Constraints active_;

@@ -38,6 +38,23 @@ struct Resistance {
     return motion == Resisted::spinning ? dot(whole, normal) * normal : without(whole, normal);
   }
 
+  /// The same in the last step. Since then a wall has changed its speed, and the larger of the two has turned
+  /// under the other.
+  [[nodiscard]] Vec3 last_slip(const Cluster& cluster) const {
+    if (motion != Resisted::sliding) {
+      return slip(cluster, cluster.start);
+    }
+    const auto [first, second] = pair.ends;
+    const auto velocity = [&](std::size_t end) { return cluster.start.motions[end].velocity; };
+    const Screw& kick = cluster.members[first].kick;
+    const std::size_t larger =
+        cluster.members[first].radius < cluster.members[second].radius ? second : first;
+    const Vec3 turned =
+        cluster.step() * cross(velocity(larger).angular, velocity(second).linear - velocity(first).linear);
+    return slip(cluster, cluster.start) +
+           without(kick.linear + cross(kick.angular, contact.arms[0]) + turned, contact.row.linear);
+  }
+
   [[nodiscard]] std::vector<Vec3> axes(const Vec3& across) const {
     const Vec3& normal = contact.row.linear;
     if (motion == Resisted::spinning) {
@@ -106,8 +123,8 @@ void add_remembering(const Cluster& cluster, const State& state, const Resistanc
   const bool is_static =
       !is_box && norm(friction) > 1.01 * law.friction * load && is_below(law.static_friction);
   const bool bending = last != Vec3{} && (is_below(law.friction) || is_static);
-  const Vec3 last_slip = resistance.slip(cluster, cluster.start);
-  const Vec3 slip = resistance.slip(cluster, *expected.state);
+  const Vec3 last_slip = resistance.last_slip(cluster);
+  const Vec3 slip = expected.state != nullptr ? resistance.slip(cluster, *expected.state) : last_slip;
   const bool slipped = !bending && norm(last_slip) >= stick_speed(cluster, resistance.pair);
   const bool slips = !bending && norm(slip) >= stick_speed(cluster, resistance.pair);
 

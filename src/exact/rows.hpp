@@ -32,7 +32,7 @@ void add_friction_polygons(const Cluster& cluster, const State& state, std::size
 /// What a contact is expected to do in the step: at first, what it did in the last.
 struct Expectation {
   Vec3 impulse;
-  const State* state = nullptr;  ///< For its velocities.
+  const State* state = nullptr;  ///< For its velocities; null at first.
 };
 
 /// The same for `full-rank` and `box-friction`, which go by that.

@@ -1,5 +1,7 @@
 #include "mechanics/wall.hpp"
 
+#include <algorithm>
+
 #include "geometry/proximity.hpp"
 #include "geometry/triangle_mesh.hpp"
 
@@ -22,6 +24,9 @@ Wall wall_in_motion(const BodySpec& spec, BodyId id, const Pose& pose, double ti
   wall.velocity = spec.velocity.at(middle);
   wall.angular_velocity = spec.angular_velocity.at(middle);
   wall.surface_velocity = spec.surface_velocity.at(middle);
+  const double last_middle = std::max(middle - step, 0.0);
+  wall.kick = {spec.velocity.rise(last_middle, middle) + spec.surface_velocity.rise(last_middle, middle),
+               spec.angular_velocity.rise(last_middle, middle)};
   wall.end.position += step * wall.velocity;
   if (wall.angular_velocity != Vec3{}) {
     wall.end.orientation = turned(pose.orientation, step * wall.angular_velocity);

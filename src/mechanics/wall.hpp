@@ -4,6 +4,7 @@
 #include "core/periods.hpp"
 #include "core/quaternion.hpp"
 #include "geometry/sphere_contact.hpp"
+#include "mechanics/screw.hpp"
 #include "scene/scene.hpp"
 
 namespace scree {
@@ -18,6 +19,7 @@ struct Wall {
   Vec3 velocity;
   Vec3 angular_velocity;
   Vec3 surface_velocity;
+  Screw kick;           ///< What its velocities have gained since the last step; linear, with the surface's.
   Vec3 period;          ///< Along the axes on which the wall repeats; otherwise 0.
   bool moves = false;   ///< Whether `end` differs from `start`.
   bool turned = false;  ///< Whether its axes differ from the world's at `start`.
@@ -29,6 +31,12 @@ struct Wall {
 
   [[nodiscard]] Vec3 velocity_at(const Vec3& point) const {
     return velocity + cross(angular_velocity, nearest_image(point) - start.position);
+  }
+
+  /// How much faster than in the last step its surface moves under a point that has this velocity.
+  [[nodiscard]] Vec3 kick_under(const Vec3& point, const Vec3& point_velocity, double step) const {
+    return kick.linear + cross(kick.angular, nearest_image(point) - start.position) +
+           step * cross(angular_velocity, point_velocity - velocity);
   }
 };
 

@@ -83,17 +83,26 @@ Expression Expression::line(double time, double value, double slope) {
   return line;
 }
 
-double Expression::at(double time) const {
+double Expression::unchecked_at(double time) const {
   if (formula_ == nullptr) {
     return is_constant() ? constant_ : constant_ + slope_ * (time - since_);
   }
   formula_->time = time;
-  const double value = formula_->parser.Eval();
-  if (!std::isfinite(value)) {
+  return formula_->parser.Eval();
+}
+
+double Expression::at(double time) const {
+  const double value = unchecked_at(time);
+  if (formula_ != nullptr && !std::isfinite(value)) {
     throw Error(
         fmt::format("{}: the formula {} has no finite value at t = {:g}", formula_->where, text(), time));
   }
   return value;
+}
+
+double Expression::rise(double earlier, double time) const {
+  const double before = unchecked_at(earlier);
+  return std::isfinite(before) ? at(time) - before : 0;
 }
 
 std::string Expression::text() const {

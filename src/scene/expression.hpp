@@ -23,6 +23,10 @@ class Expression {
 
   /// Throws Error if the value is not finite.
   [[nodiscard]] double at(double time) const;
+
+  /// By how much it has risen since `earlier`; 0 if it had no finite value then.
+  [[nodiscard]] double rise(double earlier, double time) const;
+
   [[nodiscard]] bool is_constant() const { return formula_ == nullptr && slope_ == 0; }
 
   /// The number, or the formula in quotes.
@@ -30,6 +34,8 @@ class Expression {
 
  private:
   struct Formula;
+  [[nodiscard]] double unchecked_at(double time) const;
+
   double constant_ = 0;
   double slope_ = 0;
   double since_ = 0;
@@ -41,6 +47,11 @@ struct VectorExpression {
 
   [[nodiscard]] Vec3 at(double time) const {
     return {components[0].at(time), components[1].at(time), components[2].at(time)};
+  }
+
+  [[nodiscard]] Vec3 rise(double earlier, double time) const {
+    return {components[0].rise(earlier, time), components[1].rise(earlier, time),
+            components[2].rise(earlier, time)};
   }
 
   [[nodiscard]] std::string text() const;

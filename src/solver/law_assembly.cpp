@@ -142,6 +142,16 @@ class TermWriter {
     }
   }
 
+  /// A wall has this step's velocity and the body the last one's. The difference is no slip yet.
+  void set_wall_kick_apart(ContactStart& start, const Wall& wall, const Body& body, const Vec3& arm) const {
+    if (can_stick(context_.scene->contact(wall.group, body.group))) {
+      const Vec3 change =
+          geometry::without(wall.kick_under(body.position + arm, body.velocity, context_.step), start.normal);
+      start.velocity += change;
+      start.kick -= change;
+    }
+  }
+
   void set_levers(std::uint32_t slot, double first, double second) {
     if (laws_.used.turning) {
       laws_.sphere_turnings[slot / batch_size][0][slot % batch_size] = static_cast<Real>(-first);
@@ -207,6 +217,7 @@ class TermWriter {
         .last_impulse = fresh_ ? vector_of(listed.impulse) : Vec3{},
         .mean_spin = 0.5 * (wall.angular_velocity + body.angular_velocity)};
     set_push_apart(start, body, -body.radius * normal, 1);
+    set_wall_kick_apart(start, wall, body, -body.radius * normal);
     // A late contact is another place on the wall than the one that is remembered.
     batch.bias[lane] =
         place<true>(laws_.spheres, {&context_.scene->contact(wall.group, body.group), pair, 0, contact.slot},
@@ -313,6 +324,8 @@ class TermWriter {
     set_push_apart(start, tile_.bodies[pair.second], point.second_arm, 1);
     if (wall == nullptr) {
       set_push_apart(start, tile_.bodies[pair.first], point.first_arm, -1);
+    } else {
+      set_wall_kick_apart(start, *wall, tile_.bodies[pair.second], point.second_arm);
     }
     return start;
   }

@@ -26,6 +26,10 @@ constexpr double lasting_part = 0.004;
 /// more.
 constexpr double shared_error = 100;
 
+/// Points that go round together seem to slip, as their velocities are a step old. That is much alike all
+/// over a pair, and may exceed any error of the solve.
+constexpr double shared_lag = 2;
+
 /// Real sliding has friction straight against it. A slip that lies further askew may be the solve's error,
 /// and the allowance for it fades more slowly.
 constexpr double cosine_of_sliding = 0.999;
@@ -102,7 +106,8 @@ void ContactLaws::add_static_friction(double coefficient, const ContactStart& st
   const double unresolved = std::min(per_speed * sticking_part * start.last_kick, sticking_slip);
   const double load = dot(start.last_impulse, start.normal) + terms.cohesion;
   const bool had_it = saturation * norm(friction) > terms.friction * load;
-  const double error = had_it ? std::min(shared_error * per_speed * start.held_slip, unresolved) : 0;
+  const double held = had_it ? per_speed * start.held_slip : 0;
+  const double error = std::max(std::min(shared_error * held, unresolved), shared_lag * held);
   const double static_slip = memory.static_slip > 0 ? std::max(memory.static_slip, error) : unresolved;
   if (slip <= static_slip) {
     terms.friction = coefficient;
