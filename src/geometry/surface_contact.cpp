@@ -217,11 +217,16 @@ class SurfaceContact {
   /// Whether the triangle runs from the nearest point of another toward the guest, which therefore cannot
   /// touch that point with that normal.
   [[nodiscard]] bool leads_to(const Piece& triangle, const Separation& nearest) const {
+    constexpr double least_tilt = 0.02;
     const Vec3& point = nearest.on_first;
     const double slack = 10 * tolerance_;
-    return std::abs(dot(point - triangle.centre, triangle.normal)) <= slack &&
-           extent(triangle, nearest.normal) > dot(point, nearest.normal) + slack &&
-           is_near(triangle, point, slack);
+    if (std::abs(dot(point - triangle.centre, triangle.normal)) > slack) {
+      return false;
+    }
+    // How far it runs must count, and not how high it gets, which is little on a fine mesh.
+    const Vec3 toward = without(nearest.normal, triangle.normal);
+    const double rise = extent(triangle, toward) - dot(point, toward);
+    return rise > slack * std::max(norm(toward), least_tilt) && is_near(triangle, point, slack);
   }
 
   /// If the nearest point is on an inner edge, the barrier from which the surface bends least on its way
@@ -243,11 +248,21 @@ class SurfaceContact {
     return best;
   }
 
+  /// Whether a barrier turns the guest so far from its free path that it may meet what that path misses.
+  [[nodiscard]] bool is_deflected(const Piece& guest) const {
+    constexpr double least_deflection = 0.3;
+    return std::ranges::any_of(barriers_, [&](const Barrier& barrier) {
+      return barrier.nearest.gap + dot(barrier.nearest.normal, approach_.travel) <
+             -least_deflection * guest.thickness;
+    });
+  }
+
   /// Whether the triangle's endless plane would neither cut the guest nor lift one that passes beside it.
   [[nodiscard]] bool may_extend(const Candidate& candidate) const {
     const Piece& triangle = *candidate.triangle;
     return candidate.face.gap >= least_gap_ - tolerance_ &&
            (!hinders(triangle, *candidate.guest, candidate.face, approach_.travel) ||
+            is_deflected(*candidate.guest) ||
             follow_path(triangle, *candidate.guest, approach_.travel, 0).hits);
   }
 

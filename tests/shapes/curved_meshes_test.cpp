@@ -83,14 +83,76 @@ TEST(CurvedMeshes, ASwingInAFineTroughLosesLittleAndGainsNothing) {
               testing::AllOf(testing::Gt(-0.06), testing::Lt(0.005)));
 }
 
+TEST(CurvedMeshes, ABallFeelsNoDragFromFacetsFarSmallerThanItself) {
+  const Height trough = [](double x, double /*y*/) { return 0.35 - std::sqrt(0.35 * 0.35 - x * x); };
+  for (const std::uint32_t facets : {600, 1500}) {
+    Trial trial(head(0.002, 0) + made_wall +
+                    body("shape = 'sphere'; radius = 0.05; mass = 1; position = [0.18, 0, 0.111]"),
+                terrain(trough, facets, 1));
+    trial.run(0.1);
+    const double first = energy_of(trial);
+    trial.run(1.5);
+    EXPECT_NEAR(energy_of(trial), first, 0.03 * g * 0.06) << facets;
+  }
+}
+
+/// A closed can of radius 0.15 and height 0.3, whose rims are rounded by six facets.
+TriangleSoup filleted_can() {
+  std::vector<Vec3> profile{{0, 0, -0.15}};
+  for (const int half : {0, 1}) {
+    for (int i = 0; i <= 6; ++i) {
+      const double angle = radians(90.0 * half + 15.0 * i);
+      profile.push_back({0.12 + 0.03 * std::sin(angle), 0, 0.24 * half - 0.12 - 0.03 * std::cos(angle)});
+    }
+  }
+  profile.push_back({0, 0, 0.15});
+  constexpr std::uint32_t sides = 24;
+  TriangleSoup soup;
+  for (std::uint32_t ring = 0; ring < profile.size(); ++ring) {
+    for (std::uint32_t side = 0; side < sides; ++side) {
+      soup.vertices.push_back(rotate(rotation_by({0, 0, radians(360.0 * side / sides)}), profile[ring]));
+      const std::uint32_t here = ring * sides + side;
+      const std::uint32_t next = ring * sides + (side + 1) % sides;
+      if (ring > 0) {
+        soup.triangles.insert(soup.triangles.end(),
+                              {{here - sides, next - sides, next}, {here - sides, next, here}});
+      }
+    }
+  }
+  return soup;
+}
+
+TEST(CurvedMeshes, AFastPinThatAFilletTurnsStaysInside) {
+  const TriangleSoup can = filleted_can();
+  Random random{7};
+  const auto anywhere = [&] {
+    return Vec3{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)};
+  };
+  for (int attempt = 0; attempt < 300; ++attempt) {
+    const Vec3 start = 0.08 * anywhere();
+    const Vec3 velocity = 35 * direction(anywhere());
+    Trial trial(head(0.002, 0.2) + made_wall +
+                    body(fmt::format(
+                        "shape = 'capsule'; radius = 0.0015; length = 0.03; position = {}; velocity = {}",
+                        toml(start), toml(velocity))),
+                can);
+    trial.run(0.06);
+    EXPECT_TRUE(std::hypot(trial.last().position.x, trial.last().position.y) < 0.15 &&
+                std::abs(trial.last().position.z) < 0.15)
+        << attempt;
+  }
+}
+
 TEST(CurvedMeshes, ARampBesideThePathLiftsNothing) {
   TriangleSoup mesh = terrain([](double /*x*/, double /*y*/) { return 0.0; }, 1, 1);
   append(mesh, {{{0, 0.022, 0}, {0.2, 0.022, 0.03}, {0.2, 0.2, 0.03}, {0, 0.2, 0}}, {{0, 1, 2}, {0, 2, 3}}},
          {});
-  for (const double start : {-0.1, -0.1013, -0.1026}) {
-    Trial trial(head(0.002, 0) + made_wall +
-                    body(slab + "; velocity = [2, 0, 0]; position = " + toml({start, 0, 0.01})),
-                mesh);
+  for (const auto& [start, height] : {std::pair{-0.1, 0.02}, {-0.1013, 0.02}, {-0.1026, 0.002}}) {
+    Trial trial(
+        head(0.002, 0) + made_wall +
+            body(fmt::format("shape = 'box'; size = [0.06, 0.04, {}]; velocity = [2, 0, 0]; position = {}",
+                             height, toml({start, 0, height / 2}))),
+        mesh);
     trial.run(0.15, [&] { ASSERT_TRUE(is_near(trial.last().velocity, {2, 0, 0}, 1e-4)); });
   }
 }
