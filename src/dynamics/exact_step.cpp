@@ -13,6 +13,7 @@
 #include "dynamics/tracking.hpp"
 #include "exact/system.hpp"
 #include "scree/error.hpp"
+#include "solver/contact_memory.hpp"
 #include "tiles/bounds.hpp"
 #include "tiles/wall_pairs.hpp"
 
@@ -84,22 +85,33 @@ std::vector<ContactImpulse> gather_impulses(const WorldState& state) {
     return {};
   }
   std::vector<ContactImpulse> all;
-  const auto add = [&](const StoredImpulse& stored) {
-    if (is_loaded(stored.impulse)) {
-      all.push_back({stored.first, stored.second,
-                     stored.feature == 0 ? exact::sole_feature : stored.feature & ~FeatureImpulse::mark,
-                     vector_of(stored.impulse)});
-    }
-  };
   for (const Tile& tile : state.tiling.tiles) {
+    MemoryReader reader(tile);
+    const auto add = [&](const ShapePair& pair, const StoredImpulse& stored) {
+      if (!is_loaded(stored.impulse)) {
+        return;
+      }
+      ContactMemory memory;
+      for (const FeatureImpulse& record : reader.records_of(pair)) {
+        if (belongs_to(record, stored.feature)) {
+          read_memory(record, 1, memory);
+        }
+      }
+      all.push_back(
+          {.first = stored.first,
+           .second = stored.second,
+           .feature = stored.feature == 0 ? exact::sole_feature : stored.feature & ~FeatureImpulse::mark,
+           .impulse = vector_of(stored.impulse),
+           .held = was_held(memory)});
+    };
     for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
-      add(stored_impulse(tile, pair));
+      add({0, tile.pairs.first[pair], tile.pairs.second[pair]}, stored_impulse(tile, pair));
     }
     for (const WallPair& pair : tile.wall_pairs) {
-      add(stored_impulse(tile, pair));
+      add({pair.wall_id, pair.wall, pair.body}, stored_impulse(tile, pair));
     }
     for (const FeatureImpulse& point : tile.feature_impulses) {
-      add(stored_impulse(tile, point));
+      add(point.pair, stored_impulse(tile, point));
     }
   }
   // Without a focus, the order of the ranks is that of the tiles.
@@ -130,6 +142,7 @@ class ImpulseStore {
       add_points(pair, true);
     }
     sort_impulses(tile_.feature_impulses);
+    sort_memories(tile_);
   }
 
  private:
@@ -165,6 +178,9 @@ class ImpulseStore {
       starts_pair = false;
       sum += point.impulse;
       points_.push_back(point);
+      if (contact.held) {
+        write_memory(pair, by_feature ? contact.feature : 0, {.static_slip = any_slip}, tile_);
+      }
       if (by_feature) {
         tile_.feature_impulses.push_back(
             {pair, contact.feature | FeatureImpulse::mark, floats_of(point.impulse)});

@@ -83,7 +83,8 @@ struct ContactImpulse {
   Vec3 impulse;  ///< On `second`.
   Vec3 normal;
   std::array<Vec3, 2> arms;
-  Vec3 bending;  ///< The velocity of `second` that only bends the bristle.
+  Vec3 bending;       ///< The velocity of `second` that only bends the bristle.
+  bool held = false;  ///< Whether it has a bristle that stayed under its bound.
 
   [[nodiscard]] auto key() const { return std::tuple(first, second, feature); }
 };

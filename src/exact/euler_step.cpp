@@ -62,7 +62,7 @@ void EulerStep::admit(const Constraint& constraint, double floor) {
   originals_.push_back(constraint);
   floors_.push_back(floor);
   const bool is_contact = constraint.key.kind == Kind::contact;
-  expected_impulses_.push_back(is_contact ? last_impulse(cluster_, constraint) : Vec3{});
+  expectations_.push_back(is_contact ? last_step_of(cluster_, constraint) : Expectation{});
 }
 
 bool EulerStep::admit_from_start(const State& launched) {
@@ -127,30 +127,33 @@ ImpulseProblem EulerStep::problem() const {
       add_friction_polygons(cluster_, free_, place, geometry::perpendicular(originals_[i].row.linear),
                             problem);
     } else if (constraint.key.kind == Kind::contact) {
-      add_remembering_friction(cluster_, free_, place,
-                               {expected_impulses_[i], expected_ ? &*expected_ : nullptr}, problem);
+      add_remembering_friction(
+          cluster_, free_, place,
+          {expectations_[i].impulse, expectations_[i].held, expected_ ? &*expected_ : nullptr}, problem);
     }
   }
   return problem;
 }
 
 bool EulerStep::revise(const ImpulseProblem& problem, const Impulses& impulses, bool is_first) {
-  std::vector<Vec3> found(expected_impulses_.size());
+  std::vector<Expectation> found(expectations_.size());
   for (std::size_t index = 0; index < problem.rows.size(); ++index) {
     if (const ImpulseRow& row = problem.rows[index]; active_[row.owner].key.kind == Kind::contact) {
-      found[row.owner] += impulses.of_rows[index] * row.gradient.linear;
+      found[row.owner].impulse += impulses.of_rows[index] * row.gradient.linear;
     }
   }
+  const std::vector<bool> held = held_bristles(problem, impulses);
   double change = 0;
   double total = 0;
   for (std::size_t i = 0; i < found.size(); ++i) {
-    change += norm(found[i] - expected_impulses_[i]);
-    total += norm(found[i]);
+    found[i].held = held[i];
+    change += norm(found[i].impulse - expectations_[i].impulse);
+    total += norm(found[i].impulse);
   }
   if (change <= (is_first ? steady_impulses : settled_impulses) * total) {
     return false;
   }
-  expected_impulses_ = std::move(found);
+  expectations_ = std::move(found);
   expected_ = kicked(cluster_, free_, impulses.on_members);
   return true;
 }

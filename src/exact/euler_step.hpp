@@ -43,10 +43,10 @@ class EulerStep {
 
   /// Each value is such that adding the step's change gives that at the end.
   Constraints active_;
-  Constraints originals_;       ///< The same as they were when admitted.
-  std::vector<double> floors_;  ///< The least value at the end; for a bond, the value.
-  std::vector<Vec3> expected_impulses_;
-  std::vector<double> overlaps_;  ///< Each pair's least gap at the start, or zero.
+  Constraints originals_;                  ///< The same as they were when admitted.
+  std::vector<double> floors_;             ///< The least value at the end; for a bond, the value.
+  std::vector<Expectation> expectations_;  ///< Without their state.
+  std::vector<double> overlaps_;           ///< Each pair's least gap at the start, or zero.
 };
 
 /// Takes the record to the end of the step by a scheme of first order.

@@ -130,6 +130,30 @@ void solve_island(const Cluster& cluster, const State& state, const ImpulseProbl
 
 }  // namespace
 
+std::vector<bool> held_bristles(const ImpulseProblem& problem, const Impulses& impulses) {
+  constexpr double saturation = 1 - 1e-6;
+  const std::vector<double>& found = impulses.of_rows;
+  std::vector<bool> held(problem.owners.size());
+  for (const ImpulseRow& row : problem.rows) {
+    held[row.owner] = held[row.owner] || row.resting_impulse.has_value();
+  }
+  for (std::size_t index = 0; index < problem.rows.size(); ++index) {
+    if (const ImpulseRow& row = problem.rows[index];
+        row.resting_impulse && std::abs(found[index]) >= saturation * row.upper) {
+      held[row.owner] = false;
+    }
+  }
+  for (const Cone& cone : problem.cones) {
+    const ImpulseRow& row = problem.rows[cone.first];
+    for (int side = 0; side < cone.directions && row.resting_impulse; ++side) {
+      const auto [along, across] = cone.direction(side);
+      const double reach = along * found[cone.first] + (cone.count == 2 ? across * found[cone.first + 1] : 0);
+      held[row.owner] = held[row.owner] && reach < saturation * cone.coefficient * found[cone.normal];
+    }
+  }
+  return held;
+}
+
 std::array<double, 2> Cone::direction(int index) const {
   // Whole quarter turns are exact, so that opposite directions cancel and an axis has no sideways part.
   const int quarters = 4 * index / directions;

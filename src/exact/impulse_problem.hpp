@@ -75,6 +75,9 @@ struct Impulses {
   Effort effort;
 };
 
+/// For each owner, whether it has a bristle that these impulses leave under its bound.
+std::vector<bool> held_bristles(const ImpulseProblem& problem, const Impulses& impulses);
+
 /// Solves each island apart. One that has no solution is solved with its rows made slightly soft, which the
 /// effort shows. Throws InputError for an island that is too large, and Error if the chosen solver fails.
 Impulses solve(const Cluster& cluster, const State& state, const ImpulseProblem& problem);

@@ -14,6 +14,7 @@ void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& 
                  const Impulses& impulses, double part) {
   effort.merge(impulses.effort);
   const std::vector<double> evened = evened_impulses(cluster, at, problem, impulses);
+  const std::vector<bool> held = held_bristles(problem, impulses);
   for (std::size_t index = 0; index < problem.rows.size(); ++index) {
     const ImpulseRow& row = problem.rows[index];
     const Constraint& owner = problem.owners[row.owner];
@@ -28,7 +29,8 @@ void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& 
                  contact.impulse + impulse * row.gradient.linear,
                  owner.row.linear,
                  owner.arms,
-                 contact.bending + bending * row.gradient.linear};
+                 contact.bending + bending * row.gradient.linear,
+                 held[row.owner]};
       for (std::size_t end = 0; end < 2; ++end) {
         contact_impulses[row.ends[end]] += impulse * unit_impulse(row.gradient, end);
       }

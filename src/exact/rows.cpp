@@ -38,21 +38,24 @@ struct Resistance {
     return motion == Resisted::spinning ? dot(whole, normal) * normal : without(whole, normal);
   }
 
-  /// The same in the last step. Since then a wall has changed its speed, and the larger of the two has turned
-  /// under the other.
+  /// The same in the last step. Since then a wall has changed its speed, and each of the two has turned under
+  /// the other. Which of those turns counts depends on how the contact travels, so the least slip is taken.
   [[nodiscard]] Vec3 last_slip(const Cluster& cluster) const {
     if (motion != Resisted::sliding) {
       return slip(cluster, cluster.start);
     }
-    const auto [first, second] = pair.ends;
-    const auto velocity = [&](std::size_t end) { return cluster.start.motions[end].velocity; };
-    const Screw& kick = cluster.members[first].kick;
-    const std::size_t larger =
-        cluster.members[first].radius < cluster.members[second].radius ? second : first;
-    const Vec3 turned =
-        cluster.step() * cross(velocity(larger).angular, velocity(second).linear - velocity(first).linear);
-    return slip(cluster, cluster.start) +
-           without(kick.linear + cross(kick.angular, contact.arms[0]) + turned, contact.row.linear);
+    const Screw& first = cluster.start.motions[pair.ends[0]].velocity;
+    const Screw& second = cluster.start.motions[pair.ends[1]].velocity;
+    const Screw& kick = cluster.members[pair.ends[0]].kick;
+    const auto after_turn_of = [&](const Screw& support) {
+      const Vec3 turned = cluster.step() * cross(support.angular, second.linear - first.linear);
+      return slip(cluster, cluster.start) +
+             without(kick.linear + cross(kick.angular, contact.arms[0]) + turned, contact.row.linear);
+    };
+    const Vec3 one = after_turn_of(first);
+    const Vec3 change = after_turn_of(second) - one;
+    return change == Vec3{} ? one
+                            : one + std::clamp(-dot(one, change) / squared_norm(change), 0.0, 1.0) * change;
   }
 
   [[nodiscard]] std::vector<Vec3> axes(const Vec3& across) const {
@@ -116,17 +119,13 @@ void add_remembering(const Cluster& cluster, const State& state, const Resistanc
   const Vec3& up = resistance.contact.row.linear;
   const double load = std::max(0.0, dot(expected.impulse, up));
   const Vec3 friction = is_sliding_friction ? without(expected.impulse, up) : Vec3{};
-  const Vec3 last = has_bristles ? without(last_impulse(cluster, resistance.contact), up) : Vec3{};
-  // A bristle that is still bending has not let go, however fast its root moves.
-  const auto is_below = [&](double coefficient) { return norm(friction) < 0.99 * coefficient * load; };
-  // Friction above the kinetic bound can only be static, except in the corners of a box.
-  const bool is_static =
-      !is_box && norm(friction) > 1.01 * law.friction * load && is_below(law.static_friction);
-  const bool bending = last != Vec3{} && (is_below(law.friction) || is_static);
+  const Expectation before = has_bristles ? last_step_of(cluster, resistance.contact) : Expectation{};
+  const Vec3 last = without(before.impulse, up);
   const Vec3 last_slip = resistance.last_slip(cluster);
   const Vec3 slip = expected.state != nullptr ? resistance.slip(cluster, *expected.state) : last_slip;
-  const bool slipped = !bending && norm(last_slip) >= stick_speed(cluster, resistance.pair);
-  const bool slips = !bending && norm(slip) >= stick_speed(cluster, resistance.pair);
+  // A bristle that is still bending has not let go, however fast its root moves.
+  const bool slipped = !before.held && norm(last_slip) >= stick_speed(cluster, resistance.pair);
+  const bool slips = !(has_bristles && expected.held) && norm(slip) >= stick_speed(cluster, resistance.pair);
 
   // A polygon drawn round the circle is right along its axes, so one goes where friction is about to act.
   const Vec3 across =
@@ -231,14 +230,14 @@ void add_remembering_friction(const Cluster& cluster, const State& state, std::s
   }
 }
 
-Vec3 last_impulse(const Cluster& cluster, const Constraint& contact) {
+Expectation last_step_of(const Cluster& cluster, const Constraint& contact) {
   const std::tuple key(cluster.members[contact.ends[0]].id, cluster.members[contact.ends[1]].id,
                        contact.key.feature);
   // The store names no feature where a pair can have only one.
   for (const auto& wanted : {key, std::tuple(std::get<0>(key), std::get<1>(key), sole_feature)}) {
     const auto found = std::ranges::lower_bound(cluster.last_impulses, wanted, {}, &ContactImpulse::key);
     if (found != cluster.last_impulses.end() && found->key() == wanted) {
-      return found->impulse;
+      return {found->impulse, found->held};
     }
   }
   return {};

@@ -32,6 +32,7 @@ void add_friction_polygons(const Cluster& cluster, const State& state, std::size
 /// What a contact is expected to do in the step: at first, what it did in the last.
 struct Expectation {
   Vec3 impulse;
+  bool held = false;             ///< See ContactImpulse.
   const State* state = nullptr;  ///< For its velocities; null at first.
 };
 
@@ -39,7 +40,7 @@ struct Expectation {
 void add_remembering_friction(const Cluster& cluster, const State& state, std::size_t normal,
                               const Expectation& expected, ImpulseProblem& problem);
 
-/// The contact's impulse in the last step; zero if it had none.
-Vec3 last_impulse(const Cluster& cluster, const Constraint& contact);
+/// What the contact did in the last step; nothing if it had no load.
+Expectation last_step_of(const Cluster& cluster, const Constraint& contact);
 
 }  // namespace scree::exact

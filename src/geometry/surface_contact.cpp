@@ -248,22 +248,39 @@ class SurfaceContact {
     return best;
   }
 
-  /// Whether a barrier turns the guest so far from its free path that it may meet what that path misses.
-  [[nodiscard]] bool is_deflected(const Piece& guest) const {
-    constexpr double least_deflection = 0.3;
-    return std::ranges::any_of(barriers_, [&](const Barrier& barrier) {
-      return barrier.nearest.gap + dot(barrier.nearest.normal, approach_.travel) <
-             -least_deflection * guest.thickness;
-    });
+  /// Where the guest ends if it slides along each barrier that it meets.
+  [[nodiscard]] Vec3 deflected_travel() const {
+    Vec3 travel = approach_.travel;
+    for (const Barrier& barrier : barriers_) {
+      const Separation& plane = barrier.nearest;
+      travel -= std::min(std::max(plane.gap, 0.0) + dot(plane.normal, travel), 0.0) * plane.normal;
+    }
+    return travel;
   }
 
   /// Whether the triangle's endless plane would neither cut the guest nor lift one that passes beside it.
   [[nodiscard]] bool may_extend(const Candidate& candidate) const {
     const Piece& triangle = *candidate.triangle;
-    return candidate.face.gap >= least_gap_ - tolerance_ &&
-           (!hinders(triangle, *candidate.guest, candidate.face, approach_.travel) ||
-            is_deflected(*candidate.guest) ||
-            follow_path(triangle, *candidate.guest, approach_.travel, 0).hits);
+    const Piece& guest = *candidate.guest;
+    if (candidate.face.gap < least_gap_ - tolerance_) {
+      return false;
+    }
+    const Vec3& free = approach_.travel;
+    if (!hinders(triangle, guest, candidate.face, free) || follow_path(triangle, guest, free, 0).hits) {
+      return true;
+    }
+    const Vec3 deflected = deflected_travel();
+    // A hard blow off its centre also spins it, and throws its ends wide of that path.
+    const double spread =
+        guest.kind == Piece::Kind::ball ? 0 : std::max(0.0, 2 * norm(deflected - free) - guest.reach);
+    return deflected != free && follow_path(triangle, guest, deflected, spread).hits;
+  }
+
+  /// A guest that slides on the surface sinks in little. One that comes from afar may strike at any angle.
+  [[nodiscard]] bool may_leave_out(const Candidate& candidate) const {
+    constexpr double sliding_gap = 0.1;
+    return least_gap_ < sliding_gap * candidate.guest->thickness ||
+           !follow_path(*candidate.triangle, *candidate.guest, approach_.travel, 0).hits;
   }
 
   /// Whether the guest's lowest point lands on the surface, even if it has left this triangle by then.
@@ -298,7 +315,7 @@ class SurfaceContact {
                     true);
         return;
       }
-      if (is_gentle) {
+      if (is_gentle && may_leave_out(candidate)) {
         candidate.left_to = before;
         return;
       }

@@ -16,6 +16,11 @@ struct ContactMemory {
   double static_slip = 0;  ///< Friction is static up to this slip, in diameters a step.
 };
 
+/// The `static_slip` of a contact whose friction was under its bound in the last step.
+inline constexpr double any_slip = 1;
+
+inline bool was_held(const ContactMemory& memory) { return memory.static_slip == any_slip; }
+
 /// Appends a record to Tile::memories for each part that is not zero.
 void write_memory(const ShapePair& pair, std::uint32_t feature, const ContactMemory& memory, Tile& tile);
 

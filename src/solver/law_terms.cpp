@@ -39,9 +39,6 @@ constexpr double slow_fading = 0.98;
 /// there.
 constexpr double stopping_part = 0.6;
 
-/// In diameters a step.
-constexpr double any_slip = 1;
-
 /// Of the thinner body's thickness. Its centre must stay on its own side of a mesh.
 constexpr double deepest_yield = 0.4;
 
@@ -87,8 +84,6 @@ LawsInUse laws_in_use(const Scene& scene) {
   }
   return used;
 }
-
-bool was_held(const ContactMemory& memory) { return memory.static_slip == any_slip; }
 
 ContactLaws::ContactLaws(const StepContext& context) : step_(context.step) {
   const double gravity = norm(context.scene->gravity);

@@ -31,9 +31,6 @@ struct ContactStart {
   double share = 1;      ///< Of the pair's cohesion.
 };
 
-/// Whether friction was under its bound in the last step.
-bool was_held(const ContactMemory& memory);
-
 /// See LawLanes and LawContact.
 struct LawTerms {
   double bias = 0;

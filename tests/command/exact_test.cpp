@@ -24,6 +24,19 @@ TEST_F(ExactSchemes, KeepTheBitsOnSeveralRanksAndAcrossARestart) {
   }
 }
 
+TEST_F(ExactSchemes, RememberWhichBristlesHeld) {
+  for (const std::string scheme : {"full-rank", "box-friction"}) {
+    const std::string scene =
+        "flail.toml --set materials.wood.static_friction=0.9 "
+        "--set materials.wood.tangential_stiffness=1e4 --set time.scheme=" +
+        scheme;
+    run(scene + " --overwrite --out whole");
+    run(scene + " --overwrite --out parts --set time.end=0.19", 3);
+    run(scene + " --resume --out parts", 2);
+    expect_same_results("whole", "parts");
+  }
+}
+
 TEST_F(ExactSchemes, TakeOverFromCcpOnResuming) {
   run("drop.toml --out staged --set time.end=0.1");
   const Outcome outcome = run("drop.toml --out staged --resume --set time.scheme=stewart-trinkle");

@@ -60,9 +60,10 @@ double slip_of_point(double (*acceleration)(double), double end) {
 TEST_P(MovingSupport, AVibratingConveyorFeedsAtItsRate) {
   const double fed = slip_of_point([](double t) { return 4 * std::sin(20 * t) - 2 * std::cos(40 * t); }, 1);
   const double carried = 0.2 * (1 - std::sin(20.0) / 20) + 0.05 * (std::cos(40.0) - 1) / 40;
-  Trial trial = block_on(plane("velocity", "0.2 * (1 - cos(20 * t)) - 0.05 * sin(40 * t)"), 1e-4);
+  const std::string prompt = GetParam() == "ccp" ? "" : "[lcp]\nstick_speed = 1e-6\n";
+  Trial trial = block_on(prompt + plane("velocity", "0.2 * (1 - cos(20 * t)) - 0.05 * sin(40 * t)"), 1e-4);
   trial.run(1);
-  EXPECT_NEAR(trial.last().position.x - 0.5 - carried, fed, 0.04 * std::abs(fed));
+  EXPECT_NEAR(trial.last().position.x - 0.5 - carried, fed, 0.03 * std::abs(fed));
 }
 
 TEST_P(MovingSupport, ATurntableHoldsABlockUpToItsBound) {
@@ -85,6 +86,20 @@ TEST_P(MovingSupport, ATurntableHoldsABlockUpToItsBound) {
       EXPECT_LT(slip_when(0.95), 2 * step * grip) << turntable << step;
       EXPECT_GT(slip_when(1.06), 0.1) << turntable << step;
     }
+  }
+}
+
+TEST_P(MovingSupport, ABallThatSpinsOnAJointedPlateStillRolls) {
+  for (const double size : {0.12, 0.3}) {
+    // Rolling takes 0.4 of its weight.
+    Trial trial(head_with("static_friction = 0.5", 0.002, 0.3, {14, 0, -10}) +
+                    body("name = 'plate'; shape = 'box'; mass = 100; position = [0.03, 0, -0.005]; size = " +
+                         toml({size, size, 0.01})) +
+                    entry("joint", "type = 'fixed'; bodies = ['world', 'plate']") +
+                    ball(0.1, {0, 0, 0.1}, "angular_velocity = [0, 0, 5]"),
+                {}, {"time.scheme=" + GetParam()});
+    trial.run(0.1);
+    EXPECT_NEAR(trial.last().velocity.x, 1, 1e-3) << size;
   }
 }
 

@@ -79,6 +79,20 @@ std::string slab(const std::string& keys) {
               keys);
 }
 
+TEST(StaticFriction, SoftBristlesHoldToTheStaticBoundAndThenSlideEvenly) {
+  for (const std::string scheme : {"ccp", "full-rank", "box-friction"}) {
+    for (const double step : {0.002, 0.0005}) {
+      Trial trial(head_with("static_friction = 0.5; tangential_stiffness = 1e4", step, 0.3, {0, 0, -10}) +
+                      ground + slab("") + entry("load", "body = 'slab'; force = ['5 * t', 0, 0]"),
+                  {}, {"time.scheme=" + scheme});
+      trial.run(0.95);
+      EXPECT_LT(trial.last().position.x, 5 / 1e4) << scheme << step;
+      trial.run(1.2);
+      trial.run(1.3, [&] { ASSERT_NEAR(trial.force().x, 3, 0.03) << scheme << step; });
+    }
+  }
+}
+
 TEST(StaticFriction, CatchesABlockWhereverInAStepItStops) {
   for (const auto& [kinetic, slope] : {std::pair{0.2, 0.5}, {0.1, 0.59}, {0.0, 0.3}}) {
     for (int launch = 0; launch < 10; ++launch) {

@@ -155,6 +155,17 @@ TEST(CurvedMeshes, ARampBesideThePathLiftsNothing) {
         mesh);
     trial.run(0.15, [&] { ASSERT_TRUE(is_near(trial.last().velocity, {2, 0, 0}, 1e-4)); });
   }
+  for (const std::string shape :
+       {"shape = 'sphere'; radius = 0.01", "shape = 'box'; size = [0.03, 0.02, 0.02]"}) {
+    for (int start = 0; start < 12; ++start) {
+      Trial trial(head(0.002, 0) + made_wall +
+                      body(shape + "; velocity = [3, 0, -3]; position = " +
+                           toml({-0.002 * start - 0.03, 0.01, 0.0405})),
+                  mesh);
+      trial.run(0.04);
+      EXPECT_NEAR(trial.last().velocity.x, 3, 1e-3) << shape << start;
+    }
+  }
 }
 
 TEST(CurvedMeshes, AGlancingLandingOnSmallTrianglesKeepsItsSpeedAlongTheFloor) {
