@@ -16,6 +16,9 @@ constexpr std::size_t no_barrier = ~std::size_t{0};
 constexpr double gentle_cosine = 0.85;
 constexpr double steepest_cosine = 0.1;
 
+/// Of the guest's thickness.
+constexpr double sliding_gap = 0.1;
+
 /// A triangle near the guest.
 struct Candidate {
   const Piece* triangle = nullptr;
@@ -276,13 +279,6 @@ class SurfaceContact {
     return deflected != free && follow_path(triangle, guest, deflected, spread).hits;
   }
 
-  /// A guest that slides on the surface sinks in little. One that comes from afar may strike at any angle.
-  [[nodiscard]] bool may_leave_out(const Candidate& candidate) const {
-    constexpr double sliding_gap = 0.1;
-    return least_gap_ < sliding_gap * candidate.guest->thickness ||
-           !follow_path(*candidate.triangle, *candidate.guest, approach_.travel, 0).hits;
-  }
-
   /// Whether the guest's lowest point lands on the surface, even if it has left this triangle by then.
   [[nodiscard]] bool lands(const Candidate& candidate) const {
     const Separation& face = candidate.face;
@@ -315,7 +311,8 @@ class SurfaceContact {
                     true);
         return;
       }
-      if (is_gentle && may_leave_out(candidate)) {
+      // One that comes from afar may strike at any angle.
+      if (is_gentle && least_gap_ < sliding_gap * candidate.guest->thickness) {
         candidate.left_to = before;
         return;
       }

@@ -150,7 +150,7 @@ TEST_P(ShapePair, GapPassesSmoothlyThroughTouching) {
 
 TEST_P(ShapePair, TravelThatKeepsEveryGapOpenCrossesNothing) {
   constexpr double margin = 1;
-  for (int trial = 0; trial < 40; ++trial) {
+  for (int trial = 0; trial < 150; ++trial) {
     SCOPED_TRACE(trial);
     place_apart(trial);
     const Vec3 wish = margin * random_direction(random_);
