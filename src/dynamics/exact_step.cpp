@@ -12,6 +12,7 @@
 #include "dynamics/preparation.hpp"
 #include "dynamics/tracking.hpp"
 #include "exact/system.hpp"
+#include "geometry/frame.hpp"
 #include "scree/error.hpp"
 #include "solver/contact_memory.hpp"
 #include "tiles/bounds.hpp"
@@ -179,7 +180,10 @@ class ImpulseStore {
       sum += point.impulse;
       points_.push_back(point);
       if (contact.held) {
-        write_memory(pair, by_feature ? contact.feature : 0, {.static_slip = any_slip}, tile_);
+        // The force is for `ccp`, should that take over.
+        const Vec3 force = geometry::without(point.impulse, point.normal) / state_.scene.time.step;
+        write_memory(pair, by_feature ? contact.feature : 0, {.bristle = force, .static_slip = any_slip},
+                     tile_);
       }
       if (by_feature) {
         tile_.feature_impulses.push_back(

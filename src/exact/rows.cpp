@@ -38,8 +38,8 @@ struct Resistance {
     return motion == Resisted::spinning ? dot(whole, normal) * normal : without(whole, normal);
   }
 
-  /// The same in the last step. Since then a wall has changed its speed, and each of the two has turned under
-  /// the other. Which of those turns counts depends on how the contact travels, so the least slip is taken.
+  /// The same in the last step. Since then a wall has changed its speed, and the support has turned under the
+  /// contact. That is the one that turns more slowly, as the other rolls on it or turns with it.
   [[nodiscard]] Vec3 last_slip(const Cluster& cluster) const {
     if (motion != Resisted::sliding) {
       return slip(cluster, cluster.start);
@@ -47,15 +47,11 @@ struct Resistance {
     const Screw& first = cluster.start.motions[pair.ends[0]].velocity;
     const Screw& second = cluster.start.motions[pair.ends[1]].velocity;
     const Screw& kick = cluster.members[pair.ends[0]].kick;
-    const auto after_turn_of = [&](const Screw& support) {
-      const Vec3 turned = cluster.step() * cross(support.angular, second.linear - first.linear);
-      return slip(cluster, cluster.start) +
-             without(kick.linear + cross(kick.angular, contact.arms[0]) + turned, contact.row.linear);
-    };
-    const Vec3 one = after_turn_of(first);
-    const Vec3 change = after_turn_of(second) - one;
-    return change == Vec3{} ? one
-                            : one + std::clamp(-dot(one, change) / squared_norm(change), 0.0, 1.0) * change;
+    const Vec3& spin =
+        squared_norm(second.angular) < squared_norm(first.angular) ? second.angular : first.angular;
+    const Vec3 turned = cluster.step() * cross(spin, second.linear - first.linear);
+    return slip(cluster, cluster.start) +
+           without(kick.linear + cross(kick.angular, contact.arms[0]) + turned, contact.row.linear);
   }
 
   [[nodiscard]] std::vector<Vec3> axes(const Vec3& across) const {

@@ -16,9 +16,6 @@ constexpr std::size_t no_barrier = ~std::size_t{0};
 constexpr double gentle_cosine = 0.85;
 constexpr double steepest_cosine = 0.1;
 
-/// Of the guest's thickness.
-constexpr double sliding_gap = 0.1;
-
 /// A triangle near the guest.
 struct Candidate {
   const Piece* triangle = nullptr;
@@ -295,9 +292,25 @@ class SurfaceContact {
     });
   }
 
-  /// The normal from an inner edge would be a bump or a wall, so the triangle is met with its own plane. If
-  /// it cannot be, as on a saddle, a gentle one is left out: the guest sinks in a little, and is over it
-  /// next.
+  /// For a gentle triangle whose plane is nearer than the surface, as on a saddle. A guest that slides sinks
+  /// in a little without it, and is over it next. One that comes from afar may strike it at any angle.
+  /// Returns whether the triangle is dealt with.
+  bool smooth_over(Candidate& candidate, std::size_t before) {
+    constexpr double sliding_gap = 0.1;
+    const Vec3& travel = approach_.travel;
+    if (least_gap_ < sliding_gap * candidate.guest->thickness ||
+        (travel != Vec3{} && !follow_path(*candidate.triangle, *candidate.guest, travel, 0).hits)) {
+      candidate.left_to = before;
+      return true;
+    }
+    if (travel == Vec3{} || candidate.face.gap < 0) {
+      return false;
+    }
+    add_barrier(candidate, candidate.face, true);
+    return true;
+  }
+
+  /// The normal from an inner edge would be a bump or a wall, so the triangle is met with its own plane.
   void raise_barrier(Candidate& candidate) {
     const bool on_face = along_face(candidate, candidate.nearest);
     if (const std::size_t before = on_face ? no_barrier : barrier_before(candidate); before != no_barrier) {
@@ -311,9 +324,7 @@ class SurfaceContact {
                     true);
         return;
       }
-      // One that comes from afar may strike at any angle.
-      if (is_gentle && least_gap_ < sliding_gap * candidate.guest->thickness) {
-        candidate.left_to = before;
+      if (is_gentle && smooth_over(candidate, before)) {
         return;
       }
     }

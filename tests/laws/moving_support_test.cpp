@@ -103,6 +103,17 @@ TEST_P(MovingSupport, ABallThatSpinsOnAJointedPlateStillRolls) {
   }
 }
 
+TEST_P(MovingSupport, ASlidingBallsSpinDoesNotChangeItsFriction) {
+  for (const double spin : {-50, 50}) {
+    Trial trial(head_with("static_friction = 0.6", 0.002, 0.3, {0, 0, -10}) + ground +
+                    ball(0.05, {0, 0, 0.05},
+                         "mass = 1; velocity = [3, 0.5, 0]; angular_velocity = " + toml({0, 50, spin})),
+                {}, {"time.scheme=" + GetParam()});
+    trial.run(0.004);
+    trial.run(0.06, [&] { ASSERT_NEAR(std::hypot(trial.force().x, trial.force().y), drag, 0.01) << spin; });
+  }
+}
+
 TEST_P(MovingSupport, ItsFormulaNeedsNoValueBeforeItAppears) {
   Trial trial = block_on(ground + body("shape = 'plane'; position = [0, 0, -1]; from = 0.5;"
                                        "velocity = ['sqrt(t - 0.5)', 0, 0]"),

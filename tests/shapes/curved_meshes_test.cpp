@@ -72,6 +72,25 @@ TEST(CurvedMeshes, FrictionlessBodiesNeverCatchOnAnInnerEdge) {
   }
 }
 
+TEST(CurvedMeshes, AFastLandingOnLowHumpsIsPushedAlongTheirNormal) {
+  const TriangleSoup humps =
+      terrain([](double x, double y) { return 0.004 * std::sin(25 * x) * std::sin(25 * y); }, 75, 75);
+  Random random{2};
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const Vec3 start{random.uniform(-0.28, -0.22), random.uniform(-0.2, 0.2), random.uniform(0.015, 0.02)};
+    Trial trial(
+        head(0.002, 0) + made_wall +
+            body(fmt::format(
+                "shape = 'sphere'; radius = 0.008; name = 'ball'; track = true; position = {}; velocity = {}",
+                toml(start), toml({5, 0, random.uniform(-1.5, -0.15)}))),
+        humps);
+    // No slope is over 0.1.
+    trial.run(0.08, [&] {
+      ASSERT_LE(std::hypot(trial.force().x, trial.force().y), 0.12 * trial.force().z) << attempt;
+    });
+  }
+}
+
 // Each crease takes the square of its angle from the kinetic energy.
 TEST(CurvedMeshes, ASwingInAFineTroughLosesLittleAndGainsNothing) {
   const Height trough = [](double x, double /*y*/) { return 0.5 - std::sqrt(0.25 - x * x); };
