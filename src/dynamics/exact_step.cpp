@@ -12,7 +12,6 @@
 #include "dynamics/preparation.hpp"
 #include "dynamics/tracking.hpp"
 #include "exact/system.hpp"
-#include "geometry/frame.hpp"
 #include "scree/error.hpp"
 #include "solver/contact_memory.hpp"
 #include "tiles/bounds.hpp"
@@ -92,17 +91,23 @@ std::vector<ContactImpulse> gather_impulses(const WorldState& state) {
       if (!is_loaded(stored.impulse)) {
         return;
       }
+      const bool reversed = pair.wall_id == 0 && tile.bodies[pair.first].id > tile.bodies[pair.second].id;
       ContactMemory memory;
       for (const FeatureImpulse& record : reader.records_of(pair)) {
         if (belongs_to(record, stored.feature)) {
           read_memory(record, 1, memory);
         }
       }
+      // A contact that had no bristle gets one that carries its friction.
+      const Vec3 bristle = memory.bristle == Vec3{}
+                               ? vector_of(stored.impulse)
+                               : (reversed ? -1 : 1) * state.scene.time.step * memory.bristle;
       all.push_back(
           {.first = stored.first,
            .second = stored.second,
            .feature = stored.feature == 0 ? exact::sole_feature : stored.feature & ~FeatureImpulse::mark,
            .impulse = vector_of(stored.impulse),
+           .bristle = bristle,
            .held = was_held(memory)});
     };
     for (std::size_t pair = 0; pair < tile.pairs.size(); ++pair) {
@@ -179,12 +184,10 @@ class ImpulseStore {
       starts_pair = false;
       sum += point.impulse;
       points_.push_back(point);
-      if (contact.held) {
-        // The force is for `ccp`, should that take over.
-        const Vec3 force = geometry::without(point.impulse, point.normal) / state_.scene.time.step;
-        write_memory(pair, by_feature ? contact.feature : 0, {.bristle = force, .static_slip = any_slip},
-                     tile_);
-      }
+      write_memory(pair, by_feature ? contact.feature : 0,
+                   {.bristle = sign * contact.bristle / state_.scene.time.step,
+                    .static_slip = contact.held ? any_slip : 0},
+                   tile_);
       if (by_feature) {
         tile_.feature_impulses.push_back(
             {pair, contact.feature | FeatureImpulse::mark, floats_of(point.impulse)});

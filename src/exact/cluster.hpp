@@ -83,8 +83,10 @@ struct ContactImpulse {
   Vec3 impulse;  ///< On `second`.
   Vec3 normal;
   std::array<Vec3, 2> arms;
-  Vec3 bending;       ///< The velocity of `second` that only bends the bristle.
-  bool held = false;  ///< Whether it has a bristle that stayed under its bound.
+  Vec3 bending;  ///< The velocity of `second` that only bends the bristle.
+  Vec3 bristle;  ///< The part of the impulse that its spring gave.
+  bool held =
+      false;  ///< Whether its bristle stayed under its bound, or static friction kept it from slipping.
 
   [[nodiscard]] auto key() const { return std::tuple(first, second, feature); }
 };

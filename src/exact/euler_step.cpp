@@ -25,6 +25,10 @@ constexpr double harmless_change = 1e-3;
 constexpr double exact_overlap = 1e-8;
 constexpr double linear_overlap = 1e-3;
 
+/// The gap that may stay falls by this part of what a gap has beyond the active distance. From 1 on it would
+/// ring.
+constexpr double gap_taper = 0.25;
+
 double speed_between(const Cluster& cluster, const State& one, State other) {
   for (std::size_t i = 0; i < other.motions.size(); ++i) {
     other.motions[i].velocity = other.motions[i].velocity - one.motions[i].velocity;
@@ -53,16 +57,19 @@ double EulerStep::floor_for(const Constraint& constraint, double start_value) co
   if (is_compliant(cluster_, constraint)) {
     return 0;
   }
-  const bool is_closed = start_value <= (holds_positions ? 0 : active_distance(cluster_, constraint));
-  return is_closed ? start_value : 0;
+  // A curved path carries a loaded contact open, step by step. To shut all of that at once would be a blow,
+  // so what may stay open has no jump at the bound.
+  const double closed = holds_positions ? 0 : active_distance(cluster_, constraint);
+  return start_value <= closed ? start_value : std::max(0.0, closed - gap_taper * (start_value - closed));
 }
 
 void EulerStep::admit(const Constraint& constraint, double floor) {
   active_.push_back(constraint);
   originals_.push_back(constraint);
   floors_.push_back(floor);
-  const bool is_contact = constraint.key.kind == Kind::contact;
-  expectations_.push_back(is_contact ? last_step_of(cluster_, constraint) : Expectation{});
+  const ContactImpulse last =
+      constraint.key.kind == Kind::contact ? last_step_of(cluster_, constraint) : ContactImpulse{};
+  expectations_.push_back({last.impulse, last.held});
 }
 
 bool EulerStep::admit_from_start(const State& launched) {
@@ -72,10 +79,11 @@ bool EulerStep::admit_from_start(const State& launched) {
     if (constraint.key.kind == Kind::contact) {
       overlaps_[constraint.key.source] = std::min(overlaps_[constraint.key.source], gap);
     }
+    const double floor = floor_for(constraint, gap);
     const bool is_needed = !constraint.is_unilateral() || gap <= active_distance(cluster_, constraint) ||
-                           gap + span_.duration * constraint.rate(launched) < 0;
+                           gap + span_.duration * constraint.rate(launched) < floor;
     if (is_needed && find_key(active_, constraint.key) == nullptr) {
-      admit(constraint, floor_for(constraint, gap));
+      admit(constraint, floor);
     }
   }
   return active_.size() > known;
@@ -142,7 +150,7 @@ bool EulerStep::revise(const ImpulseProblem& problem, const Impulses& impulses, 
       found[row.owner].impulse += impulses.of_rows[index] * row.gradient.linear;
     }
   }
-  const std::vector<bool> held = held_bristles(problem, impulses);
+  const std::vector<bool> held = held_contacts(problem, impulses);
   double change = 0;
   double total = 0;
   for (std::size_t i = 0; i < found.size(); ++i) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "exact/formulation.hpp"
+#include "geometry/frame.hpp"
 #include "scree/error.hpp"
 
 namespace scree::exact {
@@ -130,16 +131,21 @@ void solve_island(const Cluster& cluster, const State& state, const ImpulseProbl
 
 }  // namespace
 
-std::vector<bool> held_bristles(const ImpulseProblem& problem, const Impulses& impulses) {
+std::vector<bool> held_contacts(const ImpulseProblem& problem, const Impulses& impulses) {
   constexpr double saturation = 1 - 1e-6;
   const std::vector<double>& found = impulses.of_rows;
   std::vector<bool> held(problem.owners.size());
   for (const ImpulseRow& row : problem.rows) {
-    held[row.owner] = held[row.owner] || row.resting_impulse.has_value();
+    held[row.owner] = held[row.owner] || row.resting_impulse || row.stick_speed;
   }
+  std::vector<double> squared_slips(problem.owners.size());
   for (std::size_t index = 0; index < problem.rows.size(); ++index) {
-    if (const ImpulseRow& row = problem.rows[index];
-        row.resting_impulse && std::abs(found[index]) >= saturation * row.upper) {
+    const ImpulseRow& row = problem.rows[index];
+    if (row.stick_speed) {
+      squared_slips[row.owner] += geometry::square(impulses.speeds[index] / *row.stick_speed);
+    }
+    if (squared_slips[row.owner] >= 1 ||
+        (row.resting_impulse && std::abs(found[index]) >= saturation * row.upper)) {
       held[row.owner] = false;
     }
   }

@@ -17,6 +17,7 @@ struct ImpulseRow {
   double upper = HUGE_VAL;
   double softness = 0;
   std::optional<double> resting_impulse;  ///< Of a bristle: that at which it would bend no further.
+  std::optional<double> stick_speed;      ///< Of rigid sliding friction that has a static coefficient.
 
   void switch_off() { lower = upper = 0; }
   [[nodiscard]] bool is_off() const { return lower == 0 && upper == 0; }
@@ -75,8 +76,8 @@ struct Impulses {
   Effort effort;
 };
 
-/// For each owner, whether it has a bristle that these impulses leave under its bound.
-std::vector<bool> held_bristles(const ImpulseProblem& problem, const Impulses& impulses);
+/// For each owner, whether these impulses hold it: see ContactImpulse::held.
+std::vector<bool> held_contacts(const ImpulseProblem& problem, const Impulses& impulses);
 
 /// Solves each island apart. One that has no solution is solved with its rows made slightly soft, which the
 /// effort shows. Throws InputError for an island that is too large, and Error if the chosen solver fails.

@@ -1,6 +1,7 @@
 #include "exact/record.hpp"
 
 #include "exact/reactions.hpp"
+#include "geometry/frame.hpp"
 
 namespace scree::exact {
 
@@ -14,7 +15,7 @@ void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& 
                  const Impulses& impulses, double part) {
   effort.merge(impulses.effort);
   const std::vector<double> evened = evened_impulses(cluster, at, problem, impulses);
-  const std::vector<bool> held = held_bristles(problem, impulses);
+  const std::vector<bool> held = held_contacts(problem, impulses);
   for (std::size_t index = 0; index < problem.rows.size(); ++index) {
     const ImpulseRow& row = problem.rows[index];
     const Constraint& owner = problem.owners[row.owner];
@@ -23,6 +24,10 @@ void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& 
     if (kind == Kind::contact) {
       ContactImpulse& contact = contacts[owner.key];
       const double bending = row.softness * (row.resting_impulse.value_or(impulse) - impulse);
+      const ContactProperties& law = *cluster.pairs[owner.key.source].law;
+      const Vec3 across = law.tangential_stiffness != never
+                              ? geometry::without(row.gradient.linear, owner.row.linear)
+                              : Vec3{};
       contact = {cluster.members[row.ends[0]].id,
                  cluster.members[row.ends[1]].id,
                  owner.key.feature,
@@ -30,6 +35,7 @@ void Record::add(const Cluster& cluster, const State& at, const ImpulseProblem& 
                  owner.row.linear,
                  owner.arms,
                  contact.bending + bending * row.gradient.linear,
+                 contact.bristle + (impulse + cluster.step() * law.tangential_damping * bending) * across,
                  held[row.owner]};
       for (std::size_t end = 0; end < 2; ++end) {
         contact_impulses[row.ends[end]] += impulse * unit_impulse(row.gradient, end);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/frame.hpp"
+#include "solver/contact_memory.hpp"
 #include "solver/mechanism_laws.hpp"
 
 namespace scree::exact {
@@ -38,8 +39,8 @@ struct Resistance {
     return motion == Resisted::spinning ? dot(whole, normal) * normal : without(whole, normal);
   }
 
-  /// The same in the last step. Since then a wall has changed its speed, and the support has turned under the
-  /// contact. That is the one that turns more slowly, as the other rolls on it or turns with it.
+  /// An estimate of the same in the last step. Since then a wall has changed its speed, and the contact has
+  /// travelled over bodies that turn.
   [[nodiscard]] Vec3 last_slip(const Cluster& cluster) const {
     if (motion != Resisted::sliding) {
       return slip(cluster, cluster.start);
@@ -47,11 +48,34 @@ struct Resistance {
     const Screw& first = cluster.start.motions[pair.ends[0]].velocity;
     const Screw& second = cluster.start.motions[pair.ends[1]].velocity;
     const Screw& kick = cluster.members[pair.ends[0]].kick;
-    const Vec3& spin =
-        squared_norm(second.angular) < squared_norm(first.angular) ? second.angular : first.angular;
-    const Vec3 turned = cluster.step() * cross(spin, second.linear - first.linear);
-    return slip(cluster, cluster.start) +
-           without(kick.linear + cross(kick.angular, contact.arms[0]) + turned, contact.row.linear);
+    const auto after_turn_of = [&](const Screw& body) {
+      const Vec3 turned = cluster.step() * cross(body.angular, second.linear - first.linear);
+      return slip(cluster, cluster.start) +
+             without(kick.linear + cross(kick.angular, contact.arms[0]) + turned, contact.row.linear);
+    };
+    const Vec3 one = after_turn_of(first);
+    const Vec3 change = after_turn_of(second) - one;
+    if (change == Vec3{}) {
+      return one;
+    }
+    // Where the shapes do not tell whose turn counts, the least slip is taken.
+    return one + part_of_second_turn(cluster).value_or(
+                     std::clamp(-dot(one, change) / squared_norm(change), 0.0, 1.0)) *
+                     change;
+  }
+
+  /// A contact goes along with the centre of a ball, so it is the other's turn that counts. Two balls share
+  /// by their radii.
+  [[nodiscard]] std::optional<double> part_of_second_turn(const Cluster& cluster) const {
+    const bool first_is_round = cluster.members[pair.ends[0]].is_round();
+    const bool second_is_round = cluster.members[pair.ends[1]].is_round();
+    if (first_is_round && second_is_round) {
+      return norm(contact.arms[1]) / (norm(contact.arms[0]) + norm(contact.arms[1]));
+    }
+    if (first_is_round || second_is_round) {
+      return first_is_round ? 1 : 0;
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] std::vector<Vec3> axes(const Vec3& across) const {
@@ -99,11 +123,19 @@ double stick_speed(const Cluster& cluster, const Pair& pair) {
       1e-4 * std::sqrt(norm(cluster.scene->gravity) * pair.diameter) + 1e-8 * pair.diameter / cluster.step());
 }
 
-/// Makes a row the spring and damper of a bristle, which had this impulse and bent at this rate.
-void give_bristle(const ContactProperties& law, double step, double impulse, double rate, ImpulseRow& row) {
+/// The impulse that the contact's bristle gives if it bends no further.
+Vec3 resting_bristle(const Cluster& cluster, const Constraint& contact, const Vec3& last) {
+  const auto spin = [&](std::size_t end) {
+    return cluster.start.motions[contact.ends[end]].velocity.angular;
+  };
+  return carried_bristle(last, contact.row.linear, 0.5 * (spin(0) + spin(1)), cluster.step());
+}
+
+/// Makes a row the spring and damper of a bristle.
+void give_bristle(const ContactProperties& law, double step, double resting_impulse, ImpulseRow& row) {
   row.softness = 1 / (step * (step * law.tangential_stiffness + law.tangential_damping));
-  row.resting_impulse = impulse + step * law.tangential_damping * rate;
-  row.speed -= row.softness * *row.resting_impulse;
+  row.resting_impulse = resting_impulse;
+  row.speed -= row.softness * resting_impulse;
 }
 
 void add_remembering(const Cluster& cluster, const State& state, const Resistance& resistance,
@@ -115,13 +147,15 @@ void add_remembering(const Cluster& cluster, const State& state, const Resistanc
   const Vec3& up = resistance.contact.row.linear;
   const double load = std::max(0.0, dot(expected.impulse, up));
   const Vec3 friction = is_sliding_friction ? without(expected.impulse, up) : Vec3{};
-  const Expectation before = has_bristles ? last_step_of(cluster, resistance.contact) : Expectation{};
-  const Vec3 last = without(before.impulse, up);
+  const ContactImpulse before =
+      is_sliding_friction ? last_step_of(cluster, resistance.contact) : ContactImpulse{};
+  const Vec3 bristle = resting_bristle(cluster, resistance.contact, before.bristle);
   const Vec3 last_slip = resistance.last_slip(cluster);
   const Vec3 slip = expected.state != nullptr ? resistance.slip(cluster, *expected.state) : last_slip;
-  // A bristle that is still bending has not let go, however fast its root moves.
-  const bool slipped = !before.held && norm(last_slip) >= stick_speed(cluster, resistance.pair);
-  const bool slips = !(has_bristles && expected.held) && norm(slip) >= stick_speed(cluster, resistance.pair);
+  // What was held did not slip, whatever the estimate says and however fast its bristle bent.
+  const double slowest_slip = stick_speed(cluster, resistance.pair);
+  const bool slipped = !before.held && norm(last_slip) >= slowest_slip;
+  const bool slips = !(is_sliding_friction && expected.held) && norm(slip) >= slowest_slip;
 
   // A polygon drawn round the circle is right along its axes, so one goes where friction is about to act.
   const Vec3 across =
@@ -135,7 +169,10 @@ void add_remembering(const Cluster& cluster, const State& state, const Resistanc
   for (std::size_t k = 0; k < cone.count; ++k) {
     ImpulseRow& row = problem.rows[cone.first + k];
     if (has_bristles && (is_box || !slips || k == 0)) {
-      give_bristle(law, cluster.step(), dot(last, axes[k]), slipped ? 0 : dot(last_slip, axes[k]), row);
+      give_bristle(law, cluster.step(), dot(bristle, axes[k]), row);
+    }
+    if (is_sliding_friction && !has_bristles && law.static_friction > law.friction) {
+      row.stick_speed = slowest_slip;
     }
     if (is_box) {
       row.upper = cone.coefficient * load;
@@ -152,6 +189,8 @@ void add_remembering(const Cluster& cluster, const State& state, const Resistanc
       problem.rows.back().softness = softness;
     } else {
       problem.rows.pop_back();
+      // One row cannot tell that it sticks.
+      problem.rows.back().stick_speed.reset();
       cone.count = 1;
       cone.directions = 2;
     }
@@ -226,14 +265,14 @@ void add_remembering_friction(const Cluster& cluster, const State& state, std::s
   }
 }
 
-Expectation last_step_of(const Cluster& cluster, const Constraint& contact) {
+ContactImpulse last_step_of(const Cluster& cluster, const Constraint& contact) {
   const std::tuple key(cluster.members[contact.ends[0]].id, cluster.members[contact.ends[1]].id,
                        contact.key.feature);
   // The store names no feature where a pair can have only one.
   for (const auto& wanted : {key, std::tuple(std::get<0>(key), std::get<1>(key), sole_feature)}) {
     const auto found = std::ranges::lower_bound(cluster.last_impulses, wanted, {}, &ContactImpulse::key);
     if (found != cluster.last_impulses.end() && found->key() == wanted) {
-      return {found->impulse, found->held};
+      return *found;
     }
   }
   return {};

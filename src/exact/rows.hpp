@@ -41,6 +41,6 @@ void add_remembering_friction(const Cluster& cluster, const State& state, std::s
                               const Expectation& expected, ImpulseProblem& problem);
 
 /// What the contact did in the last step; nothing if it had no load.
-Expectation last_step_of(const Cluster& cluster, const Constraint& contact);
+ContactImpulse last_step_of(const Cluster& cluster, const Constraint& contact);
 
 }  // namespace scree::exact

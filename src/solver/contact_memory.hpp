@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "geometry/frame.hpp"
 #include "tiles/tile.hpp"
 
 namespace scree {
@@ -20,6 +21,14 @@ struct ContactMemory {
 inline constexpr double any_slip = 1;
 
 inline bool was_held(const ContactMemory& memory) { return memory.static_slip == any_slip; }
+
+/// A bristle of the last step, across this step's normal. It turns with the mean spin of its bodies.
+inline Vec3 carried_bristle(const Vec3& bristle, const Vec3& normal, const Vec3& mean_spin, double step) {
+  const Vec3 across = geometry::without(bristle, normal);
+  const double angle = step * dot(mean_spin, normal);
+  const double square = 0.25 * angle * angle;
+  return ((1 - square) * across + angle * cross(normal, across)) / (1 + square);
+}
 
 /// Appends a record to Tile::memories for each part that is not zero.
 void write_memory(const ShapePair& pair, std::uint32_t feature, const ContactMemory& memory, Tile& tile);

@@ -58,12 +58,6 @@ double spring_part(double stiffness, double damping, double step) {
   return step * stiffness / (step * stiffness + damping);
 }
 
-/// Turns a vector across the normal by about `angle`, and keeps its length.
-Vec3 twisted(const Vec3& across, const Vec3& normal, double angle) {
-  const double square = 0.25 * angle * angle;
-  return ((1 - square) * across + angle * cross(normal, across)) / (1 + square);
-}
-
 /// The energy that a spring which closed in this step still has after the step of its rebound. It gives that
 /// back by itself.
 double energy_left(const ContactProperties& properties, const LawTerms& terms, double load, double step) {
@@ -161,8 +155,7 @@ LawTerms ContactLaws::terms_of(const ContactProperties& properties, const Contac
   }
   if (properties.tangential_stiffness != never) {
     terms.shear_softness = softness_of(properties.tangential_stiffness, properties.tangential_damping, step_);
-    terms.bristle = step_ * twisted(geometry::without(memory.bristle, start.normal), start.normal,
-                                    step_ * dot(start.mean_spin, start.normal));
+    terms.bristle = step_ * carried_bristle(memory.bristle, start.normal, start.mean_spin, step_);
   }
   if (properties.restitution > 0) {
     add_rebound(properties.restitution, start, memory, terms);

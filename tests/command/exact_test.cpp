@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "command/command_test.hpp"
 
 namespace scree::testing {
@@ -24,16 +26,76 @@ TEST_F(ExactSchemes, KeepTheBitsOnSeveralRanksAndAcrossARestart) {
   }
 }
 
-TEST_F(ExactSchemes, RememberWhichBristlesHeld) {
-  for (const std::string scheme : {"full-rank", "box-friction"}) {
+TEST_F(ExactSchemes, RememberWhichContactsHeld) {
+  const std::string bristles = " --set materials.wood.tangential_stiffness=1e4";
+  for (const std::string& choice :
+       {std::string("full-rank"), "full-rank" + bristles, "box-friction" + bristles}) {
     const std::string scene =
-        "flail.toml --set materials.wood.static_friction=0.9 "
-        "--set materials.wood.tangential_stiffness=1e4 --set time.scheme=" +
-        scheme;
+        "flail.toml --set materials.wood.static_friction=0.9 --set time.scheme=" + choice;
     run(scene + " --overwrite --out whole");
     run(scene + " --overwrite --out parts --set time.end=0.19", 3);
     run(scene + " --resume --out parts", 2);
     expect_same_results("whole", "parts");
+  }
+}
+
+TEST_F(ExactSchemes, TradeBristlesWithCcpWithoutAJolt) {
+  write("block.toml", R"(
+gravity = [2, 0, -10]
+time = { step = 0.001, end = 0.12 }
+[materials.m]
+density = 10000
+friction = 0.3
+static_friction = 0.5
+stiffness = 1e6
+damping = 1000
+tangential_stiffness = 200
+tangential_damping = 40
+[[body]]
+name = "belt"
+shape = "plane"
+[[body]]
+name = "block"
+shape = "box"
+size = [0.1, 0.1, 0.01]
+position = [0, 0, 0.005]
+track = true
+[[body]]
+name = "upper"
+shape = "box"
+size = [0.1, 0.1, 0.01]
+position = [0, 0.2, 0.015]
+track = true
+[[body]]
+name = "middle"
+shape = "box"
+size = [0.12, 0.12, 0.005]
+position = [0, 0.2, 0.0075]
+[[body]]
+name = "lower"
+shape = "box"
+size = [0.14, 0.14, 0.005]
+position = [0, 0.2, 0.0025]
+)");
+  // On the still belt the damper carries most of the force. On the fast one the block slides.
+  for (const std::string belt : {"0", "-2"}) {
+    for (const auto& [first, second] :
+         {std::pair("full-rank", "ccp"), {"box-friction", "ccp"}, {"ccp", "full-rank"}}) {
+      const std::string scene =
+          fmt::format("block.toml --set 'body.belt.surface_velocity=[{},0,0]' --set time.scheme=", belt);
+      run(scene + first + " --overwrite --out whole");
+      run(scene + first + " --overwrite --out parts --set time.end=0.04");
+      run(scene + second + " --resume --out parts", 2);
+      for (const std::string force : {"block.fx", "upper.fx"}) {
+        const std::vector<std::string> whole = columns("whole/series.csv").at(force);
+        const std::vector<std::string> parts = columns("parts/series.csv").at(force);
+        ASSERT_EQ(parts.size(), 121);
+        for (std::size_t row = 41; row < parts.size(); ++row) {
+          ASSERT_NEAR(std::stod(parts[row]), std::stod(whole[row]), 0.01)
+              << force << ' ' << belt << ' ' << first << ' ' << row;
+        }
+      }
+    }
   }
 }
 

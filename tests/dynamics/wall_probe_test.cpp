@@ -58,7 +58,11 @@ TEST(Probes, ABristleWearsItsWallOnlyOnceItSlides) {
                       {"materials.m.tangential_stiffness=1000", "time.scheme=" + scheme})["skin.wear_volume"];
       };
       EXPECT_NEAR(wear("0.01*sin(40*t)"), 0, 1e-4) << shape << scheme;
-      EXPECT_NEAR(wear("1"), 10 * 0.5, 0.1) << shape << scheme;
+      // The belt's first 10 mm only bend a bristle that has all of the load, and its first 2.5 mm one of
+      // four.
+      const double slid = wear("1") / 10;
+      EXPECT_GT(slid, 0.5 - 0.01 - 1e-5) << shape << scheme;
+      EXPECT_LT(slid, 0.5 - 0.0025 + 1e-5) << shape << scheme;
     }
   }
 }

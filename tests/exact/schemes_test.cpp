@@ -208,6 +208,25 @@ TEST_P(EveryScheme, AHeavyEndOnLightLinksGainsNoEnergyAndTooLongAStepIsReported)
   }
 }
 
+TEST(ExactSchemes, ATopplingPlatePressesWithoutJoltsAtAnyStep) {
+  const Vec3 edge{0.01, 0, -0.25};
+  const Vec3 start = -rotate(rotation_by({0, radians(10), 0}), edge);
+  const double inertia = (0.02 * 0.02 + 0.5 * 0.5) / 3;
+  const std::string plate = body("plate", "shape = 'box'\nsize = [0.02, 0.1, 0.5]", start,
+                                 "orientation = { axis = [0, 1, 0], degrees = 10 }");
+  for (const char* scheme : {"time.scheme=anitescu-potra", "time.scheme=full-rank"}) {
+    for (const double step : {0.001, 0.0005, 0.0002, 0.00005}) {
+      World world = world_of(table + plate, {scheme, set_step(step)});
+      run_until(world, 0.35, [&] {
+        const Vec3 centre = tracked(world, "plate").pose.position;
+        const double squared_rate = 2 * g * (start.z - centre.z) / inertia;
+        const double load = g - g * centre.x * centre.x / inertia - squared_rate * centre.z;
+        ASSERT_NEAR(tracked(world, "plate").force.z, load, 0.015 * g) << scheme << ' ' << step;
+      });
+    }
+  }
+}
+
 TEST(ExactSchemes, FullRankAndBoxFrictionHaveStaticFrictionAndCompliance) {
   const std::string soft = table + brick("brick", {0, 0, 0.05}) +
                            "[[pair]]\nmaterials = [\"stuff\", \"stuff\"]\nstiffness = 1e6\ndamping = 1e3\n"

@@ -114,6 +114,39 @@ TEST_P(MovingSupport, ASlidingBallsSpinDoesNotChangeItsFriction) {
   }
 }
 
+TEST_P(MovingSupport, ABallOfAnySpinRollsRoundOnATurntable) {
+  // It circles at 2/7 of the table's rate, which takes a force between the two bounds.
+  for (const double spin : {0, 30}) {
+    Trial trial(head_with("static_friction = 0.5", 0.001, 0.3, {0, 0, -10}) + ground +
+                    "angular_velocity = [0, 0, 5]\n" +
+                    ball(0.5, {0.56, 0, 0.5},
+                         "mass = 1; velocity = [0, 2.8, 0]; angular_velocity = " + toml({0, 0, spin})),
+                {}, {"time.scheme=" + GetParam()});
+    trial.run(0.02);
+    trial.run(0.5, [&] {
+      ASSERT_NEAR(std::hypot(trial.force().x, trial.force().y), 2.0 / 7 * 5 * 2.8, 0.05) << spin;
+    });
+  }
+}
+
+TEST_P(MovingSupport, APlateTopplesAboutAnEdgeThatStaysPut) {
+  // Up to 45 degrees that takes a coefficient of 0.37.
+  const Vec3 edge{0.01, 0, -0.25};
+  const Vec3 centre = -rotate(rotation_by({0, radians(5), 0}), edge);
+  for (const double step : {0.002, 0.0002}) {
+    Trial trial(head_with("static_friction = 0.6", step, 0.2, {0, 0, -10}) + ground +
+                    body("shape = 'box'; size = [0.02, 0.1, 0.5]; position = " + toml(centre) +
+                         "; orientation = { axis = [0, 1, 0], degrees = 5 }"),
+                {}, {"time.scheme=" + GetParam()});
+    for (int count = 0; trial.last().position.x < trial.last().position.z; ++count) {
+      ASSERT_LT(count * step, 1);
+      trial.world.advance();
+      const Body plate = trial.last();
+      ASSERT_NEAR((plate.position + rotate(plate.orientation, edge)).x, 0, 0.15 * step) << step;
+    }
+  }
+}
+
 TEST_P(MovingSupport, ItsFormulaNeedsNoValueBeforeItAppears) {
   Trial trial = block_on(ground + body("shape = 'plane'; position = [0, 0, -1]; from = 0.5;"
                                        "velocity = ['sqrt(t - 0.5)', 0, 0]"),

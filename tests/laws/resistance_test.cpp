@@ -190,15 +190,17 @@ TEST(Compliance, RingsAsADampedSpringAlongTheNormalAndAcrossIt) {
 TEST(Compliance, TurnsABristleWithATurntable) {
   const std::string keys =
       "rolling_friction = 1; spinning_friction = 1; tangential_stiffness = 2e4; tangential_damping = 100";
-  for (const std::string shape :
-       {"shape = 'sphere'; radius = 0.1", "shape = 'box'; size = [0.4, 0.4, 0.2]"}) {
-    Trial trial(
-        head_with(keys, 5e-4, 0.9) + ground + "angular_velocity = [0, 0, 3]\n" +
-        body(shape +
-             "; mass = 1; position = [0.5, 0, 0.1]; velocity = [0, 1.5, 0]; angular_velocity = [0, 0, 3]"));
-    trial.run(8 * std::numbers::pi / 3);
-    const Vec3 place = trial.last().position;
-    EXPECT_NEAR(place.y, place.x * std::tan(3 * time_of(trial.world)), 2e-4) << shape;
+  for (const std::string scheme : {"ccp", "full-rank"}) {
+    for (const std::string shape :
+         {"shape = 'sphere'; radius = 0.1", "shape = 'box'; size = [0.4, 0.4, 0.2]"}) {
+      Trial trial(head_with(keys, 5e-4, 0.9) + ground + "angular_velocity = [0, 0, 3]\n" +
+                      body(shape + "; mass = 1; position = [0.5, 0, 0.1]; velocity = [0, 1.5, 0]; "
+                                   "angular_velocity = [0, 0, 3]"),
+                  {}, {"time.scheme=" + scheme});
+      trial.run(8 * std::numbers::pi / 3);
+      const Vec3 place = trial.last().position;
+      EXPECT_NEAR(place.y, place.x * std::tan(3 * time_of(trial.world)), 2e-4) << scheme << ' ' << shape;
+    }
   }
 }
 
