@@ -248,6 +248,15 @@ class SurfaceContact {
     return best;
   }
 
+  /// Whether the nearest point is on an edge at which the surface bends gently. The barrier before it cannot
+  /// tell if that is itself an edge's.
+  [[nodiscard]] bool continues_gently(const Candidate& candidate) const {
+    return std::ranges::any_of(with_same_guest(candidate), [&](const Candidate& other) {
+      return &other != &candidate && dot(other.face.normal, candidate.face.normal) > gentle_cosine &&
+             leads_to(*other.triangle, candidate.nearest);
+    });
+  }
+
   /// Where the guest ends if it slides along each barrier that it meets.
   [[nodiscard]] Vec3 deflected_travel() const {
     Vec3 travel = approach_.travel;
@@ -292,13 +301,17 @@ class SurfaceContact {
     });
   }
 
+  [[nodiscard]] bool slides(const Piece& guest) const {
+    constexpr double sliding_gap = 0.1;
+    return least_gap_ < sliding_gap * guest.thickness;
+  }
+
   /// For a gentle triangle whose plane is nearer than the surface, as on a saddle. A guest that slides sinks
   /// in a little without it, and is over it next. One that comes from afar may strike it at any angle.
   /// Returns whether the triangle is dealt with.
   bool smooth_over(Candidate& candidate, std::size_t before) {
-    constexpr double sliding_gap = 0.1;
     const Vec3& travel = approach_.travel;
-    if (least_gap_ < sliding_gap * candidate.guest->thickness ||
+    if (slides(*candidate.guest) ||
         (travel != Vec3{} && !follow_path(*candidate.triangle, *candidate.guest, travel, 0).hits)) {
       candidate.left_to = before;
       return true;
@@ -324,7 +337,8 @@ class SurfaceContact {
                     true);
         return;
       }
-      if (is_gentle && smooth_over(candidate, before)) {
+      if ((is_gentle || (!slides(*candidate.guest) && continues_gently(candidate))) &&
+          smooth_over(candidate, before)) {
         return;
       }
     }

@@ -72,22 +72,34 @@ TEST(CurvedMeshes, FrictionlessBodiesNeverCatchOnAnInnerEdge) {
   }
 }
 
+/// Drops a frictionless ball on humps of this height, whose steepest slope is 25 times that.
+void expect_pushes_along_normals(double height, const Vec3& start, const Vec3& velocity, double end) {
+  Trial trial(
+      head(0.002, 0) + made_wall +
+          body(fmt::format(
+              "shape = 'sphere'; radius = 0.008; name = 'ball'; track = true; position = {}; velocity = {}",
+              toml(start), toml(velocity))),
+      terrain([&](double x, double y) { return height * std::sin(25 * x) * std::sin(25 * y); }, 75, 75));
+  trial.run(end, [&] {
+    ASSERT_LE(std::hypot(trial.force().x, trial.force().y), 1.2 * 25 * height * trial.force().z)
+        << toml(start);
+  });
+}
+
 TEST(CurvedMeshes, AFastLandingOnLowHumpsIsPushedAlongTheirNormal) {
-  const TriangleSoup humps =
-      terrain([](double x, double y) { return 0.004 * std::sin(25 * x) * std::sin(25 * y); }, 75, 75);
   Random random{2};
   for (int attempt = 0; attempt < 20; ++attempt) {
     const Vec3 start{random.uniform(-0.28, -0.22), random.uniform(-0.2, 0.2), random.uniform(0.015, 0.02)};
-    Trial trial(
-        head(0.002, 0) + made_wall +
-            body(fmt::format(
-                "shape = 'sphere'; radius = 0.008; name = 'ball'; track = true; position = {}; velocity = {}",
-                toml(start), toml({5, 0, random.uniform(-1.5, -0.15)}))),
-        humps);
-    // No slope is over 0.1.
-    trial.run(0.08, [&] {
-      ASSERT_LE(std::hypot(trial.force().x, trial.force().y), 0.12 * trial.force().z) << attempt;
-    });
+    expect_pushes_along_normals(0.004, start, {5, 0, random.uniform(-1.5, -0.15)}, 0.08);
+  }
+}
+
+TEST(CurvedMeshes, AHardLandingOnSteepHumpsIsPushedAlongTheirNormal) {
+  Random random{2};
+  for (int attempt = 0; attempt < 150; ++attempt) {
+    const Vec3 start{random.uniform(-0.27, -0.15), random.uniform(-0.15, 0.15), random.uniform(0.022, 0.042)};
+    const Vec3 velocity{random.uniform(6, 12), random.uniform(-1, 1), random.uniform(-8, -1)};
+    expect_pushes_along_normals(0.012, start, velocity, 0.02);
   }
 }
 
