@@ -248,6 +248,20 @@ class SurfaceContact {
     return best;
   }
 
+  /// Whether the surface near the guest curves without a sharp edge. On a flat one, only its rim can tilt a
+  /// barrier, and a guest that clips a true edge is turned away from the face behind it.
+  [[nodiscard]] bool is_on_humps(const Candidate& candidate) const {
+    constexpr double sharp_cosine = 0.5;
+    constexpr double flat_cosine = 1 - 1e-6;
+    double least_cosine = 1;
+    for (const Candidate& other : with_same_guest(candidate)) {
+      if (other.face.normal != Vec3{}) {
+        least_cosine = std::min(least_cosine, dot(other.face.normal, candidate.face.normal));
+      }
+    }
+    return least_cosine > sharp_cosine && least_cosine < flat_cosine;
+  }
+
   /// Whether the nearest point is on an edge at which the surface bends gently. The barrier before it cannot
   /// tell if that is itself an edge's.
   [[nodiscard]] bool continues_gently(const Candidate& candidate) const {
@@ -337,7 +351,8 @@ class SurfaceContact {
                     true);
         return;
       }
-      if ((is_gentle || (!slides(*candidate.guest) && continues_gently(candidate))) &&
+      if ((is_gentle ||
+           (!slides(*candidate.guest) && is_on_humps(candidate) && continues_gently(candidate))) &&
           smooth_over(candidate, before)) {
         return;
       }

@@ -103,6 +103,46 @@ TEST(CurvedMeshes, AHardLandingOnSteepHumpsIsPushedAlongTheirNormal) {
   }
 }
 
+/// A floor at z = 0 with a slot from x = -0.05 to 0, each of whose sides has this many cells each way.
+TriangleSoup slotted_floor(int cells) {
+  TriangleSoup soup;
+  const auto add_sheet = [&](const Vec3& from, const Vec3& to, int rows) {
+    const auto at = [&](int row, int column) {
+      return from + (1.0 * row / rows) * (to - from) + Vec3{0, 0.2 * column / cells - 0.1, 0};
+    };
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < cells; ++j) {
+        append(soup, {{at(i, j), at(i + 1, j), at(i + 1, j + 1), at(i, j + 1)}, {{0, 1, 2}, {0, 2, 3}}}, {});
+      }
+    }
+  };
+  add_sheet({-1, 0, 0}, {-0.05, 0, 0}, 1);
+  add_sheet({-0.05, 0, 0}, {-0.05, 0, -0.1}, cells);
+  add_sheet({0, 0, -0.1}, {0, 0, 0}, cells);
+  add_sheet({0, 0, 0}, {1, 0, 0}, 1);
+  return soup;
+}
+
+TEST(CurvedMeshes, ABodyThatClipsASharpEdgeIsNotStoppedByTheFaceBelowIt) {
+  const auto expect_speed_of_short_steps = [](int cells, double friction, const std::string& thrown) {
+    const auto speed_after = [&](double step) {
+      Trial trial(head(step, friction) + made_wall + body(thrown), slotted_floor(cells));
+      trial.run(0.02);
+      return trial.last().velocity.x;
+    };
+    const double speed = speed_after(4e-5);
+    EXPECT_NEAR(speed_after(0.002), speed, 0.35 * speed) << thrown;
+  };
+  expect_speed_of_short_steps(
+      8, 0,
+      "shape = 'box'; size = [0.016, 0.016, 0.016]; position = [-0.0692, 0.0275, 0.017]; velocity = "
+      "[11.6384, 0, -2.2595]; orientation = [0.9394, -0.2317, -0.1914, 0.1649]");
+  expect_speed_of_short_steps(
+      30, 0,
+      "shape = 'capsule'; radius = 0.008; length = 0.02; position = [-0.0426, -0.0268, 0.0161]; velocity = "
+      "[9.7876, 0, -1.9421]; orientation = [0.7983, 0.403, 0.1053, 0.435]");
+}
+
 // Each crease takes the square of its angle from the kinetic energy.
 TEST(CurvedMeshes, ASwingInAFineTroughLosesLittleAndGainsNothing) {
   const Height trough = [](double x, double /*y*/) { return 0.5 - std::sqrt(0.25 - x * x); };
