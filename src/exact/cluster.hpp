@@ -85,8 +85,8 @@ struct ContactImpulse {
   std::array<Vec3, 2> arms;
   Vec3 bending;  ///< The velocity of `second` that only bends the bristle.
   Vec3 bristle;  ///< The part of the impulse that its spring gave.
-  bool held =
-      false;  ///< Whether its bristle stayed under its bound, or static friction kept it from slipping.
+  /// Whether its bristle stayed under its bound, or static friction kept it from slipping.
+  bool held = false;
 
   [[nodiscard]] auto key() const { return std::tuple(first, second, feature); }
 };
