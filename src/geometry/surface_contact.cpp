@@ -320,6 +320,10 @@ class SurfaceContact {
     return least_gap_ < sliding_gap * guest.thickness;
   }
 
+  [[nodiscard]] bool flies_onto_hump(const Candidate& candidate) const {
+    return !slides(*candidate.guest) && is_on_humps(candidate) && continues_gently(candidate);
+  }
+
   /// For a gentle triangle whose plane is nearer than the surface, as on a saddle. A guest that slides sinks
   /// in a little without it, and is over it next. One that comes from afar may strike it at any angle.
   /// Returns whether the triangle is dealt with.
@@ -351,9 +355,7 @@ class SurfaceContact {
                     true);
         return;
       }
-      if ((is_gentle ||
-           (!slides(*candidate.guest) && is_on_humps(candidate) && continues_gently(candidate))) &&
-          smooth_over(candidate, before)) {
+      if ((is_gentle || flies_onto_hump(candidate)) && smooth_over(candidate, before)) {
         return;
       }
     }

@@ -124,9 +124,9 @@ TriangleSoup slotted_floor(int cells) {
 }
 
 TEST(CurvedMeshes, ABodyThatClipsASharpEdgeIsNotStoppedByTheFaceBelowIt) {
-  const auto expect_speed_of_short_steps = [](int cells, double friction, const std::string& thrown) {
+  const auto expect_speed_of_short_steps = [](int cells, const std::string& thrown) {
     const auto speed_after = [&](double step) {
-      Trial trial(head(step, friction) + made_wall + body(thrown), slotted_floor(cells));
+      Trial trial(head(step, 0) + made_wall + body(thrown), slotted_floor(cells));
       trial.run(0.02);
       return trial.last().velocity.x;
     };
@@ -134,11 +134,11 @@ TEST(CurvedMeshes, ABodyThatClipsASharpEdgeIsNotStoppedByTheFaceBelowIt) {
     EXPECT_NEAR(speed_after(0.002), speed, 0.35 * speed) << thrown;
   };
   expect_speed_of_short_steps(
-      8, 0,
+      8,
       "shape = 'box'; size = [0.016, 0.016, 0.016]; position = [-0.0692, 0.0275, 0.017]; velocity = "
       "[11.6384, 0, -2.2595]; orientation = [0.9394, -0.2317, -0.1914, 0.1649]");
   expect_speed_of_short_steps(
-      30, 0,
+      30,
       "shape = 'capsule'; radius = 0.008; length = 0.02; position = [-0.0426, -0.0268, 0.0161]; velocity = "
       "[9.7876, 0, -1.9421]; orientation = [0.7983, 0.403, 0.1053, 0.435]");
 }
