@@ -93,6 +93,31 @@ TEST(StaticFriction, SoftBristlesHoldToTheStaticBoundAndThenSlideEvenly) {
   }
 }
 
+// Undamped bristles swing to twice a sudden load. Each of the four has half of its material's stiffness.
+TEST(StaticFriction, ASuddenLoadOverHalfTheStaticBoundTearsSoftBristlesLoose) {
+  constexpr double stiffness = 2e4;
+  constexpr double bound = 5;
+  constexpr double load = 4;
+  constexpr double end = 0.1;
+  const double bend = bound / stiffness;
+  const double speed = std::sqrt((2 * load - bound) * bend);
+  const double sliding = end - std::acos(1 - bound / load) / std::sqrt(stiffness);
+  const double path = bend + speed * sliding + 0.5 * (load - 3) * sliding * sliding;
+  for (const std::string scheme : {"ccp", "full-rank", "box-friction"}) {
+    const auto path_under = [&](double force) {
+      Trial trial(
+          head_with("static_friction = 0.5; tangential_stiffness = 1e4; stiffness = 1e7; damping = 1e4", 1e-4,
+                    0.3, {0, 0, -10}) +
+              ground + slab("") + entry("load", fmt::format("body = 'slab'; force = [{}, 0, 0]", force)),
+          {}, {"time.scheme=" + scheme});
+      trial.run(end);
+      return trial.last().position.x;
+    };
+    EXPECT_NEAR(path_under(load), path, 0.03 * path) << scheme;
+    EXPECT_LT(path_under(0.4 * bound), bend) << scheme;
+  }
+}
+
 TEST(StaticFriction, CatchesABlockWhereverInAStepItStops) {
   for (const auto& [kinetic, slope] : {std::pair{0.2, 0.5}, {0.1, 0.59}, {0.0, 0.3}}) {
     for (int launch = 0; launch < 10; ++launch) {
