@@ -113,6 +113,26 @@ void resolve_impacts(const Cluster& cluster, Outset& outset, Record& record) {
   record.move_to(cluster, std::move(state));
 }
 
+/// Switches off each contact or limit that has lifted off, as at a crest, and returns whether there was one.
+/// Holding it would take back so much of the trapezoid's push, along another normal, that the sum could pull.
+bool release_lifted(const Trial& trial, double part, const Impulses& holding, ImpulseProblem& problem) {
+  constexpr double most_taken_back = 0.5;
+  std::vector<bool> has_lifted(problem.owners.size());
+  for (std::size_t index = 0; index < problem.rows.size(); ++index) {
+    const std::size_t owner = problem.rows[index].owner;
+    if (problem.owners[owner].is_unilateral() && trial.problem.rows[index].lower == 0 &&
+        holding.of_rows[index] < -most_taken_back * part * std::max(0.0, trial.impulses.of_rows[index])) {
+      has_lifted[owner] = true;
+    }
+  }
+  for (ImpulseRow& row : problem.rows) {
+    if (has_lifted[row.owner]) {
+      row.switch_off();
+    }
+  }
+  return std::ranges::count(has_lifted, true) > 0;
+}
+
 /// A trapezoid holds only the mean speed of a row at zero, which lets the speed itself swing from step to
 /// step.
 void project_velocities(const Cluster& cluster, const Outset& outset, const Trial& trial, double part,
@@ -147,7 +167,11 @@ void project_velocities(const Cluster& cluster, const Outset& outset, const Tria
       row.upper = HUGE_VAL;
     }
   }
-  const Impulses impulses = solve(cluster, record.state, problem);
+  Impulses impulses = solve(cluster, record.state, problem);
+  while (release_lifted(trial, part, impulses, problem)) {
+    record.effort.pivots += impulses.effort.pivots;
+    impulses = solve(cluster, record.state, problem);
+  }
   record.add(cluster, record.state, problem, impulses);
   record.move_to(cluster, kicked(cluster, record.state, impulses.on_members));
 }

@@ -73,13 +73,15 @@ TEST(CurvedMeshes, FrictionlessBodiesNeverCatchOnAnInnerEdge) {
 }
 
 /// Drops a frictionless ball on humps of this height, whose steepest slope is 25 times that.
-void expect_pushes_along_normals(double height, const Vec3& start, const Vec3& velocity, double end) {
+void expect_pushes_along_normals(double height, const Vec3& start, const Vec3& velocity, double end,
+                                 const Overrides& overrides = {}) {
   Trial trial(
       head(0.002, 0) + made_wall +
           body(fmt::format(
               "shape = 'sphere'; radius = 0.008; name = 'ball'; track = true; position = {}; velocity = {}",
               toml(start), toml(velocity))),
-      terrain([&](double x, double y) { return height * std::sin(25 * x) * std::sin(25 * y); }, 75, 75));
+      terrain([&](double x, double y) { return height * std::sin(25 * x) * std::sin(25 * y); }, 75, 75),
+      overrides);
   trial.run(end, [&] {
     ASSERT_LE(std::hypot(trial.force().x, trial.force().y), 1.2 * 25 * height * trial.force().z)
         << toml(start);
@@ -141,6 +143,15 @@ TEST(CurvedMeshes, ABodyThatClipsASharpEdgeIsNotStoppedByTheFaceBelowIt) {
       30,
       "shape = 'capsule'; radius = 0.008; length = 0.02; position = [-0.0426, -0.0268, 0.0161]; velocity = "
       "[9.7876, 0, -1.9421]; orientation = [0.7983, 0.403, 0.1053, 0.435]");
+}
+
+TEST(CurvedMeshes, ACrestDoesNotPullAtABallThatLeavesItUnderTheTrapezoidalScheme) {
+  Random random{11};
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const Vec3 start{random.uniform(-0.27, -0.15), random.uniform(-0.15, 0.15), random.uniform(0.018, 0.038)};
+    const Vec3 velocity{random.uniform(1.2, 2.4), random.uniform(-0.2, 0.2), random.uniform(-1.6, -0.2)};
+    expect_pushes_along_normals(0.008, start, velocity, 0.1, {"time.scheme=trapezoidal"});
+  }
 }
 
 // Each crease takes the square of its angle from the kinetic energy.
