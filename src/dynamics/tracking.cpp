@@ -72,27 +72,23 @@ struct Sighting : TrackedBody {
 void add_wall_impulses(const WorldState& state, std::size_t index, const Tracked& tracked,
                        std::span<ImpulseSum> sums) {
   const Tile& tile = state.tiling.tiles[index];
+  const auto add = [&](const Wall& wall, const Body& body, const Vec3& arm, const Vec3& impulse) {
+    if (const std::size_t place = tracked.place_of_group[wall.group]; place != untracked) {
+      const Vec3 point = wall.nearest_image(state.ledger.lattice.wrap(body.position)) + arm;
+      sums[place].add(-impulse, cross(impulse, point - wall.start.position));
+    }
+  };
   state.solver->for_each_wall_contact(
       index, [&](const WallContact& contact, const Vec3& impulse, const HiddenParts&) {
         const WallPair& pair = tile.wall_pairs[contact.pair];
-        const Wall& wall = state.walls[pair.wall];
-        const std::size_t place = tracked.place_of_group[wall.group];
-        if (place != untracked) {
-          const Body& body = tile.bodies[pair.body];
-          const Vec3 point = wall.nearest_image(state.ledger.lattice.wrap(body.position)) -
-                             body.radius * contact.separation.normal;
-          sums[place].add(-impulse, cross(impulse, point - wall.start.position));
-        }
+        const Body& body = tile.bodies[pair.body];
+        add(state.walls[pair.wall], body, -body.radius * contact.separation.normal, impulse);
       });
-  state.solver->for_each_wall_point(
-      tile, index, [&](const ShapePair& pair, const Vec3& arm, const Vec3& impulse) {
-        const std::size_t place = tracked.place_of_group[state.walls[pair.first].group];
-        if (place != untracked) {
-          const Vec3 point = state.ledger.lattice.wrap(tile.bodies[pair.second].position) + arm;
-          sums[place].add(-impulse, cross(impulse, point - state.walls[pair.first].start.position));
-        }
-      });
-  state.solver->for_each_wall_couple(tile, index, [&](std::uint32_t wall, const Vec3& couple) {
+  state.solver->for_each_wall_point(tile, index,
+                                    [&](const ShapePair& pair, const Vec3& arm, const Vec3& impulse) {
+                                      add(state.walls[pair.first], tile.bodies[pair.second], arm, impulse);
+                                    });
+  state.solver->for_each_wall_couple(tile, index, state.scene, [&](std::uint32_t wall, const Vec3& couple) {
     const std::size_t place = tracked.place_of_group[state.walls[wall].group];
     if (place != untracked) {
       sums[place].add({}, -couple);

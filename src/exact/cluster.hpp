@@ -18,8 +18,9 @@ struct Member {
   double mass = 0;  ///< 0 if no force moves it.
   Vec3 moments;
   Quaternion principal_axes;
-  double radius = HUGE_VAL;  ///< Bounding. Both radii are infinite for a wall.
+  double radius = HUGE_VAL;  ///< Bounding. All radii are infinite for a wall.
   double inner_radius = HUGE_VAL;
+  double rolling_radius = HUGE_VAL;
   Vec3 surface_velocity;
   Screw acceleration;  ///< Of a wall.
   Screw kick;          ///< See Wall.

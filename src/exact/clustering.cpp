@@ -20,7 +20,8 @@ Member member_of(const Body& body, const Scene& scene) {
                 .mass = body.fixed ? 0 : body.mass,
                 .moments = all_axes(body.inertia),
                 .radius = body.radius,
-                .inner_radius = body.radius};
+                .inner_radius = body.radius,
+                .rolling_radius = rolling_radius_of(body, scene)};
   if (body.shaped) {
     const Solid& solid = solid_of(body, scene);
     member.shape = &solid.shape;
@@ -182,7 +183,7 @@ class PairFinder {
       all_.pairs.push_back(
           {ends, shift, &system_.scene->contact(first.group, second.group),
            (std::isinf(first.radius) ? 2 : 4) * in_series(first.inner_radius, second.inner_radius),
-           in_series(first.radius, second.radius)});
+           in_series(first.rolling_radius, second.rolling_radius)});
     }
   }
 

@@ -111,4 +111,14 @@ double inner_radius(const Shape& shape) {
                     shape);
 }
 
+double rolling_radius(const Shape& shape) {
+  double radius = inner_radius(shape);
+  if (const auto* compound = std::get_if<Compound>(&shape)) {
+    for (const Part& part : compound->contents->parts) {
+      radius = std::max(radius, inner_radius(part.shape));
+    }
+  }
+  return radius;
+}
+
 }  // namespace scree

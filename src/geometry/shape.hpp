@@ -103,6 +103,10 @@ double bounding_radius(const Shape& shape, const Vec3& centre);
 /// funnel, so that the smaller of a pair's is always the body's.
 double inner_radius(const Shape& shape);
 
+/// The arm of rolling and spinning friction. It is the inner radius, but a compound rolls on its thickest
+/// part.
+double rolling_radius(const Shape& shape);
+
 /// The pose in the world of something whose pose within `outer` is `inner`.
 inline Pose compose(const Pose& outer, const Pose& inner) {
   return {to_world(outer, inner.position), outer.orientation * inner.orientation};

@@ -204,10 +204,10 @@ class TiledSolver final : public ContactSolver {
     }
   }
 
-  void for_each_wall_couple(const Tile& tile, std::size_t index,
+  void for_each_wall_couple(const Tile& tile, std::size_t index, const Scene& scene,
                             const WallCoupleVisit& visit) const override {
-    LawStage<Real>::for_each_wall_couple(tile, problem_.block(index), problem_.latest_side(), mass_unit_,
-                                         visit);
+    LawStage<Real>::for_each_wall_couple(tile, scene, problem_.block(index), problem_.latest_side(),
+                                         mass_unit_, visit);
   }
 
  private:

@@ -62,7 +62,7 @@ class ContactSolver {
 
   /// The same for rolling and spinning friction: the wall's index, and the angular impulse on the body.
   using WallCoupleVisit = std::function<void(std::uint32_t, const Vec3&)>;
-  virtual void for_each_wall_couple(const Tile& tile, std::size_t index,
+  virtual void for_each_wall_couple(const Tile& tile, std::size_t index, const Scene& scene,
                                     const WallCoupleVisit& visit) const = 0;
 
   /// Visits the points of all the tile's shape pairs, with the impulse on the second body.

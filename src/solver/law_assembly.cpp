@@ -8,6 +8,7 @@
 #include "solver/cohesion_shares.hpp"
 #include "solver/law_terms.hpp"
 #include "solver/pushes.hpp"
+#include "tiles/shaped_body.hpp"
 
 namespace scree {
 namespace {
@@ -292,7 +293,7 @@ class TermWriter {
     const ShapePair& pair = tile_.shape_pairs[patch.pair];
     const std::size_t lane = patch.slot % batch_size;
     const auto axes = axes_of(block_.shapes->batches[patch.slot / batch_size].directions, lane);
-    const double radius = effective_radius(pair, patch);
+    const double radius = effective_radius(pair, tile_, *context_.scene);
     PatchTurning<Real>& turning = laws_.patch_turnings[patch.slot / batch_size];
     for (std::size_t k = 0; k < 3; ++k) {
       set_lane(turning.levers[0][k], lane, -radius * components(sides.first.levers, axes[k]));
@@ -362,6 +363,15 @@ class TermWriter {
 };
 
 }  // namespace
+
+double effective_radius(const ShapePair& pair, const Tile& tile, const Scene& scene) {
+  const double second = rolling_radius_of(tile.bodies[pair.second], scene);
+  if (pair.wall_id != 0) {
+    return second;
+  }
+  const double first = rolling_radius_of(tile.bodies[pair.first], scene);
+  return first * second / (first + second);
+}
 
 template <class Real>
 void add_law_terms(const Tile& tile, const StepContext& context, Movers& movers, Block<Real>& block) {

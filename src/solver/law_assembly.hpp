@@ -6,9 +6,7 @@
 namespace scree {
 
 /// The arm of rolling and spinning friction.
-inline double effective_radius(const ShapePair& pair, const ContactPatch& patch) {
-  return (pair.wall_id != 0 ? 0.5 : 0.25) * patch.diameter;
-}
+double effective_radius(const ShapePair& pair, const Tile& tile, const Scene& scene);
 
 /// Writes the terms of the full law for those of a block's contacts that have none yet.
 template <class Real>

@@ -99,8 +99,8 @@ void LawStage<Real>::remember(const Block<Real>& block, int side, const StepCont
 }
 
 template <class Real>
-void LawStage<Real>::for_each_wall_couple(const Tile& tile, const Block<Real>& block, int side,
-                                          double mass_unit,
+void LawStage<Real>::for_each_wall_couple(const Tile& tile, const Scene& scene, const Block<Real>& block,
+                                          int side, double mass_unit,
                                           const std::function<void(std::uint32_t, const Vec3&)>& visit) {
   if (!block.laws || !block.laws->used.turning) {
     return;
@@ -118,8 +118,8 @@ void LawStage<Real>::for_each_wall_couple(const Tile& tile, const Block<Real>& b
     const std::size_t lane = patch.slot % batch_size;
     for (std::uint32_t point = 0; pair.wall_id != 0 && point < patch.points; ++point) {
       const Vec3 couple = lane_of(laws.points.couples[side][batch.first_point + point], lane);
-      visit(pair.first,
-            mass_unit * effective_radius(pair, patch) * combination(axes_of(batch.directions, lane), couple));
+      visit(pair.first, mass_unit * effective_radius(pair, tile, scene) *
+                            combination(axes_of(batch.directions, lane), couple));
     }
   }
 }

@@ -22,7 +22,8 @@ class LawStage {
   static void remember(const Block<Real>& block, int side, const StepContext& context, Tile& tile);
 
   /// Visits each wall that rolling or spinning friction acts on, with the angular impulse on the body.
-  static void for_each_wall_couple(const Tile& tile, const Block<Real>& block, int side, double mass_unit,
+  static void for_each_wall_couple(const Tile& tile, const Scene& scene, const Block<Real>& block, int side,
+                                   double mass_unit,
                                    const std::function<void(std::uint32_t, const Vec3&)>& visit);
 
  private:

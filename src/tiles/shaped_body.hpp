@@ -17,6 +17,14 @@ inline PlacedShape place_solid(const Solid& solid, double radius, const Pose& ce
   return {&solid.shape, {to_world(centre, -scale * solid.properties.centre), centre.orientation}, scale};
 }
 
+inline double rolling_radius_of(const Body& body, const Scene& scene) {
+  if (!body.shaped) {
+    return body.radius;
+  }
+  const Solid& solid = solid_of(body, scene);
+  return (body.radius / solid.radius) * solid.rolling_radius;
+}
+
 /// A sphere's spin is its radius times its angular velocity, in world axes.
 inline Gyration gyration_of(const Body& body, const Scene& scene) {
   if (!body.shaped) {

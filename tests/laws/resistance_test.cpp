@@ -49,6 +49,28 @@ TEST(RollingFriction, SlowsACylinderAndPutsItsTorqueOnTheGround) {
   }
 }
 
+TEST(RollingFriction, HasTheSameArmForAShapeInEveryScheme) {
+  // Each rolls on a radius of 0.05. The disc's arm is half its thickness.
+  const std::string on_its_side = "; orientation = { axis = [1, 0, 0], degrees = 90 }";
+  const std::vector<std::tuple<std::string, double, double>> shapes_arms_and_inertias{
+      {"shape = 'cylinder'; radius = 0.05; length = 0.5" + on_its_side, 0.05, 0.5},
+      {"shape = 'cylinder'; radius = 0.05; length = 0.04" + on_its_side, 0.02, 0.5},
+      {"shape = 'compound'; parts = [{ shape = 'sphere', radius = 0.05 },"
+       " { shape = 'sphere', radius = 0.002, position = [0, 0.049, 0] }]",
+       0.05, 0.4}};
+  for (const std::string scheme :
+       {"ccp", "stewart-trinkle", "anitescu-potra", "full-rank", "box-friction", "trapezoidal"}) {
+    for (const auto& [shape, arm, inertia] : shapes_arms_and_inertias) {
+      Trial trial(head_with("rolling_friction = 0.1", 0.002, 0.8, {2, 0, -10}) + ground +
+                      body(shape + "; position = [0, 0, 0.05]"),
+                  {}, {"time.scheme=" + scheme});
+      trial.run(0.05);
+      const double expected = (2 - 0.1 * 10 * arm / 0.05) / (1 + inertia);
+      EXPECT_NEAR(acceleration_over(trial, 0.2).x, expected, 0.01 * expected) << scheme << shape;
+    }
+  }
+}
+
 TEST(RollingFriction, CarriesABallOnATiltingFloor) {
   for (const std::string& floor : grounds) {
     Trial trial(head_with("rolling_friction = 0.3", 0.002, 0.6) + floor + "angular_velocity = [0, 0.2, 0]\n" +

@@ -92,6 +92,20 @@ TEST(Solids, AnOffCentreShapeRestsWhereItWasPut) {
   }
 }
 
+TEST(Solids, OneOnAWallsPeriodicImageGivesItTheSameTorqueAsOnTheWallItself) {
+  const auto torque_at = [](double post, double cube) {
+    Trial trial(
+        head(0.002, 0.8) + "[domain]\nmin = [0, -inf, -inf]\nmax = [1, inf, inf]\nperiodic = ['x']\n" +
+        body("shape = 'sphere'; radius = 0.2; fixed = true; name = 'post'; track = true; position = " +
+             toml({post, 0, 0})) +
+        body("shape = 'box'; size = [0.1, 0.1, 0.1]; position = " + toml({cube, 0, 0.25})));
+    trial.run(0.02);
+    return trial.world.tracked_bodies()[0].torque;
+  };
+  EXPECT_GT(torque_at(0.51, 0.49).y, 0.1);
+  EXPECT_TRUE(is_near(torque_at(0.01, 0.99), torque_at(0.51, 0.49), 1e-4));
+}
+
 TEST(Solids, AGlancingImpactKeepsBothMomenta) {
   Trial trial(head(0.001, 0.5, {}) +
               body("shape = 'box'; size = [0.1, 0.2, 0.3]; angular_velocity = [1, 2, 3]") +
