@@ -33,7 +33,7 @@ class FlowProbe final : public Probe {
     const WorldState& state = now.state;
     Crossings crossings;
     for (const Tile& tile : state.tiling.tiles) {
-      if (now.has_contacts && is_near(tile, state.ledger.lattice)) {
+      if (now.has_contacts && (!state.bent_paths.empty() || is_near(tile, state.ledger.lattice))) {
         add_crossings(state, tile, crossings);
       }
     }
@@ -76,7 +76,7 @@ class FlowProbe final : public Probe {
     const Vec3 shift = (plane_shift * state.ledger.typical_diameter) * spec_.normal;
     for (std::size_t i = 0; i < tile.bodies.size(); ++i) {
       const Body& body = tile.bodies[i];
-      const Vec3 path = state.scene.time.step * body.velocity;
+      const Vec3 path = last_path_of(state, body);
       const Vec3 end = body.position - shift;
       int sign = crossing(repeats ? lattice.wrap(end) : end, path, lattice);
       if (repeats && sign == 0) {

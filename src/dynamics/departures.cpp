@@ -34,7 +34,7 @@ Verdict judge(const WorldState& state, const Body& body) {
       !std::isfinite(squared_norm(body.velocity) + squared_norm(body.angular_velocity))) {
     return {Fate::breaks};
   }
-  const Vec3 path = state.scene.time.step * body.velocity;
+  const Vec3 path = last_path_of(state, body);
   const Vec3 start = body.position - path;
   // A path across a periodic face has a part on either side of the box.
   const Vec3 wrapped_start = state.ledger.lattice.wrap(start);
@@ -105,6 +105,13 @@ bool has_departure(const WorldState& state, const Tile& tile) {
     }
   }
   return false;
+}
+
+bool find_departures(WorldState& state) {
+  for (Tile& tile : state.tiling.tiles) {
+    tile.has_departure = has_departure(state, tile);
+  }
+  return state.ranks.any(std::ranges::any_of(state.tiling.tiles, &Tile::has_departure));
 }
 
 std::optional<std::size_t> sink_that_takes(const WorldState& state, const Body& body) {

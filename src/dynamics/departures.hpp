@@ -10,6 +10,9 @@ bool may_depart(const Scene& scene, const Region& swept);
 /// Whether one of the tile's home bodies has done so, or has turned non-finite.
 bool has_departure(const WorldState& state, const Tile& tile);
 
+/// Marks the tiles that have one, and says whether any rank's does. Collective.
+bool find_departures(WorldState& state);
+
 /// The sink that the body has met in the step just taken, if any.
 std::optional<std::size_t> sink_that_takes(const WorldState& state, const Body& body);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <limits>
 
 #include "core/periods.hpp"
 #include "dynamics/applied_forces.hpp"
@@ -156,6 +157,16 @@ class ImpulseStore {
     return tile_.bodies[body].position + image_shift(tile_, body, state_.ledger.lattice);
   }
 
+  /// Whether its impulse moves neither body by more than the error of its position.
+  [[nodiscard]] bool is_mere_rounding(const ExactPoint& point) const {
+    const auto is_unmoved = [&](std::uint32_t place) {
+      const Body& body = tile_.bodies[place];
+      const double error = 8 * std::numeric_limits<double>::epsilon() * (norm(body.position) + body.radius);
+      return body.fixed || state_.scene.time.step * norm(point.impulse) < body.mass * error;
+    };
+    return is_unmoved(point.pair.second) && (point.pair.wall_id != 0 || is_unmoved(point.pair.first));
+  }
+
   /// Returns the sum of their impulses.
   Vec3 add_points(const ShapePair& pair, bool by_feature) {
     const BodyId first = pair.wall_id != 0 ? pair.wall_id : tile_.bodies[pair.first].id;
@@ -181,9 +192,11 @@ class ImpulseStore {
       if (is_other_image || !is_loaded(floats_of(point.impulse))) {
         continue;
       }
-      starts_pair = false;
       sum += point.impulse;
-      points_.push_back(point);
+      if (!is_mere_rounding(point)) {
+        starts_pair = false;
+        points_.push_back(point);
+      }
       write_memory(pair, by_feature ? contact.feature : 0,
                    {.bristle = sign * contact.bristle / state_.scene.time.step,
                     .static_slip = contact.held ? any_slip : 0},
@@ -203,8 +216,7 @@ class ImpulseStore {
 };
 
 /// Moves every copy.
-void store_bodies(const WorldState& state, const exact::System& system, const exact::Outcome& outcome,
-                  Tile& tile) {
+void store_bodies(const exact::System& system, const exact::Outcome& outcome, Tile& tile) {
   for (Body& body : tile.bodies) {
     const Body* moved = find_body(outcome.bodies, body.id);
     if (moved == nullptr || body.fixed) {
@@ -217,7 +229,6 @@ void store_bodies(const WorldState& state, const exact::System& system, const ex
     body.velocity = moved->velocity;
     body.angular_velocity = moved->angular_velocity;
   }
-  tile.has_departure = has_departure(state, tile);
   tile.cost = {.besides_sweeps = tile.bodies.size()};
 }
 
@@ -270,13 +281,16 @@ ExactStep move_exactly(WorldState& state) {
   for (std::size_t index = 0; index < state.tiling.tiles.size(); ++index) {
     Tile& tile = state.tiling.tiles[index];
     ImpulseStore(state, outcome.contacts, tile, state.exact_points[index]).store();
-    store_bodies(state, system, outcome, tile);
+    store_bodies(system, outcome, tile);
+  }
+  for (const Body& moved : outcome.bodies) {
+    state.bent_paths[moved.id] = moved.position - find_body(system.bodies, moved.id)->position;
   }
   store_ledger(state, outcome);
   count_work(state, {}, 1);
 
   ExactStep taken{.census = take_census(state), .spring_energy = outcome.spring_energy};
-  taken.census.any_departure = state.ranks.any(std::ranges::any_of(state.tiling.tiles, &Tile::has_departure));
+  taken.census.any_departure = find_departures(state);
   Solution& solution = taken.solution;
   solution.contacts = outcome.contacts.size();
   solution.sweeps = static_cast<int>(std::min<std::uint64_t>(outcome.effort.pivots, INT_MAX));

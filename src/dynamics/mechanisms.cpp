@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dynamics/departures.hpp"
 #include "dynamics/preparation.hpp"
 #include "dynamics/tracking.hpp"
 #include "scree/error.hpp"
@@ -54,6 +55,17 @@ void require_satisfied(const WorldState& state, const std::vector<JointReport>& 
   throw Error(message);
 }
 
+std::vector<Vec3> recorded_centres(const WorldState& state) {
+  std::vector<Vec3> centres;
+  for (std::size_t body = 0; body < state.ledger.named_bodies.size(); ++body) {
+    // Until a mechanism has recorded a body, the ledger has the origin of its shape.
+    const Vec3& recorded = state.ledger.named_bodies[body].pose.position;
+    const bool fresh = recorded == state.scene.bodies[body].pose.position;
+    centres.push_back(fresh ? start_pose(state.scene, body).position : recorded);
+  }
+  return centres;
+}
+
 MechanismReports record(WorldState& state) {
   MechanismReports reports = state.mechanisms->set.finish(state.tiling);
   require_satisfied(state, reports.joints);
@@ -93,13 +105,7 @@ void begin_mechanisms(WorldState& state, StepContext& context) {
   }
   const auto phase = state.clock.enter(Phase::assemble);
   const Ledger& ledger = state.ledger;
-  std::vector<Vec3> centres;
-  for (std::size_t body = 0; body < ledger.named_bodies.size(); ++body) {
-    // Until a mechanism has recorded a body, the ledger has the origin of its shape.
-    const Vec3& recorded = ledger.named_bodies[body].pose.position;
-    const bool fresh = recorded == state.scene.bodies[body].pose.position;
-    centres.push_back(fresh ? start_pose(state.scene, body).position : recorded);
-  }
+  const std::vector<Vec3> centres = recorded_centres(state);
   state.mechanisms->set.begin(state.tiling, context,
                               {ledger.clock.time(), ledger.joints, centres, ledger.flutters});
   context.mechanisms = &state.mechanisms->set.exchange();
@@ -110,13 +116,18 @@ bool finish_mechanisms(WorldState& state, Census& census) {
     return true;
   }
   const auto phase = state.clock.enter(Phase::integrate);
+  const std::vector<Vec3> starts = recorded_centres(state);
   const MechanismReports reports = record(state);
   for (const MemberReport& member : reports.members) {
     // The net impulses of these bodies hold more than their contacts'.
     record_contact_impulse(state, member.body, member.contact_impulse);
+    if (member.shifted) {
+      state.bent_paths[state.ledger.named_bodies[member.body].id] =
+          member.pose.position - starts[member.body];
+    }
   }
-  if (std::ranges::any_of(reports.members, &MemberReport::shifted)) {
-    const bool any_departure = census.any_departure;
+  if (!state.bent_paths.empty()) {
+    const bool any_departure = state.scene.sinks.empty() ? census.any_departure : find_departures(state);
     census = take_census(state);
     census.any_departure = any_departure;
   }

@@ -115,6 +115,7 @@ void take_exact_step(WorldState& state, const std::function<void()>& before_migr
 
 void take_step(WorldState& state, const std::function<void()>& before_migration) {
   state.ledger.contact_wrenches.clear();
+  state.bent_paths.clear();
   if (state.scene.lcp) {
     take_exact_step(state, before_migration);
     return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -55,12 +56,20 @@ struct World::State {
   std::vector<Wall> walls;  ///< Those present, over the step being taken.
 
   std::vector<std::vector<ExactPoint>> exact_points;  ///< Of each tile, from a step until its migration.
+  /// Of the bodies that the last step has moved by more than their velocities. The same on every rank.
+  std::map<BodyId, Vec3> bent_paths;
   Balancing balancing;
   Load load;
 };
 
 /// The phases of a step work on this.
 using WorldState = World::State;
+
+/// From where the body was at the start of the step just taken.
+inline Vec3 last_path_of(const WorldState& state, const Body& body) {
+  const auto bent = state.bent_paths.find(body.id);
+  return bent != state.bent_paths.end() ? bent->second : state.scene.time.step * body.velocity;
+}
 
 template <class Visit>
 void for_each_home_body(const Tile& tile, Visit&& visit) {

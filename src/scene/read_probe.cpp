@@ -165,10 +165,6 @@ ProbeSpec read_probe(const Field& entry, const Scene& scene) {
     entry.require("bins").must_be("more than one bin: mixing compares them");
   }
   if (probe.type == ProbeType::flow) {
-    if (scene.time.scheme == Scheme::trapezoidal) {
-      entry.require("type").fail(
-          R"(= "flow" is not supported under the scheme "trapezoidal"; count with a sink)");
-    }
     probe.position = entry.require("position").vector();
     probe.normal = entry.require("normal").unit_vector();
   } else if (probe.type == ProbeType::wall) {

@@ -30,6 +30,14 @@ TEST(Sink, TakesABodyWhosePathMeetsIt) {
   }
 }
 
+TEST(Sink, TakesABodyThatSlowsWithinATrapezoidalStep) {
+  // At the velocity of its end, the step would seem to begin at x = 0.00125.
+  World world = world_of(ball_and_sink,
+                         {"time.scheme=trapezoidal", "gravity=[-100, 0, 0]", "body.ball.velocity=[1, 0, 0]",
+                          "sink.drain.region={ min = [0.0005, -1, -1], max = [0.001, 1, 1] }"});
+  EXPECT_EQ(world.advance().bodies, 0);
+}
+
 TEST(Sink, LeavesABodyWhoseCentrePassesBy) {
   World world = world_of(ball_and_sink, {no_gravity, thin_box, "body.ball.position=[0, 1.01, 0]",
                                          "body.ball.velocity=[9, 0, 0]"});

@@ -205,6 +205,48 @@ normal = [0, 0, -1]
   EXPECT_EQ(found["down.mass"], 1);
 }
 
+TEST(Probes, FlowFollowsABodyThatItsJointPullsBackOnItsCircle) {
+  for (const std::string scheme :
+       {"ccp", "stewart-trinkle", "anitescu-potra", "full-rank", "box-friction", "trapezoidal"}) {
+    // Whole turns, of 0.2 radians a step and then of 1.5.
+    for (const double speed : {41.0, 301.0}) {
+      const Probed found(scene_with("[0, 0, 0]", 2 * pi * std::round(speed / 2) / speed) +
+                             ball({0.5, 0, 0}, 0.1, "name = 'bob'") +
+                             fmt::format(R"(
+[[joint]]
+type = "revolute"
+bodies = ["world", "bob"]
+anchor = [0, 0, 0]
+axis = [0, 1, 0]
+motor = {{ position = "{} * t" }}
+[[probe]]
+name = "net"
+type = "flow"
+position = [0, 0, -0.3]
+normal = [0, 0, 1]
+)",
+                                         speed),
+                         {"time.scheme=" + scheme});
+      EXPECT_EQ(found["net.count"], bodies_of(found.world)[0].position.z < -0.3 ? -1 : 0) << scheme << speed;
+    }
+  }
+}
+
+TEST(Probes, RoundingIsNoContactUnderAnExactScheme) {
+  const Probed found(scene_with("[0, 0, 0]", 0.4, 0.4) + R"(
+[[body]]
+shape = "plane"
+[[fill]]
+radius = 0.05
+count = 20
+region = { min = [0, 0, 0], max = [3, 3, 0.2] }
+velocity = [0.3, 0, -1.2]
+)",
+                     {"time.scheme=full-rank", "time.step=0.004"});
+  EXPECT_EQ(found.world.ledger().last_step.contacts, 20);
+  EXPECT_EQ(found.network.size(), 0);
+}
+
 TEST(Probes, OneWhoseStoredTotalsAreCutShortStartsAfresh) {
   const World world = world_of(scene_with("[0, 0, 0]", 1) + ball({0, 0, 0}, 0.1) + R"(
 [[probe]]
@@ -362,9 +404,6 @@ TEST(Probes, BadKeysAreRefusedByName) {
     EXPECT_THAT(message_of<InputError>([&] { parse_scene(whole, "scene.toml", {}); }),
                 ::testing::AllOf(HasSubstr("scene.toml:"), HasSubstr(message)));
   }
-  const std::string flow = text + "type = 'flow'\nposition = [0, 0, 0.5]\nnormal = [0, 0, 1]";
-  EXPECT_THAT(message_of<InputError>([&] { parse_scene(flow, "scene.toml", {"time.scheme=trapezoidal"}); }),
-              HasSubstr("count with a sink"));
 }
 
 }  // namespace

@@ -295,8 +295,7 @@ class Draft:
                 probes.append({"type": "wall", "body": wall["name"]} | resolution)
         for probe in probes:
             probe |= dice.some(0.3, every=self.moment() + 0.3 * self.end, fill="bed")
-        if self.scheme != "trapezoidal":
-            probes.append({"type": "flow", "position": dice.point([0, 0, 2]), "normal": dice.vector()})
+        probes.append({"type": "flow", "position": dice.point([0, 0, 2]), "normal": dice.vector()})
         if self.scene["sink"]:
             probes.append({"type": "residence", "sink": "drain"})
         self.scene["probe"] = [probe for probe in probes if dice.chance(0.35)]
