@@ -26,8 +26,8 @@ std::string refusal(Scheme scheme, const Schemes& able) {
 }
 
 void allow_only(const Field& table, std::string_view key, Scheme scheme, const Schemes& able) {
-  if (!is_among(scheme, able)) {
-    table.refuse(key, refusal(scheme, able));
+  if (const auto given = table.find(key); given && !is_among(scheme, able)) {
+    given->fail(refusal(scheme, able));
   }
 }
 

@@ -368,7 +368,8 @@ TEST(ExactSchemes, RefuseWhatTheyCannotHonourAndSayWhatCan) {
       {{stewart, "solver.tolerance=0.1"}, "tolerance", R"("ccp")"},
       {{"lcp.directions=8"}, "lcp", R"("stewart-trinkle")"}};
   for (const auto& [overrides, cause, pointer] : cases) {
-    EXPECT_THAT(refusal(overrides), AllOf(HasSubstr(cause), HasSubstr(pointer)));
+    EXPECT_THAT(refusal(overrides), AllOf(HasSubstr(cause), HasSubstr(pointer),
+                                          ::testing::Not(::testing::EndsWith("remove it"))));
   }
 }
 
