@@ -114,7 +114,7 @@ void accept_forces(WorldState& state, std::vector<AppliedForce> forces) {
   }
   if (scene.lcp) {
     applied->all = state.ranks.gather_all(applied->all);
-  } else if (!scene.joints.empty() || !scene.springs.empty() || !scene.loads.empty()) {
+  } else if (scene.has_mechanisms()) {
     applied->pushes.member_loads.resize(scene.bodies.size());
     for (const auto& [place, load] : state.ranks.gather_all(member_loads)) {
       applied->pushes.member_loads[place] = load;

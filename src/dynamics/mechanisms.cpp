@@ -89,7 +89,7 @@ MechanismReports record(WorldState& state) {
 
 void find_mechanisms(WorldState& state) {
   const Scene& scene = state.scene;
-  if (scene.joints.empty() && scene.springs.empty() && scene.loads.empty()) {
+  if (!scene.has_mechanisms()) {
     return;
   }
   if (!state.mechanisms) {
@@ -137,9 +137,9 @@ bool finish_mechanisms(WorldState& state, Census& census) {
   });
 }
 
-void close_mechanisms(WorldState& state) {
-  if (state.mechanisms) {
-    prepare_solve(state, true);
+void close_mechanisms(WorldState& state, BoundedMotors motors) {
+  if (state.scene.has_mechanisms()) {
+    prepare_solve(state, true, motors);
     record(state);
   }
 }

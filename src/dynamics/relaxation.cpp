@@ -1,5 +1,7 @@
 #include "dynamics/relaxation.hpp"
 
+#include <algorithm>
+
 #include "dynamics/mechanisms.hpp"
 #include "dynamics/preparation.hpp"
 #include "dynamics/renewal.hpp"
@@ -11,6 +13,9 @@ namespace {
 /// Ordinary steps remove an overlap of this many diameters without a speed worth noticing.
 constexpr double slight_overlap = 1.5 * allowed_overlap;
 
+/// In diameters. A stiff spring pushes out all of its excess in one step, however short.
+constexpr double negligible_excess = 1e-6;
+
 constexpr double longest_turn = 0.2;  ///< Radians in a pass.
 constexpr int most_passes = 200;
 constexpr int most_passes_without_gain = 10;
@@ -19,11 +24,23 @@ constexpr int sweeps_of_pass = 500;
 /// All of the overlap at once, but by no more than the bounds usually hold.
 constexpr PushOut whole_overlap{1, 0.1};
 
-StepContext prepare_relaxation(WorldState& state, double last_step) {
-  StepContext context = prepare_solve(state, true);
+struct Plan {
+  double last_step = 0;
+  double goal = slight_overlap;  ///< In diameters.
+  BoundedMotors motors = BoundedMotors::hold;
+  bool hardens = false;
+};
+
+StepContext prepare_relaxation(WorldState& state, const Plan& plan) {
+  StepContext context = prepare_solve(state, true, plan.motors);
   context.push_out = whole_overlap;
-  context.last_step = last_step;
+  context.last_step = plan.last_step;
+  context.hardens = plan.hardens;
   return context;
+}
+
+Overlap measure(WorldState& state, const Plan& plan) {
+  return state.solver->measure_overlap(state.tiling, prepare_relaxation(state, plan));
 }
 
 void move_apart(WorldState& state, const StepContext& context) {
@@ -43,29 +60,50 @@ void move_apart(WorldState& state, const StepContext& context) {
   }
 }
 
-}  // namespace
-
-Overlap relax_overlaps(WorldState& state, double last_step) {
-  Overlap overlap = state.solver->measure_overlap(state.tiling, prepare_relaxation(state, last_step));
-  if (overlap.relative <= missed_overlap) {
-    return overlap;
-  }
+/// Takes passes for as long as they gain. Returns what is left of `overlap`.
+Overlap reduce(WorldState& state, const Plan& plan, Overlap overlap) {
   double least = overlap.relative;
   for (int pass = 0, last_gain = 0;
-       overlap.relative > slight_overlap && pass < most_passes && pass - last_gain < most_passes_without_gain;
+       overlap.relative > plan.goal && pass < most_passes && pass - last_gain < most_passes_without_gain;
        ++pass) {
-    const StepContext context = prepare_relaxation(state, last_step);
+    const StepContext context = prepare_relaxation(state, plan);
     state.solver->solve(state.tiling, context, sweeps_of_pass);
     move_apart(state, context);
-    close_mechanisms(state);
+    close_mechanisms(state, plan.motors);
     renew_tiles(state);
-    overlap = state.solver->measure_overlap(state.tiling, prepare_relaxation(state, last_step));
+    overlap = measure(state, plan);
     if (overlap.relative < 0.98 * least) {
       least = overlap.relative;
       last_gain = pass;
     }
   }
   return overlap;
+}
+
+bool has_bounded_motors(const Scene& scene) {
+  return std::ranges::any_of(scene.joints,
+                             [](const JointSpec& joint) { return joint.motor && joint.motor->max_effort; });
+}
+
+}  // namespace
+
+Overlap relax_overlaps(WorldState& state) {
+  Plan plan{.last_step = state.scene.time.step};
+  Overlap overlap = measure(state, plan);
+  if (overlap.relative <= missed_overlap) {
+    return overlap;
+  }
+  overlap = reduce(state, plan, overlap);
+  if (overlap.relative > slight_overlap && has_bounded_motors(state.scene)) {
+    plan.motors = BoundedMotors::yield;
+    overlap = reduce(state, plan, overlap);
+  }
+  return overlap;
+}
+
+void relax_hardened_contacts(WorldState& state, double last_step) {
+  const Plan plan{last_step, negligible_excess, BoundedMotors::yield, true};
+  reduce(state, plan, measure(state, plan));
 }
 
 }  // namespace scree

@@ -6,7 +6,10 @@ namespace scree {
 
 /// Parts bodies that overlap deeply by moving them, and leaves their velocities alone: pushing them apart in
 /// ordinary steps would add kinetic energy. Returns the overlap that is left. Collective.
-/// `last_step` is the length of the step that left the stored impulses.
-Overlap relax_overlaps(WorldState& state, double last_step);
+Overlap relax_overlaps(WorldState& state);
+
+/// The same for any overlap that stiffer contacts would push out. `last_step` is the length of the step that
+/// left the stored impulses.
+void relax_hardened_contacts(WorldState& state, double last_step);
 
 }  // namespace scree

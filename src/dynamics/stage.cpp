@@ -13,9 +13,22 @@ namespace {
 constexpr double steps_of_slack = 0.1;
 constexpr double steps_of_exact_slack = 2;
 
-bool has_lost_a_body(const JointSpec& joint, const Ledger& ledger) {
+bool is_in_tiles(BodyId id, const WorldState& state) {
+  bool found = false;
+  for_each_home_body(state.tiling, [&](const Body& body) { found = found || body.id == id; });
+  return state.ranks.any(found);
+}
+
+/// The ledger does not know of a body that a sink has taken, or that has escaped.
+bool has_lost_a_body(const JointSpec& joint, const WorldState& state) {
   return std::ranges::any_of(joint.bodies, [&](const BodyChoice& body) {
-    return body && ledger.named_bodies[*body].presence == Presence::gone;
+    if (!body) {
+      return false;
+    }
+    const NamedBodyState& named = state.ledger.named_bodies[*body];
+    return named.presence == Presence::gone ||
+           (named.presence == Presence::present && !state.scene.bodies[*body].fixed &&
+            !is_in_tiles(named.id, state));
   });
 }
 
@@ -53,8 +66,8 @@ void require_motors_in_place(const WorldState& state, const Scene* earlier) {
     Handover handover = at_start(joint, state);
     if (earlier != nullptr) {
       const JointSpec& before = earlier->joints[index];
-      if (has_lost_a_body(joint, state.ledger) ||
-          (before.has_dictated_position() && before.motor->target.text() == joint.motor->target.text())) {
+      if ((before.has_dictated_position() && before.motor->target.text() == joint.motor->target.text()) ||
+          has_lost_a_body(joint, state)) {
         continue;
       }
       if (const JointState& now = state.ledger.joints[index]; now.present) {

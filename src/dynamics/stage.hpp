@@ -8,7 +8,7 @@
 namespace scree {
 
 /// Throws InputError if a position motor of unlimited effort would make its joint jump. `earlier` is null for
-/// a new run. Not collective.
+/// a new run; otherwise the bodies must be in their tiles. Collective.
 void require_motors_in_place(const WorldState& state, const Scene* earlier);
 
 /// Whether some contacts are stiffer now, so that their overlap would throw the bodies apart.

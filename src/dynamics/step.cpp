@@ -79,7 +79,7 @@ void migrate(WorldState& state, Census& census) {
     sort_into_tiles(state.tiling, state.ranks);
   }
   if (change.appeared) {
-    relax_overlaps(state, state.scene.time.step);
+    relax_overlaps(state);
     const auto phase = state.clock.enter(Phase::integrate);
     census = take_census(state);
   }
@@ -143,7 +143,7 @@ void open_scene(WorldState& state, std::vector<Body> newcomers) {
   send_home(state, newcomers);
   renew_tiles(state, std::move(newcomers));
   Solution solution;
-  solution.overlap = relax_overlaps(state, state.scene.time.step);
+  solution.overlap = relax_overlaps(state);
   if (solution.overlap.relative > missed_overlap) {
     state.warnings.push_back(
         fmt::format("bodies still overlap by up to {:.3g} of a diameter: they have no room to move apart, "

@@ -3,6 +3,7 @@
 #include "dynamics/applied_forces.hpp"
 #include "dynamics/balance.hpp"
 #include "dynamics/exact_step.hpp"
+#include "dynamics/mechanisms.hpp"
 #include "dynamics/named_bodies.hpp"
 #include "dynamics/relaxation.hpp"
 #include "dynamics/renewal.hpp"
@@ -39,12 +40,12 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
   require_storable_units(state);
   require_no_return(state);
   const Scene& earlier = snapshot.scene != nullptr ? *snapshot.scene : state.scene;
-  require_motors_in_place(state, &earlier);
   for (Body& body : snapshot.bodies) {
     body.shaped = state.scene.groups.at(body.group).solid != nullptr;
   }
   partition_for(state, snapshot.bodies);
   sort_into_tiles(state.tiling, ranks, std::move(snapshot.bodies), std::move(snapshot.impulses));
+  require_motors_in_place(state, &earlier);
   // A staged run may have moved a body's `until` to before now.
   std::vector<Body> newcomers;
   if (const PresenceChange change = update_presence(state, newcomers); change.vanished || change.appeared) {
@@ -52,8 +53,13 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     send_home(state, newcomers);
     renew_tiles(state, std::move(newcomers));
   }
+  if (earlier.lcp && !state.scene.lcp && !state.scene.joints.empty()) {
+    // An exact scheme may leave joints open, and a step would close them with a jolt.
+    close_mechanisms(state, BoundedMotors::yield);
+    renew_tiles(state);
+  }
   if (has_hardened(earlier, state.scene)) {
-    relax_overlaps(state, earlier.time.step);
+    relax_hardened_contacts(state, earlier.time.step);
   }
   check_exact_scheme(state);
   state.clock = {};

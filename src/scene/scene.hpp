@@ -205,6 +205,8 @@ struct Scene {
   OutputSettings output;
   CheckpointSettings checkpoint;
 
+  [[nodiscard]] bool has_mechanisms() const { return !joints.empty() || !springs.empty() || !loads.empty(); }
+
   [[nodiscard]] bool has_solids() const {
     return std::any_of(groups.begin(), groups.end(),
                        [](const Group& group) { return group.solid != nullptr; });

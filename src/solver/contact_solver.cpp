@@ -143,7 +143,7 @@ class TiledSolver final : public ContactSolver {
   Overlap measure_overlap(const Tiling& tiling, const StepContext& context) override {
     const auto phase = clock_.enter(Phase::detect);
     Overlap overlap;
-    if (laws_in_use(*context.scene).compliance) {
+    if (keeps_soft_overlap(context)) {
       problem_.begin(tiling, context);
       for (std::size_t index = 0; index < tiling.tiles.size(); ++index) {
         overlap.merge(assemble_tile(tiling, index, context));
@@ -227,9 +227,7 @@ class TiledSolver final : public ContactSolver {
       context.mechanisms->impose(index, block.velocities[0].data());
     }
     laws_.open(tile, context, block);
-    return context.relaxing && laws_in_use(*context.scene).compliance
-               ? keep_soft_overlap(tile, context, block)
-               : Overlap{};
+    return keeps_soft_overlap(context) ? keep_soft_overlap(tile, context, block) : Overlap{};
   }
 
   /// Returns the number of contacts on all ranks.

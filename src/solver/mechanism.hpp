@@ -143,6 +143,7 @@ class Mechanism {
   const Scene* scene_ = nullptr;
   double step_ = 0;
   bool relaxing_ = false;
+  BoundedMotors motors_ = BoundedMotors::hold;
   bool may_bend_ = true;
   Vec3 gravity_kick_;
 

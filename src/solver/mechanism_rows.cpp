@@ -47,7 +47,7 @@ void Mechanism::set_joint_rows(std::size_t joint, const MotorGoal& goal) {
   Drive& drive = drives_[joint];
   drive.limits = spec.limits.value_or(drive.limits);
   drive.friction = relaxing_ ? 0 : spec.friction;
-  if (spec.motor) {
+  if (spec.motor && !(motors_ == BoundedMotors::yield && spec.motor->max_effort)) {
     drive.most_effort = relaxing_ ? HUGE_VAL : spec.motor->max_effort.value_or(HUGE_VAL);
     drive.motor_speed = relaxing_ ? 0 : motor_speed(*spec.motor, goal, HUGE_VAL, step_);
   }

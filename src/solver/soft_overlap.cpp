@@ -4,6 +4,7 @@
 
 #include "core/runs.hpp"
 #include "solver/cohesion_shares.hpp"
+#include "solver/law_terms.hpp"
 #include "solver/movers.hpp"
 
 namespace scree {
@@ -26,6 +27,10 @@ double kept_depth(const Touch& touch, const ContactProperties& properties, doubl
 
 }  // namespace
 
+bool keeps_soft_overlap(const StepContext& context) {
+  return context.relaxing && (context.hardens || laws_in_use(*context.scene).compliance);
+}
+
 template <class Real>
 Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Real>& block) {
   Overlap left;
@@ -35,9 +40,13 @@ Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Re
     }
     const ContactProperties& properties = properties_of(touch.pair, tile, context);
     const double gap = touch.gap + kept_depth(touch, properties, context.last_step);
-    left.merge({-gap, -gap / touch.diameter});
+    // Steps leave the allowed overlap alone only at a rigid contact. A spring would push all of it out.
+    const double allowance = context.hardens ? allowed_overlap * touch.diameter : 0;
+    const double excess = std::max(-gap - (properties.stiffness == never ? allowance : 0), 0.0);
+    left.merge({excess, excess / touch.diameter});
     bias = static_cast<Real>(
-        allowed_approach(gap, touch.diameter, context.push_out.part, context.push_out.most) / context.step);
+        allowed_approach(gap - allowance, touch.diameter, context.push_out.part, context.push_out.most) /
+        context.step);
   };
   const auto bias_at = [&](std::uint32_t slot) -> Real& {
     return block.batches[slot / batch_size].bias[slot % batch_size];

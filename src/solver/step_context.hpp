@@ -13,6 +13,9 @@ namespace scree {
 class MechanismExchange;
 struct Pushes;
 
+/// What motors with a `max_effort` do while overlap is relaxed.
+enum class BoundedMotors { hold, yield };
+
 /// What one solve needs besides the tiles.
 struct StepContext {
   const Scene* scene = nullptr;
@@ -33,6 +36,8 @@ struct StepContext {
   /// A solve that only moves overlapping bodies apart: all start at rest, without friction or warm start.
   bool relaxing = false;
   double last_step = 0;  ///< If so, the length of the step that the stored impulses are of.
+  BoundedMotors motors = BoundedMotors::hold;  ///< Likewise.
+  bool hardens = false;  ///< Likewise: whether stiffer springs must lose all of their excess overlap.
 
   /// The part of their motion that bodies bring into the solve. A factor, since a branch would not vectorise.
   [[nodiscard]] double coasting() const { return relaxing ? 0 : 1; }

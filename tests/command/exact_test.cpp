@@ -99,6 +99,49 @@ position = [0, 0.2, 0.0025]
   }
 }
 
+TEST_F(ExactSchemes, HandAnOpenJointAndAFlowCountToCcpWithTheSameBitsOnAnyRanks) {
+  // The post appears inside the bob, whose motor must then yield.
+  write("swing.toml", R"(
+time = { step = 0.01, end = 0.4 }
+solver = { tile_size = 0.15 }
+[[body]]
+name = "bob"
+shape = "sphere"
+radius = 0.05
+mass = 1
+position = [0.3, 0, 0]
+[[body]]
+shape = "sphere"
+radius = 0.05
+position = [0.1, 0, -0.28]
+fixed = true
+from = 0.31
+[[joint]]
+name = "pivot"
+type = "revolute"
+bodies = ["world", "bob"]
+anchor = [0, 0, 0]
+axis = [0, 1, 0]
+motor = { speed = 0, max_effort = 0.001 }
+[[probe]]
+name = "down"
+type = "flow"
+position = [0, 0, -0.1]
+normal = [0, 0, -1]
+)");
+  for (const int ranks : {1, 3}) {
+    const std::string scene = fmt::format("swing.toml --out {}", ranks);
+    run(scene + " --set time.scheme=trapezoidal --set lcp.variant=1 --set time.end=0.3", ranks);
+    run(scene + " --resume --set time.step=0.001", ranks);
+  }
+  expect_same_results("1", "3");
+  const Columns series = columns("1/series.csv");
+  EXPECT_EQ(series.at("down.count").back(), "1");
+  for (const std::string& energy : series.at("kinetic_energy")) {
+    EXPECT_LT(std::stod(energy), 9.81 * 0.3);
+  }
+}
+
 TEST_F(ExactSchemes, TakeOverFromCcpOnResuming) {
   run("drop.toml --out staged --set time.end=0.1");
   const Outcome outcome = run("drop.toml --out staged --resume --set time.scheme=stewart-trinkle");

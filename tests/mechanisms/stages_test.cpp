@@ -53,6 +53,24 @@ TEST(Stages, AJointThatHasJustAppearedStandsAtItsStart) {
   EXPECT_NEAR(place_after(resumed(trial, driven("position = 't - 0.5'", "", "from = 0.5")), 10), 0.1, 1e-9);
 }
 
+TEST(Stages, AMotorWhoseBodyASinkHasTakenMayHaveAnyTarget) {
+  const std::string sink = entry("sink", "region = { min = [0.1, -1, -9], max = [0.2, 1, 1] }");
+  Trial trial(driven("position = 't'") + sink);
+  trial.run(0.3);
+  World world = resumed(trial, driven("position = 5") + sink);
+  EXPECT_EQ(world.advance().bodies, 0);
+}
+
+TEST(Stages, AJointThatAnExactSchemeLeftOpenIsClosedWithoutAJolt) {
+  const std::string pendulum = ball("bob", 1, {0.3, 0, 0}) + hinge("world", "bob", {}, {0, 1, 0});
+  Trial trial(head(0.01, 0) + pendulum, {}, {"time.scheme=trapezoidal", "lcp.variant=1"});
+  trial.run(0.3);
+  ASSERT_GT(joint_state(trial).error, 1e-3);
+  World world = resumed(trial, head(0.001, 0) + pendulum);
+  EXPECT_NEAR(world.advance().kinetic_energy, trial.report().kinetic_energy,
+              0.1 * trial.report().kinetic_energy);
+}
+
 /// Two balls of mass 1 on each other, and a box on its four corners.
 std::string soft_heap(double step, double stiffness) {
   return head(step, 0.5) + fmt::format("stiffness = {}\ndamping = 100\n", 2 * stiffness) + ground +
@@ -76,6 +94,51 @@ TEST(Stages, StifferContactsStartAtTheDepthThatCarriesTheirLoad) {
   for (const double step : {0.002, 0.0002}) {
     World world = resumed(trial, soft_heap(step, 8e3));
     expect_rest_on_springs(world, 8e3);
+  }
+}
+
+TEST(Stages, ContactsThatHardenLaunchNothingAtAShortStep) {
+  // The deepest overlaps are just under and well over that at which a body that appears is moved.
+  for (const double stiffness : {1e5, 1e4}) {
+    Trial trial(soft_heap(0.002, stiffness));
+    trial.run(2);
+    std::string rigid = soft_heap(1e-4, 1);
+    rigid.erase(rigid.find("stiffness"), rigid.find("[[body]]") - rigid.find("stiffness"));
+    for (const std::string& scene : {soft_heap(1e-4, 1e12), rigid}) {
+      World world = resumed(trial, scene);
+      for (int step = 0; step < 20; ++step) {
+        ASSERT_LT(world.advance().kinetic_energy, 1e-3) << stiffness << scene;
+      }
+    }
+  }
+}
+
+TEST(Stages, AStalledRamYieldsToContactsThatHarden) {
+  const std::string press =
+      ground + ball("ball", 1, {0, 0, 0.05}) +
+      body("name = 'ram'; shape = 'box'; size = [0.2, 0.2, 0.1]; mass = 1; position = [0, 0, 0.15]") +
+      slide("world", "ram", {0, 0, 1}, "motor = { speed = -0.1, max_effort = 10 }");
+  Trial trial(head(0.001, 0.5) + "stiffness = 1e4\ndamping = 200\n" + press);
+  trial.run(1);
+  World world = resumed(trial, head(1e-4, 0.5) + press);
+  run_steps(world, 100);
+  EXPECT_NEAR(bodies_of(world)[1].position.z, 0.15, 1e-4);
+  EXPECT_LT(world.advance().kinetic_energy, 1e-6);
+}
+
+TEST(Stages, ABoundedMotorYieldsToABodyThatAppearsOnlyIfThatCannotMove) {
+  for (const bool is_fixed : {true, false}) {
+    Trial trial(
+        head(0.002, 0.5, {}) +
+        body("name = 'arm'; shape = 'box'; size = [0.4, 0.05, 0.05]; mass = 1; position = [0.2, 0, 0]") +
+        body(
+            fmt::format("shape = 'sphere'; radius = 0.05; position = [0.3, 0, 0.05]; from = 0.01; fixed = {}",
+                        is_fixed)) +
+        hinge("world", "arm", {}, {0, 1, 0}, "motor = { speed = 0, max_effort = 0.001 }"));
+    trial.run(0.05);
+    const double clearing_angle = std::asin(0.075 / std::hypot(0.3, 0.05)) - std::atan2(0.05, 0.3);
+    EXPECT_NEAR(joint_state(trial).position, is_fixed ? clearing_angle : 0, 1e-3);
+    EXPECT_LT(trial.report().kinetic_energy, 1e-5);
   }
 }
 
