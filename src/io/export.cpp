@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "io/atoms.hpp"
 #include "io/csv.hpp"
 #include "io/files.hpp"
 #include "io/shared_text.hpp"
@@ -54,31 +55,6 @@ Sections csv_sections(const State& state) {
           rows(state, row)};
 }
 
-/// LAMMPS types, from 1: the groups that have moving bodies, then those that have fixed ones.
-using AtomTypes = std::map<std::pair<bool, GroupId>, int>;
-
-struct Seen {
-  bool any = false;
-  void merge(const Seen& other) { any = any || other.any; }
-};
-
-AtomTypes atom_types(const State& state) {
-  const std::size_t groups = state.scene.groups.size();
-  std::vector<Seen> kinds(2 * groups);
-  for (const Body& body : state.bodies) {
-    kinds.at((body.fixed ? groups : 0) + body.group).any = true;
-  }
-  state.ranks.merge_each(std::span(kinds));
-  AtomTypes types;
-  int next = 1;
-  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
-    if (kinds[kind].any) {
-      types[{kind >= groups, static_cast<GroupId>(kind % groups)}] = next++;
-    }
-  }
-  return types;
-}
-
 /// The domain, closed where it is unbounded and widened where it must be to hold every body.
 Region atom_box(const State& state) {
   const Domain& domain = state.scene.domain;
@@ -107,7 +83,7 @@ Region atom_box(const State& state) {
 double atom_mass(const Body& body) { return body.mass > 0 ? body.mass : sphere_volume(body.radius); }
 
 Sections lammps_data_sections(const State& state) {
-  const AtomTypes types = atom_types(state);
+  const AtomTypes types = atom_types(state.bodies, state.scene, state.ranks);
   const std::uint64_t atoms = state.ranks.sum(state.bodies.size());
   std::string top = fmt::format("LAMMPS data file from scree, timestep = {}\n\n", state.ledger.clock.step);
   for (const auto& [kind, type] : types) {
@@ -144,7 +120,7 @@ Sections lammps_dump_sections(const State& state) {
     top += fmt::format("\n{} {}", box.min[axis], box.max[axis]);
   }
   top += "\nITEM: ATOMS id type radius mass x y z vx vy vz omegax omegay omegaz\n";
-  const auto atom = [types = atom_types(state)](const Body& body) {
+  const auto atom = [types = atom_types(state.bodies, state.scene, state.ranks)](const Body& body) {
     return fmt::format("{} {} {} {} {} {} {}\n", body.id, types.at({body.fixed, body.group}), body.radius,
                        atom_mass(body), joined(body.position, ' '), joined(body.velocity, ' '),
                        joined(body.angular_velocity, ' '));
@@ -186,12 +162,10 @@ ExportFormat export_format_of(const std::filesystem::path& file) {
 
 void write_export(const std::filesystem::path& file, ExportFormat format, const Scene& scene,
                   const Ledger& ledger, std::vector<Body> bodies, const Communicator& ranks) {
-  for (const Group& group : scene.groups) {
-    if (group.solid && format != ExportFormat::csv) {
-      throw InputError(
-          fmt::format("{}: a LAMMPS file holds only uniform spheres, and \"{}\" is not one; export to .csv",
-                      file.string(), group.name));
-    }
+  if (const Group* group = format != ExportFormat::csv ? group_unlike_atoms(bodies, scene, ranks) : nullptr) {
+    throw InputError(
+        fmt::format("{}: a LAMMPS file holds only uniform spheres, and \"{}\" is not one; export to .csv",
+                    file.string(), group->name));
   }
   sort_by_id(bodies, ranks);
   for (Body& body : bodies) {

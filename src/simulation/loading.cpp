@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/atoms.hpp"
 #include "io/files.hpp"
 #include "io/mesh_file.hpp"
 #include "io/packing.hpp"
@@ -19,18 +20,20 @@ std::vector<PackedSphere> spheres_of_checkpoint(const std::filesystem::path& fil
                                                 std::uint64_t memory) {
   const CheckpointReader checkpoint(file, ranks);
   require_memory(static_cast<double>(checkpoint.body_count()), memory, file.string());
-  for (const Group& group : stored_scene(checkpoint.header(), {}, ranks).groups) {
-    if (group.solid) {
-      throw InputError(
-          fmt::format("{}: importing \"{}\" is not supported, as only uniform spheres can be imported; "
-                      "continue that run instead",
-                      file.string(), group.name));
-    }
+  const Scene scene = stored_scene(checkpoint.header(), {}, ranks);
+  const std::vector<Body> bodies = checkpoint.read_bodies();
+  if (const Group* group = group_unlike_atoms(bodies, scene, ranks)) {
+    throw InputError(
+        fmt::format("{}: importing \"{}\" is not supported, as only uniform spheres can be imported; "
+                    "continue that run instead",
+                    file.string(), group->name));
   }
+  const AtomTypes types = atom_types(bodies, scene, ranks);
   std::vector<PackedSphere> spheres;
-  for (const Body& body : checkpoint.read_bodies()) {
+  spheres.reserve(bodies.size());
+  for (const Body& body : bodies) {
     spheres.push_back({.id = body.id,
-                       .type = static_cast<int>(body.group) + 1,
+                       .type = types.at({body.fixed, body.group}),
                        .fixed = body.fixed,
                        .radius = body.radius,
                        .mass = body.mass > 0 ? std::optional(body.mass) : std::nullopt,

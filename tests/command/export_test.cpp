@@ -82,6 +82,49 @@ TEST_F(Export, FixedBodiesAreLeftOutOfCsvAndGetTheirOwnLammpsType) {
   EXPECT_THAT(imported("bed.h5").at("id"), ElementsAre("5000000002"));
 }
 
+const std::string tamped = R"(
+gravity = [0, 0, 0]
+time = { step = 0.005, end = 0.02 }
+materials.m.density = 1000
+[[body]]
+shape = "plane"
+[[body]]
+name = "tamper"
+shape = "box"
+size = [1, 1, 1]
+position = [0, 0, 5]
+until = 0.01
+[[body]]
+name = "ball"
+shape = "sphere"
+radius = 0.1
+mass = 1
+position = [0, 0, 3]
+[[fill]]
+radius = 0.1
+count = 5
+region = { min = [0, 0, 0], max = [1, 1, 1] }
+)";
+const std::string tamped_checkpoint = "tamped.out/checkpoints/step-000000000004.h5";
+
+TEST_F(Export, OnlyTheBodiesThatAreLeftMustBeSpheresAndACheckpointHasTheirLammpsTypes) {
+  write("tamped.toml", tamped);
+  run("tamped.toml");
+  export_to("tamped.out", "bed.data");
+  const std::vector<std::string> of_fill = imported("bed.data", "fixed_types = [1]\n").at("id");
+  EXPECT_EQ(of_fill.size(), 5);
+  EXPECT_EQ(imported(tamped_checkpoint, "fixed_types = [1]\n").at("id"), of_fill);
+}
+
+TEST_F(Export, AHollowSphereIsNoAtom) {
+  write("tamped.toml", tamped);
+  run("tamped.toml --set 'body.ball.inertia=[0.006, 0.006, 0.006]'");
+  EXPECT_THAT(scree("export tamped.out bed.data", 2).err, HasSubstr("\"ball\" is not one"));
+  write("again.toml", "time = { step = 0.005, end = 0 }\nmaterials.m.density = 1\n[[import]]\nfile = '" +
+                          tamped_checkpoint + "'\n");
+  expect_refusal("run again.toml", "importing \"ball\" is not supported", 2);
+}
+
 TEST_F(Export, LammpsReadsTheDataFile) {
   if (shell("sh -c 'command -v lmp'").status != 0) {
     GTEST_SKIP() << "LAMMPS is not installed";
