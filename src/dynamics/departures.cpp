@@ -6,6 +6,7 @@
 
 #include "core/exact_sum.hpp"
 #include "dynamics/faults.hpp"
+#include "dynamics/room.hpp"
 
 namespace scree {
 namespace {
@@ -69,6 +70,28 @@ struct Recycled {
   double radius = 0;
 };
 
+bool fits(double radius, const Region& region, const Lattice& lattice) {
+  constexpr double rounding = 1e-9;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!spans_period(region, lattice, axis) &&
+        (1 - rounding) * 2 * radius > region.max[axis] - region.min[axis]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void warn_of_misfit(WorldState& state, const FillSpec& fill) {
+  const Group& group = state.scene.groups[fill.group];
+  std::string warning = fmt::format(
+      "{}: a sink has taken a body that is too large for the region of fill \"{}\"; such bodies are not "
+      "recycled",
+      group.where, group.name);
+  if (std::ranges::count(state.warnings, warning) == 0) {
+    state.warnings.push_back(std::move(warning));
+  }
+}
+
 void queue_recycled(WorldState& state, const std::vector<Recycled>& local) {
   const auto& sinks = state.scene.sinks;
   if (std::none_of(sinks.begin(), sinks.end(),
@@ -78,7 +101,12 @@ void queue_recycled(WorldState& state, const std::vector<Recycled>& local) {
   std::vector<Recycled> all = state.ranks.gather_all(local);
   std::sort(all.begin(), all.end(), [](const Recycled& a, const Recycled& b) { return a.id < b.id; });
   for (const Recycled& body : all) {
-    state.ledger.fills[body.fill].returning.push_back(body.radius);
+    if (const FillSpec& fill = state.scene.fills[body.fill];
+        fits(body.radius, fill.region, state.ledger.lattice)) {
+      state.ledger.fills[body.fill].returning.push_back(body.radius);
+    } else {
+      warn_of_misfit(state, fill);
+    }
   }
 }
 

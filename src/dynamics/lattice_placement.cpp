@@ -79,6 +79,21 @@ std::uint64_t shuffled(std::uint64_t index, std::uint64_t count, std::uint64_t s
   return index;
 }
 
+Placed next_shuffled(std::span<const Consignment> consignments, std::uint64_t next, std::uint64_t count,
+                     std::uint64_t seed) {
+  Placed body{0, consignments.size() > 1 ? shuffled(next, count, seed) : next};
+  while (body.ordinal >= consignments[body.consignment].count) {
+    body.ordinal -= consignments[body.consignment++].count;
+  }
+  return body;
+}
+
+Placed next_in_queue(std::span<const Consignment> consignments, std::uint64_t turn) {
+  const auto owner = std::ranges::find_if(
+      consignments, [&](const Consignment& each) { return std::ranges::binary_search(each.turns, turn); });
+  return {static_cast<std::uint32_t>(owner - consignments.begin()), owner->count_before(turn)};
+}
+
 }  // namespace
 
 std::vector<Placed> place_on_lattice(const WorldState& state, const Room& room,
@@ -108,7 +123,7 @@ std::vector<Placed> place_on_lattice(const WorldState& state, const Room& room,
     std::vector<Ball> balls;
     for (std::uint64_t i = each * ranks.rank(); i < std::min(length, each * (ranks.rank() + 1)); ++i) {
       const std::optional<Vec3> centre = sites.centre(start + i);
-      if (centre && room.clears_walls({*centre, radius})) {
+      if (centre && room.clears_walls({*centre, radius}, fill.region)) {
         balls.push_back({*centre, radius});
       }
     }
@@ -117,10 +132,10 @@ std::vector<Placed> place_on_lattice(const WorldState& state, const Room& room,
     std::uint64_t next = taken + ranks.sum_over_lower_ranks(found);
     for (std::size_t i = 0; i < balls.size() && next < wanted; ++i) {
       if (free[i]) {
-        Placed body{0, consignments.size() > 1 ? shuffled(next, wanted, state.scene.seed) : next, balls[i]};
-        while (body.ordinal >= consignments[body.consignment].count) {
-          body.ordinal -= consignments[body.consignment++].count;
-        }
+        Placed body = consignments.front().queue != 0
+                          ? next_in_queue(consignments, next)
+                          : next_shuffled(consignments, next, wanted, state.scene.seed);
+        body.ball = balls[i];
         body.ball.radius = radius_of(state, consignments[body.consignment], body.ordinal);
         placed.push_back(body);
         ++next;

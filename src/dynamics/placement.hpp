@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "dynamics/room.hpp"
@@ -13,6 +14,20 @@ struct Consignment {
   std::uint64_t first = 0;  ///< The number of the first body: in its fill, or in the queue of recycled ones.
   std::uint64_t count = 0;
   BodyId first_id = 0;
+
+  /// Fills that pour through one region share a queue, in the order in which their bodies were due.
+  BodyId queue = 0;                  ///< The precedence of its head; 0 if there is none.
+  std::vector<std::uint64_t> turns;  ///< Each body's place in it.
+
+  [[nodiscard]] std::uint64_t turn_of(std::uint64_t ordinal) const {
+    return queue != 0 ? turns[ordinal] : ordinal;
+  }
+  [[nodiscard]] std::uint64_t precedence_of(std::uint64_t ordinal) const {
+    return (queue != 0 ? queue : first_id) + turn_of(ordinal);
+  }
+  [[nodiscard]] std::uint64_t count_before(std::uint64_t turn) const {
+    return std::ranges::lower_bound(turns, turn) - turns.begin();
+  }
 };
 
 struct Placed {
@@ -36,7 +51,7 @@ std::vector<Placed> place_at_random(const WorldState& state, Room& room,
                                     std::span<const Consignment> consignments, Effort effort);
 
 /// Takes free sites from the bottom up, and leaves the room as it was. All the consignments share one region
-/// and packing, and are shuffled together.
+/// and packing, and are shuffled together unless they queue.
 std::vector<Placed> place_on_lattice(const WorldState& state, const Room& room,
                                      std::span<const Consignment> consignments);
 

@@ -97,7 +97,7 @@ class RandomPlacer {
       Random random{state_.scene.seed, ball.precedence, state_.ledger.clock.step, first_attempt};
       for (std::uint64_t attempt = 0; attempt < attempts; ++attempt) {
         ball.centre = random_centre(region, state_.ledger.lattice, ball.radius, random);
-        if (room_.clears_walls(ball)) {
+        if (room_.clears_walls(ball, region)) {
           proposals.push_back(ball);
           proposers.push_back(i);
         }
@@ -171,12 +171,14 @@ struct Blockage {
 };
 
 std::vector<Placed> place_in_waves(RandomPlacer& placer, std::vector<Placed> waiting,
-                                   std::size_t consignments, const Communicator& ranks) {
+                                   std::span<const Consignment> consignments, const Communicator& ranks) {
   std::vector<Placed> placed;
   for (std::uint64_t end = first_wave; ranks.any(!waiting.empty()); end *= 4) {
-    std::vector<Placed> wave = extract(waiting, [&](const Placed& body) { return body.ordinal < end; });
+    std::vector<Placed> wave = extract(waiting, [&](const Placed& body) {
+      return consignments[body.consignment].turn_of(body.ordinal) < end;
+    });
     if (!placer.place(wave, Effort::brief, placed)) {
-      std::vector<Blockage> blockages(consignments);
+      std::vector<Blockage> blockages(consignments.size());
       for (const Placed& body : wave) {
         blockages[body.consignment].blocked = true;
       }
@@ -197,13 +199,12 @@ std::vector<Placed> place_at_random(const WorldState& state, Room& room,
     for (std::uint64_t ordinal = state.ranks.rank(); ordinal < consignment.count;
          ordinal += state.ranks.size()) {
       waiting.push_back(
-          {index, ordinal, {{}, radius_of(state, consignment, ordinal), consignment.first_id + ordinal}});
+          {index, ordinal, {{}, radius_of(state, consignment, ordinal), consignment.precedence_of(ordinal)}});
     }
   }
   RandomPlacer placer(state, room, consignments);
-  return effort == Effort::brief
-             ? place_in_waves(placer, std::move(waiting), consignments.size(), state.ranks)
-             : place_largest_first(placer, std::move(waiting), state.ranks);
+  return effort == Effort::brief ? place_in_waves(placer, std::move(waiting), consignments, state.ranks)
+                                 : place_largest_first(placer, std::move(waiting), state.ranks);
 }
 
 }  // namespace scree

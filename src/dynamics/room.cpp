@@ -182,7 +182,7 @@ bool Room::is_mostly_enclosed(const Region& region, std::size_t wall) const {
   return majority > 0;
 }
 
-bool Room::clears_walls(const Ball& ball) const {
+bool Room::clears_walls(const Ball& ball, const Region& region) const {
   const auto is_hit = [&](const Wall& wall) {
     const WallBounds& bounds = wall_bounds_[&wall - walls_.data()];
     const Vec3 centre = bounds.nearest_image(ball.centre);
@@ -190,7 +190,7 @@ bool Room::clears_walls(const Ball& ball) const {
            is_within(wall, centre, ball.radius, -touching * ball.radius);
   };
   const auto is_wrong = [&](const Side& side) {
-    return contains(side.region, ball.centre) && is_enclosed(ball.centre, side.wall) != side.inside;
+    return side.region == region && is_enclosed(ball.centre, side.wall) != side.inside;
   };
   return std::ranges::none_of(walls_, is_hit) && std::ranges::none_of(sides_, is_wrong);
 }

@@ -47,7 +47,8 @@ class Room {
   /// shaped [[body]] counts as a wall, so that a moving container can be filled.
   Room(const WorldState& state, const std::vector<Body>& newcomers, const std::vector<Region>& regions);
 
-  [[nodiscard]] bool clears_walls(const Ball& ball) const;
+  /// For a ball of one of the regions.
+  [[nodiscard]] bool clears_walls(const Ball& ball, const Region& region) const;
 
   /// Which of these overlap no body.
   [[nodiscard]] std::vector<bool> are_free(const std::vector<Ball>& balls) const;

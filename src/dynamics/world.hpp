@@ -80,7 +80,7 @@ class World {
   [[nodiscard]] PhaseClock& phase_clock();
   [[nodiscard]] std::vector<TrackedBody> tracked_bodies() const;
 
-  /// What the user should know about the set-up. The same on every rank.
+  /// What the user should know about the set-up, or has come up since. The same on every rank.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   /// The tiles on this rank.

@@ -46,8 +46,12 @@ Progress::Progress(const World& world, Console& console)
   console_.say(fmt::format("{}: {} bodies, t = {:g} to {:g} in steps of {:g}, on {} rank{} with {}",
                            scene.file, world.ledger().last_step.bodies, time_shown_, scene.time.end,
                            scene.time.step, ranks, ranks == 1 ? "" : "s", simd_target()));
-  for (const std::string& warning : world.warnings()) {
-    console_.warn(warning);
+  show_new_warnings();
+}
+
+void Progress::show_new_warnings() {
+  for (; warnings_shown_ < world_.warnings().size(); ++warnings_shown_) {
+    console_.warn(world_.warnings()[warnings_shown_]);
   }
 }
 
@@ -77,6 +81,7 @@ std::string Progress::status_line() {
 }
 
 void Progress::after_step() {
+  show_new_warnings();
   const Ledger& ledger = world_.ledger();
   if (!ledger.last_step.converged) {
     const Scene& scene = world_.scene();

@@ -47,6 +47,20 @@ TEST_F(SameBits, OnAnyRankCount) {
   }
 }
 
+TEST_F(SameBits, WhereTwoFillsQueueForOneInlet) {
+  const std::string fill =
+      "[[fill]]\nradius = [0.008, 0.01]\ncount = 500\nregion = { min = [0, 0, 1], max = [0.1, 0.1, 1.05] }\n";
+  for (const std::string packing : {"packing = 'random'\n", "packing = 'cubic'\n"}) {
+    write("two.toml", fmt::format("time = {{ step = 0.005, end = 0.5 }}\nmaterials.m.density = 1000\n"
+                                  "{0}{1}rate = 2000\n{0}{1}mass_rate = 3\n",
+                                  fill, packing));
+    run("two.toml --overwrite --out whole");
+    run("two.toml --overwrite --out parts --set time.end=0.235", 3);
+    run("two.toml --resume --out parts", 2);
+    expect_same_results("whole", "parts");
+  }
+}
+
 TEST_F(SameBits, WithMoreRanksThanTiles) {
   run("drop.toml --set output.every=0.1 --out one");
   run("drop.toml --set output.every=0.1 --out five", 5);

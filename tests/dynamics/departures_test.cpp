@@ -125,6 +125,18 @@ TEST(Sink, RecyclesEachRadiusUnderANewIdWhenThereIsRoom) {
 const Overrides leaving{no_gravity, "domain.min=[-1, -1, -1]", "domain.max=[1, 1, 1]",
                         "body.ball.velocity=[0, 30, 0]"};
 
+TEST(Sink, RecyclesNoBodyThatIsTooLargeForTheInletAndSaysSo) {
+  World world =
+      world_of(fountain + narrow_inlet + "[[body]]\nshape = 'sphere'\nradius = 0.1\nposition = [5, 0, 0.2]\n",
+               {"sink.drain.recycle=again"});
+  std::multiset<double> radii = radii_of(world);
+  radii.erase(0.1);
+  run_until(world, 1);
+  EXPECT_EQ(radii_of(world), radii);
+  EXPECT_THAT(world.warnings(),
+              testing::ElementsAre(HasSubstr("too large for the region of fill \"again\"")));
+}
+
 TEST(Escape, NamesTheBodyAndTheStep) {
   World world = world_of(lone_ball, leaving);
   EXPECT_THAT(message_of<Error>([&] { run_steps(world, 10); }),

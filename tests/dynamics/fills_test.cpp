@@ -293,6 +293,21 @@ TEST(Pour, WaitsForRoomAndThenCatchesUp) {
   EXPECT_EQ(world.ledger().last_step.bodies, 60);
 }
 
+TEST(Pour, SharesACrowdedInletInTheRatioOfTheRates) {
+  const std::string inlet = ".region={ min = [0, 0, 0], max = [0.4, 0.4, 0.25] }";
+  for (const std::string packing : {"random", "cubic"}) {
+    World world =
+        world_of(one_fill + second_fill,
+                 {"gravity=[0, 0, -10]", count_of(9000), "fill.more.count=9000", "fill.grains.rate=1500",
+                  fmt::format("fill.more.mass_rate={}", 500 * grain_mass), "fill.grains" + inlet,
+                  "fill.more" + inlet, "fill.grains.packing=" + packing, "fill.more.packing=" + packing});
+    run_until(world, 3);
+    const auto fewer = static_cast<double>(bodies_of(world, "more").size());
+    EXPECT_THAT(fewer, AllOf(testing::Gt(20), testing::Lt(500))) << packing;
+    EXPECT_NEAR(static_cast<double>(bodies_of(world, "grains").size()), 3 * fewer, 3) << packing;
+  }
+}
+
 TEST(Pour, NextToAPeriodicFaceOverlapsNoImage) {
   for (const std::string region :
        {"{ min = [0, 0, 0], max = [0.25, 1, 1] }", "{ min = [0, 0, 0], max = [1, 1, 0.2] }"}) {

@@ -138,6 +138,22 @@ TEST(Meshes, AFillKeepsOutOfASolidAndInsideAContainer) {
   }
 }
 
+TEST(Meshes, EachOfTwoFillsTakesItsOwnSideOfAContainer) {
+  const auto fill_within = [](const std::string& name, double half) {
+    return entry("fill",
+                 fmt::format("name = '{}'; radius = 0.02; count = 100; region = {{ min = {}, max = {} }}",
+                             name, toml(all_axes(-half)), toml(all_axes(half))));
+  };
+  const Trial trial(head(0.005, 0.5) + body(made_wall) + fill_within("inner", 0.33) + fill_within("outer", 1),
+                    tessellate(Box{all_axes(0.6)}));
+  for (const std::string name : {"inner", "outer"}) {
+    EXPECT_EQ(bodies_of(trial.world, name).size(), 100);
+    for (const Body& one : bodies_of(trial.world, name)) {
+      EXPECT_EQ(contains({all_axes(-0.3), all_axes(0.3)}, one.position), name == "inner");
+    }
+  }
+}
+
 TEST(Meshes, TheExampleDrumKeepsItsTabletsAndGravelApartAndInside) {
   Trial trial(source_text("examples/drum.toml"), read_mesh_file(SCREE_SOURCE_DIR "/examples/meshes/drum.obj"),
               {"body.drum.file=made.obj"});
