@@ -137,9 +137,9 @@ bool finish_mechanisms(WorldState& state, Census& census) {
   });
 }
 
-void close_mechanisms(WorldState& state, BoundedMotors motors) {
+void close_mechanisms(WorldState& state, Restraint restraint) {
   if (state.scene.has_mechanisms()) {
-    prepare_solve(state, true, motors);
+    prepare_solve(state, true, restraint);
     record(state);
   }
 }

@@ -17,7 +17,7 @@ void begin_mechanisms(WorldState& state, StepContext& context);
 [[nodiscard]] bool finish_mechanisms(WorldState& state, Census& census);
 
 /// Moves bodies back together that something other than a step has moved, and records their state.
-void close_mechanisms(WorldState& state, BoundedMotors motors = BoundedMotors::hold);
+void close_mechanisms(WorldState& state, Restraint restraint = Restraint::motors);
 
 /// In all springs, as last recorded. Not collective.
 double spring_energy(const WorldState& state);

@@ -38,7 +38,7 @@ std::vector<Wall> present_walls(const WorldState& state, WallMotion motion) {
   return walls;
 }
 
-StepContext prepare_solve(WorldState& state, bool relaxing, BoundedMotors motors) {
+StepContext prepare_solve(WorldState& state, bool relaxing, Restraint restraint) {
   const auto phase = state.clock.enter(Phase::detect);
   const double step = state.scene.time.step;
   state.walls = present_walls(state, relaxing ? WallMotion::frozen : WallMotion::prescribed);
@@ -60,7 +60,7 @@ StepContext prepare_solve(WorldState& state, bool relaxing, BoundedMotors motors
   context.mass_unit = std::ldexp(1.0, std::ilogb(state.ledger.typical_mass));
   context.gravity_kick = step * state.scene.gravity;
   context.relaxing = relaxing;
-  context.motors = motors;
+  context.restraint = restraint;
   context.pushes = relaxing ? nullptr : push_bodies(state);
   begin_mechanisms(state, context);
   return context;

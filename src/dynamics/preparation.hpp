@@ -14,6 +14,6 @@ std::vector<Wall> present_walls(const WorldState& state, WallMotion motion);
 
 /// Sets up the walls and their pairs, and returns what a solve needs. It lasts until the next call.
 /// Collective.
-StepContext prepare_solve(WorldState& state, bool relaxing, BoundedMotors motors = BoundedMotors::hold);
+StepContext prepare_solve(WorldState& state, bool relaxing, Restraint restraint = Restraint::motors);
 
 }  // namespace scree

@@ -1,5 +1,7 @@
 #include "dynamics/relaxation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "dynamics/mechanisms.hpp"
@@ -27,12 +29,12 @@ constexpr PushOut whole_overlap{1, 0.1};
 struct Plan {
   double last_step = 0;
   double goal = slight_overlap;  ///< In diameters.
-  BoundedMotors motors = BoundedMotors::hold;
+  Restraint restraint = Restraint::motors;
   bool hardens = false;
 };
 
 StepContext prepare_relaxation(WorldState& state, const Plan& plan) {
-  StepContext context = prepare_solve(state, true, plan.motors);
+  StepContext context = prepare_solve(state, true, plan.restraint);
   context.push_out = whole_overlap;
   context.last_step = plan.last_step;
   context.hardens = plan.hardens;
@@ -60,6 +62,24 @@ void move_apart(WorldState& state, const StepContext& context) {
   }
 }
 
+/// Undoes a move that gains little: bodies that have no room would only be squeezed out sideways. It must
+/// keep them within their bounds.
+bool try_moving_apart(WorldState& state, const StepContext& context, const Plan& plan,
+                      const Overlap& before) {
+  constexpr double most_left = 0.9;
+  std::vector<decltype(Tile::bodies)> unmoved;
+  unmoved.reserve(state.tiling.tiles.size());
+  for (const Tile& tile : state.tiling.tiles) {
+    unmoved.push_back(tile.bodies);
+  }
+  move_apart(state, context);
+  const bool gains = measure(state, plan).relative < most_left * before.relative;
+  for (std::size_t index = 0; !gains && index < unmoved.size(); ++index) {
+    state.tiling.tiles[index].bodies = std::move(unmoved[index]);
+  }
+  return gains;
+}
+
 /// Takes passes for as long as they gain. Returns what is left of `overlap`.
 Overlap reduce(WorldState& state, const Plan& plan, Overlap overlap) {
   double least = overlap.relative;
@@ -67,9 +87,15 @@ Overlap reduce(WorldState& state, const Plan& plan, Overlap overlap) {
        overlap.relative > plan.goal && pass < most_passes && pass - last_gain < most_passes_without_gain;
        ++pass) {
     const StepContext context = prepare_relaxation(state, plan);
-    state.solver->solve(state.tiling, context, sweeps_of_pass);
-    move_apart(state, context);
-    close_mechanisms(state, plan.motors);
+    const Solution solution = state.solver->solve(state.tiling, context, sweeps_of_pass);
+    // Deep overlap must go even if a pass makes it worse, unless a restraint may be to blame.
+    const bool must_move = overlap.relative > missed_overlap && plan.restraint == Restraint::unlimited_motors;
+    if (!plan.hardens || must_move || !solution.within_bounds) {
+      move_apart(state, context);
+    } else if (!try_moving_apart(state, context, plan, overlap)) {
+      break;
+    }
+    close_mechanisms(state, plan.restraint);
     renew_tiles(state);
     overlap = measure(state, plan);
     if (overlap.relative < 0.98 * least) {
@@ -95,15 +121,26 @@ Overlap relax_overlaps(WorldState& state) {
   }
   overlap = reduce(state, plan, overlap);
   if (overlap.relative > slight_overlap && has_bounded_motors(state.scene)) {
-    plan.motors = BoundedMotors::yield;
+    plan.restraint = Restraint::unlimited_motors;
     overlap = reduce(state, plan, overlap);
   }
   return overlap;
 }
 
-void relax_hardened_contacts(WorldState& state, double last_step) {
-  const Plan plan{last_step, negligible_excess, BoundedMotors::yield, true};
-  reduce(state, plan, measure(state, plan));
+Overlap relax_hardened_contacts(WorldState& state, double last_step) {
+  Plan plan{last_step, negligible_excess, Restraint::motors_and_springs, true};
+  const Overlap left = reduce(state, plan, measure(state, plan));
+  plan.restraint = Restraint::unlimited_motors;
+  return reduce(state, plan, left);
+}
+
+void warn_of_no_room(WorldState& state, const Overlap& left) {
+  if (left.relative > missed_overlap) {
+    state.warnings.push_back(
+        fmt::format("bodies still overlap by up to {:.3g} of a diameter: they have no room to move apart, "
+                    "and will push hard",
+                    left.relative));
+  }
 }
 
 }  // namespace scree

@@ -10,6 +10,9 @@ Overlap relax_overlaps(WorldState& state);
 
 /// The same for any overlap that stiffer contacts would push out. `last_step` is the length of the step that
 /// left the stored impulses.
-void relax_hardened_contacts(WorldState& state, double last_step);
+Overlap relax_hardened_contacts(WorldState& state, double last_step);
+
+/// If the overlap that is `left` is deep.
+void warn_of_no_room(WorldState& state, const Overlap& left);
 
 }  // namespace scree

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dynamics/mechanisms.hpp"
+#include "dynamics/renewal.hpp"
 #include "scree/error.hpp"
 
 namespace scree {
@@ -30,6 +32,10 @@ bool has_lost_a_body(const JointSpec& joint, const WorldState& state) {
            (named.presence == Presence::present && !state.scene.bodies[*body].fixed &&
             !is_in_tiles(named.id, state));
   });
+}
+
+double within_limits(const JointSpec& joint, double position) {
+  return joint.limits ? std::clamp(position, (*joint.limits)[0], (*joint.limits)[1]) : position;
 }
 
 /// Where a joint is when its motor takes over.
@@ -75,14 +81,25 @@ void require_motors_in_place(const WorldState& state, const Scene* earlier) {
       }
     }
     const double target = joint.motor->target.at(handover.time);
-    const double reached = joint.limits ? std::clamp(target, (*joint.limits)[0], (*joint.limits)[1]) : target;
-    if (std::abs(reached - handover.position) > handover.slack) {
+    if (std::abs(within_limits(joint, target) - handover.position) > handover.slack) {
       throw InputError(fmt::format(
           "{}: joint.{}.motor.position is {:.9g} at t = {:.9g}, where the joint stands at {:.9g}; start from "
           "there, or give max_effort so that the motor gets there in its own time",
           joint.where, joint.name, target, handover.time, handover.position));
     }
   }
+}
+
+void take_joints_over(WorldState& state) {
+  for (std::size_t index = 0; index < state.scene.joints.size(); ++index) {
+    const JointSpec& joint = state.scene.joints[index];
+    if (JointState& now = state.ledger.joints[index]; now.present && joint.has_dictated_position()) {
+      now.position = within_limits(joint, joint.motor->target.at(state.ledger.clock.time()));
+    }
+  }
+  // Redundant motors that all held an open loop would contradict each other.
+  close_mechanisms(state, Restraint::unlimited_motors);
+  renew_tiles(state);
 }
 
 bool has_hardened(const Scene& earlier, const Scene& scene) {

@@ -11,6 +11,10 @@ namespace scree {
 /// a new run; otherwise the bodies must be in their tiles. Collective.
 void require_motors_in_place(const WorldState& state, const Scene* earlier);
 
+/// An exact scheme may leave joints open and motors behind, and a step of `ccp` would mend that with a jolt.
+/// This does it by moving the bodies. Collective.
+void take_joints_over(WorldState& state);
+
 /// Whether some contacts are stiffer now, so that their overlap would throw the bodies apart.
 bool has_hardened(const Scene& earlier, const Scene& scene);
 

@@ -1,7 +1,5 @@
 #include "dynamics/step.hpp"
 
-#include <fmt/format.h>
-
 #include "dynamics/balance.hpp"
 #include "dynamics/departures.hpp"
 #include "dynamics/exact_step.hpp"
@@ -144,12 +142,7 @@ void open_scene(WorldState& state, std::vector<Body> newcomers) {
   renew_tiles(state, std::move(newcomers));
   Solution solution;
   solution.overlap = relax_overlaps(state);
-  if (solution.overlap.relative > missed_overlap) {
-    state.warnings.push_back(
-        fmt::format("bodies still overlap by up to {:.3g} of a diameter: they have no room to move apart, "
-                    "and will push hard",
-                    solution.overlap.relative));
-  }
+  warn_of_no_room(state, solution.overlap);
   close_mechanisms(state);
   Census census = take_census(state);
   census.potential_energy.add(spring_energy(state));

@@ -3,7 +3,6 @@
 #include "dynamics/applied_forces.hpp"
 #include "dynamics/balance.hpp"
 #include "dynamics/exact_step.hpp"
-#include "dynamics/mechanisms.hpp"
 #include "dynamics/named_bodies.hpp"
 #include "dynamics/relaxation.hpp"
 #include "dynamics/renewal.hpp"
@@ -54,12 +53,10 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     renew_tiles(state, std::move(newcomers));
   }
   if (earlier.lcp && !state.scene.lcp && !state.scene.joints.empty()) {
-    // An exact scheme may leave joints open, and a step would close them with a jolt.
-    close_mechanisms(state, BoundedMotors::yield);
-    renew_tiles(state);
+    take_joints_over(state);
   }
   if (has_hardened(earlier, state.scene)) {
-    relax_hardened_contacts(state, earlier.time.step);
+    warn_of_no_room(state, relax_hardened_contacts(state, earlier.time.step));
   }
   check_exact_scheme(state);
   state.clock = {};

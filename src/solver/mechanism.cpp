@@ -68,7 +68,7 @@ void Mechanism::begin(std::vector<MachinePart> parts, const JointInputs& inputs,
   scene_ = context.scene;
   step_ = context.step;
   relaxing_ = context.relaxing;
-  motors_ = context.motors;
+  restraint_ = context.restraint;
   may_bend_ = true;
   gravity_kick_ = relaxing_ ? Vec3{} : context.gravity_kick;
   parts_ = std::move(parts);

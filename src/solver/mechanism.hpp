@@ -143,7 +143,7 @@ class Mechanism {
   const Scene* scene_ = nullptr;
   double step_ = 0;
   bool relaxing_ = false;
-  BoundedMotors motors_ = BoundedMotors::hold;
+  Restraint restraint_ = Restraint::motors;
   bool may_bend_ = true;
   Vec3 gravity_kick_;
 

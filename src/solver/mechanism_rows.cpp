@@ -23,6 +23,12 @@ void turn_back(const JointRows& now, std::span<const SystemRow> start, std::span
   }
 }
 
+bool yields(const MotorSpec& motor, const JointState& state, Restraint restraint) {
+  constexpr double stalled_part = 0.99;
+  return motor.max_effort && (restraint == Restraint::unlimited_motors ||
+                              std::abs(state.effort) >= stalled_part * *motor.max_effort);
+}
+
 }  // namespace
 
 double Mechanism::tolerance_of(const JointRow& row) const {
@@ -47,7 +53,7 @@ void Mechanism::set_joint_rows(std::size_t joint, const MotorGoal& goal) {
   Drive& drive = drives_[joint];
   drive.limits = spec.limits.value_or(drive.limits);
   drive.friction = relaxing_ ? 0 : spec.friction;
-  if (spec.motor && !(motors_ == BoundedMotors::yield && spec.motor->max_effort)) {
+  if (spec.motor && !(relaxing_ && yields(*spec.motor, state, restraint_))) {
     drive.most_effort = relaxing_ ? HUGE_VAL : spec.motor->max_effort.value_or(HUGE_VAL);
     drive.motor_speed = relaxing_ ? 0 : motor_speed(*spec.motor, goal, HUGE_VAL, step_);
   }

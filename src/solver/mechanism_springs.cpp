@@ -51,7 +51,9 @@ void Mechanism::set_spring_rows() {
     for (std::size_t i = 0; i < spring.directions() && is_present(tie.ends); ++i) {
       SystemRow& row = system_.rows()[tie.first_row + i];
       if (relaxing_) {
-        (is_stiff(index, i) ? SoftLaw{0, 0} : SoftLaw{}).apply_to(row);
+        const bool holds =
+            is_stiff(index, i) || (restraint_ == Restraint::motors_and_springs && spring.stiffness > 0);
+        (holds ? SoftLaw{0, 0} : SoftLaw{}).apply_to(row);
         continue;
       }
       const double before = elastic_row(spring, pair_of(last_poses, tie.ends), row.gradient.linear).value;

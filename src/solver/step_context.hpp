@@ -13,8 +13,9 @@ namespace scree {
 class MechanismExchange;
 struct Pushes;
 
-/// What motors with a `max_effort` do while overlap is relaxed.
-enum class BoundedMotors { hold, yield };
+/// What keeps its place while overlap is relaxed, besides joints and stiff springs. A stalled motor never
+/// does.
+enum class Restraint { unlimited_motors, motors, motors_and_springs };
 
 /// What one solve needs besides the tiles.
 struct StepContext {
@@ -36,7 +37,7 @@ struct StepContext {
   /// A solve that only moves overlapping bodies apart: all start at rest, without friction or warm start.
   bool relaxing = false;
   double last_step = 0;  ///< If so, the length of the step that the stored impulses are of.
-  BoundedMotors motors = BoundedMotors::hold;  ///< Likewise.
+  Restraint restraint = Restraint::motors;  ///< Likewise.
   bool hardens = false;  ///< Likewise: whether stiffer springs must lose all of their excess overlap.
 
   /// The part of their motion that bodies bring into the solve. A factor, since a branch would not vectorise.

@@ -113,6 +113,65 @@ TEST(Stages, ContactsThatHardenLaunchNothingAtAShortStep) {
   }
 }
 
+TEST(Stages, AServoOrASpringKeepsItsPlaceUnderALoadThatHardens) {
+  const std::string loaded_table =
+      body("name = 'table'; shape = 'box'; size = [0.2, 0.2, 0.1]; mass = 1") + ball("ball", 1, {0, 0, 0.1});
+  for (const std::string& support :
+       {slide("world", "table", {0, 0, 1}, "motor = { position = 0, max_effort = 1e4 }"),
+        slide("world", "table", {0, 0, 1}) +
+            entry("spring",
+                  "bodies = ['world', 'table']; anchors = [[0, 0, -1], [0, 0, 0]]; stiffness = 1e7;"
+                  "damping = 1e3")}) {
+    const std::string machine = loaded_table + support;
+    Trial trial(head(0.001, 0.5).append("stiffness = 2e4\ndamping = 400\n").append(machine));
+    trial.run(1);
+    World world = resumed(trial, head(1e-4, 0.5).append("stiffness = 1e9\n").append(machine));
+    for (int step = 0; step < 50; ++step) {
+      ASSERT_LT(world.advance().kinetic_energy, 1e-4) << support;
+    }
+  }
+}
+
+TEST(Stages, ClampedBlocksThatHardenStayPut) {
+  const auto clamp = [](double stiffness) {
+    return head(0.002, 0.5) + fmt::format("stiffness = {}\ndamping = 400\n", stiffness) + ground +
+           body(
+               "shape = 'plane'; normal = [0, 0, -1]; position = [0, 0, 0.2];"
+               "velocity = [0, 0, 't < 0.1 ? -0.003 : 0']") +
+           body("shape = 'box'; size = [0.1, 0.1, 0.1]; position = [0, 0, 0.05]") +
+           body("shape = 'box'; size = [0.1, 0.1, 0.1]; position = [0.01, 0.005, 0.15]");
+  };
+  Trial trial(clamp(2e5));
+  trial.run(0.5);
+  EXPECT_THAT(resumed(trial, clamp(4e5)).warnings(), ::testing::IsEmpty());
+  EXPECT_NEAR(place_after(resumed(trial, clamp(4e5)), 10), trial.bodies()[0].position.x, 5e-5);
+}
+
+TEST(Stages, ABallThatHardensBetweenTwoWallsIsReported) {
+  const auto vice = [](double stiffness) {
+    return head(0.002, 0.5) + fmt::format("stiffness = {}\n", stiffness) + ground +
+           body("shape = 'plane'; normal = [0, 0, -1]; position = [0, 0, 0.1]; velocity = [0, 0, -0.01]") +
+           ball("ball", 1, {0, 0, 0.05});
+  };
+  Trial trial(vice(1e4));
+  trial.run(0.2);
+  EXPECT_THAT(resumed(trial, vice(1e7)).warnings(),
+              ::testing::ElementsAre(HasSubstr("no room to move apart")));
+}
+
+TEST(Stages, ARamThatAnExactSchemeLeftBehindCatchesUpWithoutAJolt) {
+  const std::string pendulum =
+      ball("bob", 1, {0.3, 0, 0}) +
+      entry("joint",
+            "type = 'distance'; bodies = ['world', 'bob']; anchors = [[0, 0, 0], [0.3, 0, 0]];"
+            "motor = { position = 0.3 }");
+  Trial trial(head(0.01, 0) + pendulum, {}, {"time.scheme=anitescu-potra"});
+  trial.run(0.3);
+  ASSERT_GT(joint_state(trial).position, 0.3005);
+  World world = resumed(trial, head(1e-4, 0) + pendulum);
+  EXPECT_LT(world.advance().kinetic_energy, 1.1 * trial.report().kinetic_energy);
+}
+
 TEST(Stages, AStalledRamYieldsToContactsThatHarden) {
   const std::string press =
       ground + ball("ball", 1, {0, 0, 0.05}) +
