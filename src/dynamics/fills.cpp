@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dynamics/inlet_queue.hpp"
 #include "dynamics/placement.hpp"
 #include "scree/error.hpp"
 #include "tiles/shaped_body.hpp"
@@ -19,8 +20,6 @@ constexpr double most_bodies = 1e13;
 
 /// Their masses are added up one by one.
 constexpr double most_bodies_by_mass = 1e10;
-
-bool is_poured(const FillSpec& fill) { return fill.rate || fill.mass_rate; }
 
 double mean_volume(const FillSpec& fill) { return sphere_volume(1) * size_moment(fill.radius, 3); }
 
@@ -58,60 +57,6 @@ std::uint64_t bodies_due(const WorldState& state, std::size_t index) {
 
 bool may_wait(const Scene& scene, const Consignment& consignment) {
   return consignment.recycled || is_poured(scene.fills[consignment.fill]);
-}
-
-bool share_a_queue(const Scene& scene, const Consignment& a, const Consignment& b) {
-  const FillSpec& first = scene.fills[a.fill];
-  const FillSpec& second = scene.fills[b.fill];
-  return !a.recycled && !b.recycled && is_poured(first) && is_poured(second) && first.region == second.region;
-}
-
-/// When each body of a pour was due.
-std::vector<double> due_times(const WorldState& state, const Consignment& consignment) {
-  const FillSpec& fill = state.scene.fills[consignment.fill];
-  std::vector<double> times;
-  double amount =
-      fill.rate ? static_cast<double>(consignment.first) : state.ledger.fills[consignment.fill].placed_mass;
-  for (std::uint64_t i = 0; i < consignment.count; ++i) {
-    amount += fill.rate ? 1 : mass_in_fill(state.scene, fill, radius_of(state, consignment, i));
-    times.push_back(fill.from + amount / (fill.rate ? *fill.rate : fill.mass_rate.value_or(1)));
-  }
-  return times;
-}
-
-/// Without a queue, the first of the fills would take all the room of a crowded inlet.
-void form_queues(const WorldState& state, std::vector<Consignment>& lot, BodyId& next_precedence) {
-  for (const Consignment& head : lot) {
-    const auto joins = [&](const Consignment& other) { return share_a_queue(state.scene, head, other); };
-    if (head.queue != 0 || std::ranges::count_if(lot, joins) < 2) {
-      continue;
-    }
-    std::vector<std::pair<double, std::size_t>> bodies;
-    for (std::size_t member = 0; member < lot.size(); ++member) {
-      if (joins(lot[member])) {
-        lot[member].queue = next_precedence;
-        for (const double time : due_times(state, lot[member])) {
-          bodies.emplace_back(time, member);
-        }
-      }
-    }
-    std::ranges::sort(bodies);
-    for (std::uint64_t turn = 0; turn < bodies.size(); ++turn) {
-      lot[bodies[turn].second].turns.push_back(turn);
-    }
-    next_precedence += bodies.size();
-  }
-}
-
-/// No body overtakes one of its queue that has found no room.
-void keep_order_of_queues(const std::vector<Consignment>& lot, std::vector<std::uint64_t>& counts) {
-  for (std::size_t held = 0; held < lot.size(); ++held) {
-    for (std::size_t i = 0; lot[held].queue != 0 && counts[held] < lot[held].count && i < lot.size(); ++i) {
-      if (lot[i].queue == lot[held].queue) {
-        counts[i] = std::min(counts[i], lot[i].count_before(lot[held].turns[counts[held]]));
-      }
-    }
-  }
 }
 
 /// Consignments that are placed in one go, and so mix.

@@ -4,6 +4,8 @@
 
 namespace scree {
 
+inline bool is_poured(const FillSpec& fill) { return fill.rate || fill.mass_rate; }
+
 /// About how many bodies a fill makes in all. Throws InputError if they are past the limits, or are to be
 /// placed at once and have more volume than their region.
 double estimate_of_fill(const Scene& scene, const FillSpec& fill);
