@@ -6,7 +6,7 @@
 
 #include "core/exact_sum.hpp"
 #include "dynamics/faults.hpp"
-#include "dynamics/room.hpp"
+#include "dynamics/fills.hpp"
 
 namespace scree {
 namespace {
@@ -70,17 +70,6 @@ struct Recycled {
   double radius = 0;
 };
 
-bool fits(double radius, const Region& region, const Lattice& lattice) {
-  constexpr double rounding = 1e-9;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!spans_period(region, lattice, axis) &&
-        (1 - rounding) * 2 * radius > region.max[axis] - region.min[axis]) {
-      return false;
-    }
-  }
-  return true;
-}
-
 void warn_of_misfit(WorldState& state, const FillSpec& fill) {
   const Group& group = state.scene.groups[fill.group];
   std::string warning = fmt::format(
@@ -102,7 +91,7 @@ void queue_recycled(WorldState& state, const std::vector<Recycled>& local) {
   std::sort(all.begin(), all.end(), [](const Recycled& a, const Recycled& b) { return a.id < b.id; });
   for (const Recycled& body : all) {
     if (const FillSpec& fill = state.scene.fills[body.fill];
-        fits(body.radius, fill.region, state.ledger.lattice)) {
+        has_room_for(fill, state.ledger.lattice, body.radius)) {
       state.ledger.fills[body.fill].returning.push_back(body.radius);
     } else {
       warn_of_misfit(state, fill);

@@ -93,8 +93,15 @@ std::vector<std::vector<Consignment>> consignments_due(const WorldState& state) 
       next_id += count;
     }
   }
+  // Like any pour, a queue goes before recycled bodies.
+  BodyId end_of_queues = state.ledger.next_id;
   for (std::vector<Consignment>& lot : lots) {
-    form_queues(state, lot, next_id);
+    form_queues(state, lot, end_of_queues);
+  }
+  for (std::vector<Consignment>& lot : lots) {
+    for (Consignment& consignment : lot) {
+      consignment.first_id += consignment.recycled ? end_of_queues - state.ledger.next_id : 0;
+    }
   }
   // A lattice cannot flow around random bodies, but they can fill its gaps.
   std::stable_partition(lots.begin(), lots.end(), [&](const auto& lot) {
@@ -245,6 +252,29 @@ std::uint64_t count_of_fill(const Scene& scene, const FillSpec& fill) {
     mass += mass_in_fill(scene, fill, radius_in_fill(scene, fill, count));
   }
   return count;
+}
+
+bool has_room_for(const FillSpec& fill, const Lattice& lattice, double radius) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!spans_period(fill.region, lattice, axis) &&
+        (1 - rounding) * 2 * radius > fill.region.max[axis] - fill.region.min[axis]) {
+      return false;
+    }
+  }
+  return fill.packing == Packing::random ||
+         has_site(fill, lattice, std::max(radius, largest_size(fill.radius)));
+}
+
+void require_sites_for_pours(const WorldState& state) {
+  for (const FillSpec& fill : state.scene.fills) {
+    if (is_poured(fill) && fill.packing != Packing::random &&
+        !has_site(fill, state.ledger.lattice, largest_size(fill.radius))) {
+      const Group& group = state.scene.groups[fill.group];
+      throw InputError(fmt::format(
+          R"({}: no site of the lattice of fill "{}" lies in its region; enlarge it, or use packing = "random")",
+          group.where, group.name));
+    }
+  }
 }
 
 std::uint64_t pour_fills(WorldState& state, std::vector<Body>& newcomers) {

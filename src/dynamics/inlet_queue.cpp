@@ -25,7 +25,12 @@ std::vector<double> due_times(const WorldState& state, const Consignment& consig
 bool share_a_queue(const Scene& scene, const Consignment& a, const Consignment& b) {
   const FillSpec& first = scene.fills[a.fill];
   const FillSpec& second = scene.fills[b.fill];
-  return !a.recycled && !b.recycled && is_poured(first) && is_poured(second) && first.region == second.region;
+  // On a common lattice, each small body would take the site of a large one.
+  const bool have_alike_sites =
+      first.packing == Packing::random ||
+      (largest_size(first.radius) == largest_size(second.radius) && first.spacing == second.spacing);
+  return have_alike_sites && !a.recycled && !b.recycled && is_poured(first) && is_poured(second) &&
+         first.region == second.region;
 }
 
 void form_queues(const WorldState& state, std::vector<Consignment>& lot, BodyId& next_precedence) {

@@ -37,6 +37,10 @@ class Sites {
 
   [[nodiscard]] std::uint64_t count() const { return counts_[0] * counts_[1] * counts_[2]; }
 
+  [[nodiscard]] std::uint64_t middle_of_first_layer() const {
+    return counts_[1] / 2 * counts_[0] + counts_[0] / 2;
+  }
+
   /// Nothing if a body there would stick out of the region.
   [[nodiscard]] std::optional<Vec3> centre(std::uint64_t site) const {
     const std::uint64_t row = site / counts_[0] % counts_[1];
@@ -95,6 +99,18 @@ Placed next_in_queue(std::span<const Consignment> consignments, std::uint64_t tu
 }
 
 }  // namespace
+
+bool has_site(const FillSpec& fill, const Lattice& lattice, double radius) {
+  const Sites sites(fill.region, lattice, fill.packing, std::max(fill.spacing.value_or(0), 2 * radius),
+                    radius);
+  // Sites are numbered from a corner, which a cylinder lacks, so the search starts in the middle of a layer.
+  for (std::uint64_t site = sites.middle_of_first_layer(), tried = 0; tried < sites.count(); ++tried) {
+    if (sites.centre((site + tried) % sites.count())) {
+      return true;
+    }
+  }
+  return false;
+}
 
 std::vector<Placed> place_on_lattice(const WorldState& state, const Room& room,
                                      std::span<const Consignment> consignments) {

@@ -44,6 +44,9 @@ enum class Effort {
 
 double radius_of(const WorldState& state, const Consignment& consignment, std::uint64_t ordinal);
 
+/// Whether the fill's lattice for bodies of this radius has a site in its region.
+bool has_site(const FillSpec& fill, const Lattice& lattice, double radius);
+
 /// These two return this rank's part of the bodies that found room, and are collective.
 
 /// Random sequential addition in rounds, larger bodies first. Occupies the room as it goes.

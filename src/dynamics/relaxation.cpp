@@ -22,6 +22,7 @@ constexpr double longest_turn = 0.2;  ///< Radians in a pass.
 constexpr int most_passes = 200;
 constexpr int most_passes_without_gain = 10;
 constexpr int sweeps_of_pass = 500;
+constexpr int sweeps_with_room = 100;  ///< An open bed takes far fewer.
 
 /// All of the overlap at once, but by no more than the bounds usually hold.
 constexpr PushOut whole_overlap{1, 0.1};
@@ -45,7 +46,9 @@ Overlap measure(WorldState& state, const Plan& plan) {
   return state.solver->measure_overlap(state.tiling, prepare_relaxation(state, plan));
 }
 
-void move_apart(WorldState& state, const StepContext& context) {
+/// Returns the longest move on this rank.
+double move_apart(WorldState& state, const StepContext& context) {
+  double longest = 0;
   for (std::size_t index = 0; index < state.tiling.tiles.size(); ++index) {
     const Row<double>* net = state.solver->net_impulses(index);
     for (Body& body : state.tiling.tiles[index].bodies) {
@@ -53,6 +56,7 @@ void move_apart(WorldState& state, const StepContext& context) {
       // A packing with no room to expand asks for moves without limit.
       const double part = std::min(1.0, 0.5 * body.radius / norm(path));
       body.position += part * path;
+      longest = std::max(longest, part * norm(path));
       if (body.shaped) {
         const Vec3 turn = context.step * context.angular_velocity(body, gyration_of(body, state.scene), *net);
         body.orientation = turned(body.orientation, std::min(part, longest_turn / norm(turn)) * turn);
@@ -60,24 +64,30 @@ void move_apart(WorldState& state, const StepContext& context) {
       ++net;
     }
   }
+  return longest;
 }
 
-/// Undoes a move that gains little: bodies that have no room would only be squeezed out sideways. It must
-/// keep them within their bounds.
+/// Undoes a long move that gains little: bodies that have no room are only being squeezed out sideways. The
+/// move must keep them within their bounds.
 bool try_moving_apart(WorldState& state, const StepContext& context, const Plan& plan,
                       const Overlap& before) {
   constexpr double most_left = 0.9;
+  constexpr double overlaps_of_long_move = 3;
+  std::vector<Tile>& tiles = state.tiling.tiles;
   std::vector<decltype(Tile::bodies)> unmoved;
-  unmoved.reserve(state.tiling.tiles.size());
-  for (const Tile& tile : state.tiling.tiles) {
+  unmoved.reserve(tiles.size());
+  for (const Tile& tile : tiles) {
     unmoved.push_back(tile.bodies);
   }
-  move_apart(state, context);
-  const bool gains = measure(state, plan).relative < most_left * before.relative;
-  for (std::size_t index = 0; !gains && index < unmoved.size(); ++index) {
-    state.tiling.tiles[index].bodies = std::move(unmoved[index]);
+  const double longest = state.ranks.max(move_apart(state, context));
+  if (longest < overlaps_of_long_move * before.length ||
+      measure(state, plan).relative < most_left * before.relative) {
+    return true;
   }
-  return gains;
+  for (std::size_t index = 0; index < tiles.size(); ++index) {
+    tiles[index].bodies = std::move(unmoved[index]);
+  }
+  return false;
 }
 
 /// Takes passes for as long as they gain. Returns what is left of `overlap`.
@@ -90,7 +100,8 @@ Overlap reduce(WorldState& state, const Plan& plan, Overlap overlap) {
     const Solution solution = state.solver->solve(state.tiling, context, sweeps_of_pass);
     // Deep overlap must go even if a pass makes it worse, unless a restraint may be to blame.
     const bool must_move = overlap.relative > missed_overlap && plan.restraint == Restraint::unlimited_motors;
-    if (!plan.hardens || must_move || !solution.within_bounds) {
+    const bool may_lack_room = solution.sweeps > sweeps_with_room && solution.within_bounds;
+    if (!plan.hardens || must_move || !may_lack_room) {
       move_apart(state, context);
     } else if (!try_moving_apart(state, context, plan, overlap)) {
       break;

@@ -135,6 +135,7 @@ void take_step(WorldState& state, const std::function<void()>& before_migration)
 void open_scene(WorldState& state, std::vector<Body> newcomers) {
   update_presence(state, newcomers);
   require_inside_domain(state, newcomers);
+  require_sites_for_pours(state);
   pour_fills(state, newcomers);
   bound_newcomers(state, newcomers);
   partition_for(state, newcomers);

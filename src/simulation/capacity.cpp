@@ -26,7 +26,7 @@ struct Mixture {
   double solid = 0;  ///< The volume of their bounding spheres.
 };
 
-bool is_placed(const FillSpec& fill) { return !fill.rate && !fill.mass_rate; }
+bool is_placed(const FillSpec& fill) { return !is_poured(fill); }
 
 Mixture mixture_up_to(const Scene& scene, const FillSpec& last) {
   Mixture mixture;

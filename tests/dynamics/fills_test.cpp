@@ -308,6 +308,23 @@ TEST(Pour, SharesACrowdedInletInTheRatioOfTheRates) {
   }
 }
 
+TEST(Pour, OnALatticeIsNotSlowedByLargerBodiesOfAnotherFill) {
+  World world =
+      world_of(one_fill + second_fill,
+               {count_of(100), "fill.grains.rate=1000", "fill.grains.packing=cubic", "fill.more.count=2",
+                "fill.more.rate=100", "fill.more.radius=0.4", "fill.more.packing=cubic"});
+  run_until(world, 0.1);
+  EXPECT_EQ(bodies_of(world, "grains").size(), 100);
+}
+
+TEST(Pour, IsRefusedIfItsLatticeMissesItsRegion) {
+  EXPECT_THAT(message_of<InputError>([] {
+                world_of(one_fill, {count_of(5), "fill.grains.rate=10", "fill.grains.packing=cubic",
+                                    "fill.grains.region={ base = [0, 0, 0], radius = 0.11, height = 1 }"});
+              }),
+              AllOf(HasSubstr("scene.toml:"), HasSubstr("no site of the lattice of fill \"grains\"")));
+}
+
 TEST(Pour, NextToAPeriodicFaceOverlapsNoImage) {
   for (const std::string region :
        {"{ min = [0, 0, 0], max = [0.25, 1, 1] }", "{ min = [0, 0, 0], max = [1, 1, 0.2] }"}) {

@@ -147,6 +147,21 @@ TEST(Stages, ClampedBlocksThatHardenStayPut) {
   EXPECT_NEAR(place_after(resumed(trial, clamp(4e5)), 10), trial.bodies()[0].position.x, 5e-5);
 }
 
+TEST(Stages, AFreeBallIsNotLaunchedBecauseAnotherHasNoRoom) {
+  const auto scene = [](double step, double stiffness) {
+    return head(step, 0.5) + fmt::format("stiffness = {}\ndamping = 400\n", stiffness) + ground +
+           body(
+               "shape = 'box'; size = [0.2, 0.2, 0.1]; position = [1, 0, 0.15]; fixed = true;"
+               "velocity = [0, 0, 't < 0.1 ? -0.003 : 0']") +
+           ball("free", 1, {0, 0, 0.05}) + ball("clamped", 1, {1, 0, 0.05});
+  };
+  Trial trial(scene(0.002, 2e5));
+  trial.run(0.5);
+  World world = resumed(trial, scene(1e-4, 1e9));
+  run_steps(world, 10);
+  EXPECT_LT(norm(bodies_of(world)[0].velocity), 0.01);
+}
+
 TEST(Stages, ABallThatHardensBetweenTwoWallsIsReported) {
   const auto vice = [](double stiffness) {
     return head(0.002, 0.5) + fmt::format("stiffness = {}\n", stiffness) + ground +
