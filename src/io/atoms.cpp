@@ -1,5 +1,6 @@
 #include "io/atoms.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace scree {
@@ -36,12 +37,13 @@ AtomTypes atom_types(std::span<const Body> bodies, const Scene& scene, const Com
 }
 
 const Group* group_unlike_atoms(std::span<const Body> bodies, const Scene& scene, const Communicator& ranks) {
-  std::uint64_t place = 0;  // From 1.
+  std::vector<Seen> unlike(scene.groups.size());
   for (const Body& body : bodies) {
-    place = is_uniform_sphere(body, scene) ? place : std::max<std::uint64_t>(place, body.group + 1);
+    unlike.at(body.group).merge({!is_uniform_sphere(body, scene)});
   }
-  place = ranks.max(place);
-  return place > 0 ? &scene.groups[place - 1] : nullptr;
+  ranks.merge_each(std::span(unlike));
+  const auto first = std::ranges::find(unlike, true, &Seen::any);
+  return first != unlike.end() ? &scene.groups[first - unlike.begin()] : nullptr;
 }
 
 }  // namespace scree

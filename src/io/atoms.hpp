@@ -17,7 +17,7 @@ using AtomTypes = std::map<std::pair<bool, GroupId>, int>;
 
 AtomTypes atom_types(std::span<const Body> bodies, const Scene& scene, const Communicator& ranks);
 
-/// A group of which some body is no uniform sphere, or null.
+/// The first group of which some body is no uniform sphere, or null.
 const Group* group_unlike_atoms(std::span<const Body> bodies, const Scene& scene, const Communicator& ranks);
 
 }  // namespace scree
