@@ -10,6 +10,7 @@
 #include "dynamics/applied_forces.hpp"
 #include "dynamics/balance.hpp"
 #include "dynamics/departures.hpp"
+#include "dynamics/named_bodies.hpp"
 #include "dynamics/preparation.hpp"
 #include "dynamics/tracking.hpp"
 #include "exact/system.hpp"
@@ -70,11 +71,9 @@ std::vector<Body> gather_bodies(const WorldState& state) {
   std::ranges::sort(bodies, {}, &Body::id);
   // A mechanism must not be cut where one of its bodies has crossed a periodic face.
   for (const std::size_t place : connected_bodies(state.scene)) {
-    const NamedBodyState& named = state.ledger.named_bodies[place];
-    if (Body* body = find_body(bodies, named.id)) {
-      const bool fresh = named.pose.position == state.scene.bodies[place].pose.position;
-      const Vec3 centre = fresh ? start_pose(state.scene, place).position : named.pose.position;
-      body->position += whole_periods_in(centre - body->position, state.ledger.lattice.period);
+    if (Body* body = find_body(bodies, state.ledger.named_bodies[place].id)) {
+      body->position +=
+          whole_periods_in(recorded_centre(state, place) - body->position, state.ledger.lattice.period);
     }
   }
   return bodies;

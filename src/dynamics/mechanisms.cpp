@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dynamics/departures.hpp"
+#include "dynamics/named_bodies.hpp"
 #include "dynamics/preparation.hpp"
 #include "dynamics/tracking.hpp"
 #include "scree/error.hpp"
@@ -57,11 +58,9 @@ void require_satisfied(const WorldState& state, const std::vector<JointReport>& 
 
 std::vector<Vec3> recorded_centres(const WorldState& state) {
   std::vector<Vec3> centres;
+  centres.reserve(state.ledger.named_bodies.size());
   for (std::size_t body = 0; body < state.ledger.named_bodies.size(); ++body) {
-    // Until a mechanism has recorded a body, the ledger has the origin of its shape.
-    const Vec3& recorded = state.ledger.named_bodies[body].pose.position;
-    const bool fresh = recorded == state.scene.bodies[body].pose.position;
-    centres.push_back(fresh ? start_pose(state.scene, body).position : recorded);
+    centres.push_back(recorded_centre(state, body));
   }
   return centres;
 }

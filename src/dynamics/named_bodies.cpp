@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "mechanics/joint.hpp"
 #include "scree/error.hpp"
 #include "tiles/shaped_body.hpp"
 
@@ -78,6 +79,13 @@ void require_no_return(const WorldState& state) {
                       group.where, group.name, state.ledger.clock.time()));
     }
   }
+}
+
+Vec3 recorded_centre(const WorldState& state, std::size_t body) {
+  // Until a mechanism has recorded a body, the ledger has the origin of its shape.
+  const Vec3& recorded = state.ledger.named_bodies[body].pose.position;
+  return recorded == state.scene.bodies[body].pose.position ? start_pose(state.scene, body).position
+                                                            : recorded;
 }
 
 }  // namespace scree

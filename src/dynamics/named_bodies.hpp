@@ -18,4 +18,7 @@ PresenceChange update_presence(WorldState& state, std::vector<Body>& newcomers);
 /// Throws InputError if a staged run asks for a body that is already gone.
 void require_no_return(const WorldState& state);
 
+/// The centre of mass of one of Scene::bodies, where a mechanism last recorded it. Never wrapped.
+Vec3 recorded_centre(const WorldState& state, std::size_t body);
+
 }  // namespace scree

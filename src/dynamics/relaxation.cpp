@@ -29,7 +29,6 @@ constexpr PushOut whole_overlap{1, 0.1};
 
 struct Plan {
   double last_step = 0;
-  double goal = slight_overlap;  ///< In diameters.
   Restraint restraint = Restraint::motors;
   bool hardens = false;
 };
@@ -92,10 +91,10 @@ bool try_moving_apart(WorldState& state, const StepContext& context, const Plan&
 
 /// Takes passes for as long as they gain. Returns what is left of `overlap`.
 Overlap reduce(WorldState& state, const Plan& plan, Overlap overlap) {
+  const double goal = plan.hardens ? negligible_excess : slight_overlap;
   double least = overlap.relative;
   for (int pass = 0, last_gain = 0;
-       overlap.relative > plan.goal && pass < most_passes && pass - last_gain < most_passes_without_gain;
-       ++pass) {
+       overlap.relative > goal && pass < most_passes && pass - last_gain < most_passes_without_gain; ++pass) {
     const StepContext context = prepare_relaxation(state, plan);
     const Solution solution = state.solver->solve(state.tiling, context, sweeps_of_pass);
     // Deep overlap must go even if a pass makes it worse, unless a restraint may be to blame.
@@ -139,7 +138,7 @@ Overlap relax_overlaps(WorldState& state) {
 }
 
 Overlap relax_hardened_contacts(WorldState& state, double last_step) {
-  Plan plan{last_step, negligible_excess, Restraint::motors_and_springs, true};
+  Plan plan{.last_step = last_step, .restraint = Restraint::motors_and_springs, .hardens = true};
   const Overlap left = reduce(state, plan, measure(state, plan));
   plan.restraint = Restraint::unlimited_motors;
   return reduce(state, plan, left);

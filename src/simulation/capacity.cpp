@@ -26,12 +26,10 @@ struct Mixture {
   double solid = 0;  ///< The volume of their bounding spheres.
 };
 
-bool is_placed(const FillSpec& fill) { return !is_poured(fill); }
-
 Mixture mixture_up_to(const Scene& scene, const FillSpec& last) {
   Mixture mixture;
   for (const FillSpec& fill : std::span(scene.fills.data(), &last + 1)) {
-    if (is_placed(fill) && fill.packing == Packing::random && fill.region == last.region &&
+    if (!is_poured(fill) && fill.packing == Packing::random && fill.region == last.region &&
         fill.from == last.from) {
       const double bodies = estimate_of_fill(scene, fill);
       mixture.fills.push_back(&fill);
@@ -114,7 +112,7 @@ double require_room_for_fills(const Scene& scene, std::uint64_t memory) {
   for (const FillSpec& fill : scene.fills) {
     const double bodies = estimate_of_fill(scene, fill);
     // A pour may never be complete, and other bodies may have left before a later fill starts.
-    if (!is_placed(fill) || fill.from > scene.time.end) {
+    if (is_poured(fill) || fill.from > scene.time.end) {
       continue;
     }
     at_start += fill.from == 0 ? bodies : 0;
