@@ -31,12 +31,14 @@ struct Plan {
   double last_step = 0;
   Restraint restraint = Restraint::motors;
   bool hardens = false;
+  std::vector<Wall> moving_walls;
 };
 
 StepContext prepare_relaxation(WorldState& state, const Plan& plan) {
   StepContext context = prepare_solve(state, true, plan.restraint);
   context.push_out = whole_overlap;
   context.last_step = plan.last_step;
+  context.moving_walls = plan.moving_walls;
   context.hardens = plan.hardens;
   return context;
 }
@@ -124,7 +126,7 @@ bool has_bounded_motors(const Scene& scene) {
 }  // namespace
 
 Overlap relax_overlaps(WorldState& state) {
-  Plan plan{.last_step = state.scene.time.step};
+  Plan plan{.last_step = state.scene.time.step, .moving_walls = present_walls(state, WallMotion::prescribed)};
   Overlap overlap = measure(state, plan);
   if (overlap.relative <= missed_overlap) {
     return overlap;
@@ -138,7 +140,10 @@ Overlap relax_overlaps(WorldState& state) {
 }
 
 Overlap relax_hardened_contacts(WorldState& state, double last_step) {
-  Plan plan{.last_step = last_step, .restraint = Restraint::motors_and_springs, .hardens = true};
+  Plan plan{.last_step = last_step,
+            .restraint = Restraint::motors_and_springs,
+            .hardens = true,
+            .moving_walls = present_walls(state, WallMotion::prescribed)};
   const Overlap left = reduce(state, plan, measure(state, plan));
   plan.restraint = Restraint::unlimited_motors;
   return reduce(state, plan, left);

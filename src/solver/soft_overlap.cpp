@@ -16,13 +16,30 @@ struct Touch {
   double gap = 0;
   double diameter = 0;
   PairImpulse last_impulse{};
-  double share = 1;  ///< Of the pair's cohesion.
+  double share = 1;            ///< Of the pair's cohesion.
+  std::array<Vec3, 2> arms{};  ///< From each centre to the point; a sphere needs none.
 };
 
-double kept_depth(const Touch& touch, const ContactProperties& properties, double last_step) {
-  const double load =
-      dot(vector_of(touch.last_impulse), touch.normal) / last_step + touch.share * properties.cohesion;
-  return std::clamp(load / properties.stiffness, 0.0, -touch.gap);
+/// How fast the two surfaces part.
+double opening_speed(const Touch& touch, const Tile& tile, const StepContext& context) {
+  const auto velocity_at = [](const Body& body, const Vec3& arm) {
+    return body.velocity + cross(body.angular_velocity, arm);
+  };
+  const Body& second = tile.bodies[touch.pair.second];
+  const Vec3 of_first =
+      touch.pair.wall_id != 0
+          ? context.moving_walls[touch.pair.first].velocity_at(second.position + touch.arms[1])
+          : velocity_at(tile.bodies[touch.pair.first], touch.arms[0]);
+  return dot(velocity_at(second, touch.arms[1]) - of_first, touch.normal);
+}
+
+double kept_depth(const Touch& touch, const ContactProperties& properties, const Tile& tile,
+                  const StepContext& context) {
+  const double load = dot(vector_of(touch.last_impulse), touch.normal) / context.last_step +
+                      touch.share * properties.cohesion;
+  // In a rebound, the spring pushes against its damper too.
+  const double drag = properties.damping * std::max(opening_speed(touch, tile, context), 0.0);
+  return std::clamp((load + drag) / properties.stiffness, 0.0, -touch.gap);
 }
 
 }  // namespace
@@ -39,7 +56,7 @@ Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Re
       return;
     }
     const ContactProperties& properties = properties_of(touch.pair, tile, context);
-    const double gap = touch.gap + kept_depth(touch, properties, context.last_step);
+    const double gap = touch.gap + kept_depth(touch, properties, tile, context);
     // Steps leave the allowed overlap alone only at a rigid contact. A spring would push all of it out.
     const double allowance = context.hardens ? allowed_overlap * touch.diameter : 0;
     const double excess = std::max(-gap - (properties.stiffness == never ? allowance : 0), 0.0);
@@ -83,8 +100,13 @@ Overlap keep_soft_overlap(const Tile& tile, const StepContext& context, Block<Re
                    for (std::uint32_t i = 0; i < patch.points; ++i) {
                      const PatchPoint& point = shapes.contacts.points_of(patch)[i];
                      const std::size_t slot = shapes.slot_of(patch, i);
-                     keep({tile.shape_pairs[patch.pair], patch.normal, point.gap, patch.diameter,
-                           point.last_impulse, *share++},
+                     keep({tile.shape_pairs[patch.pair],
+                           patch.normal,
+                           point.gap,
+                           patch.diameter,
+                           point.last_impulse,
+                           *share++,
+                           {point.first_arm, point.second_arm}},
                           shapes.points[slot / batch_size].bias[slot % batch_size]);
                    }
                  }

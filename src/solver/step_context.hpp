@@ -36,7 +36,8 @@ struct StepContext {
 
   /// A solve that only moves overlapping bodies apart: all start at rest, without friction or warm start.
   bool relaxing = false;
-  double last_step = 0;  ///< If so, the length of the step that the stored impulses are of.
+  double last_step = 0;                ///< If so, the length of the step that the stored impulses are of.
+  std::span<const Wall> moving_walls;  ///< Likewise: `walls` with their true velocities.
   Restraint restraint = Restraint::motors;  ///< Likewise.
   bool hardens = false;  ///< Likewise: whether stiffer springs must lose all of their excess overlap.
 

@@ -231,6 +231,46 @@ TEST(Stages, AGluedBlockStaysOnAFloorThatHardens) {
   }
 }
 
+/// Soft, damped impacts that start at once: of a ball and of a tilted box on a floor that sinks, and of two
+/// balls.
+std::string soft_bounce(const std::string& more) {
+  const std::string falling = "material = 'stone'; velocity = [0, 0, -3];";
+  return head(0.0002, 0) + "stiffness = 2e4\ndamping = 80\n" +
+         body("shape = 'plane'; material = 'stone'; velocity = [0, 0, -1]") +
+         ball("ball", 1, {0, 0, 0.05}, falling) +
+         body(falling +
+              "shape = 'box'; size = [0.1, 0.1, 0.1]; mass = 4; position = [0, 1, 0.064];"
+              "orientation = { axis = [1, 0, 0], degrees = 20 }") +
+         ball("upper", 2, {0, 2, 1.1}, falling) + ball("lower", 2, {0, 2, 1}, "material = 'stone'") + more;
+}
+
+TEST(Stages, ASoftBounceIsNotDisturbedByWhatHardensOrAppearsElsewhere) {
+  const auto other = [](double stiffness, const std::string& more = "") {
+    return fmt::format("[materials.other]\ndensity = 1000\nstiffness = {}\n", stiffness) +
+           ball("other", 1, {1, 0, 0.02}, "material = 'other';" + more);
+  };
+  Trial undisturbed(soft_bounce(other(1e3)));
+  undisturbed.run(0.05);
+  const auto expect_same_rebounds = [&](const std::vector<Body>& bodies) {
+    for (std::size_t index = 0; index < 4; ++index) {
+      EXPECT_LT(norm(bodies[index].velocity - undisturbed.bodies()[index].velocity), 1e-3) << index;
+    }
+  };
+
+  for (const int steps : {40, 90, 110}) {
+    SCOPED_TRACE(steps);
+    Trial trial(soft_bounce(other(1e3)));
+    run_steps(trial.world, steps);
+    World hardened = resumed(trial, soft_bounce(other(1e6)));
+    run_steps(hardened, 250 - steps);
+    expect_same_rebounds(bodies_of(hardened));
+
+    Trial joined(soft_bounce(other(1e3, fmt::format("from = {}", 0.0002 * steps))));
+    joined.run(0.05);
+    expect_same_rebounds(joined.bodies());
+  }
+}
+
 TEST(Stages, ABodyThatAppearsIsMovedOutOfASoftFloorAndLeavesTheRestInIt) {
   Trial trial(soft_heap(0.002, 2e3) + ball("late", 1, {2, 0, 0.03}, "from = 2"));
   trial.run(2);
