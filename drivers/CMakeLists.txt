@@ -1,19 +1,8 @@
-set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
-add_custom_target(
-  scree_version_stamp
-  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
-          -DOUTPUT=${version_source} -P ${PROJECT_SOURCE_DIR}/src/simulation/version.cmake
-  BYPRODUCTS ${version_source}
-  VERBATIM)
-add_library(scree_version STATIC ${version_source})
-add_dependencies(scree_version scree_version_stamp)
-target_include_directories(scree_version PRIVATE ${PROJECT_SOURCE_DIR}/include)
-
 # It shows include/ and hides src/.
 add_library(scree_public INTERFACE)
 target_include_directories(scree_public INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(scree_public INTERFACE cxx_std_20)
-target_link_libraries(scree_public INTERFACE $<LINK_ONLY:scree_simulation> $<LINK_ONLY:scree_version>)
+target_link_libraries(scree_public INTERFACE $<LINK_ONLY:scree_simulation>)
 
 # What a program links to use the library. Only simulation.hpp needs mpi.h, and the command does without.
 add_library(scree_api INTERFACE)

@@ -32,4 +32,16 @@ if(SCREE_SMPI)
 endif()
 scree_layer(io PUBLIC scree_analysis
             PRIVATE HDF5::HDF5 ZLIB::ZLIB PkgConfig::highway PkgConfig::xxhash nlohmann_json::nlohmann_json)
-scree_layer(simulation PUBLIC scree_io PRIVATE nlohmann_json::nlohmann_json)
+
+set(version_source ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
+add_custom_target(
+  scree_version_stamp
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+          -DOUTPUT=${version_source} -P ${PROJECT_SOURCE_DIR}/src/simulation/version.cmake
+  BYPRODUCTS ${version_source}
+  VERBATIM)
+add_library(scree_version STATIC ${version_source})
+add_dependencies(scree_version scree_version_stamp)
+target_include_directories(scree_version PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+scree_layer(simulation PUBLIC scree_io PRIVATE scree_version nlohmann_json::nlohmann_json)

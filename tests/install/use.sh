@@ -64,6 +64,11 @@ case $part in
     ;;
   library)
     cp -r "$place/share/scree/examples/library" project
+    # It needs the archives in their order, as it calls nothing else.
+    echo '#include <scree/run.hpp>
+      int main() { scree::run({.input = "scene.toml"}); }' >project/run_only.cpp
+    echo 'add_executable(run_only run_only.cpp)
+      target_link_libraries(run_only PRIVATE scree::scree)' >>project/CMakeLists.txt
     cmake -S project -B build -DCMAKE_PREFIX_PATH="$place"
     cmake --build build
     run_example build/fluidised_bed
