@@ -102,8 +102,11 @@ PosePair poses_of(const State& state, const Ends& ends) {
 }
 
 JointRow coordinate_of(const Cluster& cluster, const State& state, const Link& link) {
-  return coordinate_row(link.joint, poses_of(state, link.ends),
-                        link.last.position + (state.time - cluster.start.time) * link.last.speed);
+  const PosePair poses = poses_of(state, link.ends);
+  // Whole turns are counted by the speed it has now, as a motor may have changed that at once.
+  const double speed = coordinate_row(link.joint, poses, 0)
+                           .rate(state.motions[link.ends[0]].velocity, state.motions[link.ends[1]].velocity);
+  return coordinate_row(link.joint, poses, link.last.position + (state.time - cluster.start.time) * speed);
 }
 
 Spring spring_along(const Cluster& cluster, const Constraint& constraint) {
