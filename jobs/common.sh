@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # What the job scripts share. SCREE_JOBS must name this folder.
 
+# While no run is there to take it, the signal must not end the job.
+note_early_stop() { stops_early=yes; }
+stops_early=no
+trap note_early_stop USR1
+
 # shellcheck source=jobs/site.sh
 source "$SCREE_JOBS/site.sh"
 if [[ -n ${SCREE_SITE:-} ]]; then
@@ -48,10 +53,22 @@ this_job() {
   fi
 }
 
+# Usage: ask_slurm COMMAND... A busy controller lets requests time out.
+ask_slurm() {
+  local pause
+  for pause in 1 2 4 8 16; do
+    "$@" && return
+    sleep "$pause"
+  done
+  "$@" && return
+  echo "$1 keeps failing; submit the job again, with --resume if it is no chain." >&2
+  return 1
+}
+
 # What --max-wall-time should be: the job's time left, less the margin.
 time_to_use() {
   local left
-  left=$(squeue --noheader --jobs="$(this_job)" --format=%L) || return
+  left=$(ask_slurm squeue --noheader --jobs="$(this_job)" --format=%L) || return
   if [[ ! $left =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):([0-9]+)$ ]]; then
     echo UNLIMITED
     return
@@ -70,6 +87,7 @@ time_to_use() {
 run_scree() {
   local limit child status signalled=yes
   limit=$(time_to_use)
+  [[ $stops_early == no ]] || limit=0:1
   become_ranks "${SLURM_NTASKS:-1}" "$program" run "$@" --max-wall-time "$limit" </dev/null &
   child=$!
   # Launchers pass on SIGUSR1, but answer SIGTERM by killing the ranks.
@@ -78,22 +96,24 @@ run_scree() {
     signalled=no status=0
     wait "$child" || status=$?
   done
-  trap - USR1 TERM
+  trap - TERM
+  trap note_early_stop USR1
   return "$status"
 }
 
 # Usage: run_link SCENE FOLDER ARGUMENTS... Runs one link of a chain, and requeues the job if the scene goes on.
 run_link() {
-  local scene=$1 folder=$2 starts=$((${SLURM_RESTART_COUNT:-0} + 1))
+  local scene=$1 folder=$2 state starts=$((${SLURM_RESTART_COUNT:-0} + 1))
   shift 2
   echo "Start $starts of job $(this_job), $(date)"
   run_scree "$scene" --out "$folder" --resume "$@"
   grep -q '^ *"status": "stopped"' -- "$folder/summary.json" || return 0
   # Requeuing would bring a cancelled job back.
-  [[ $(squeue --noheader --jobs="$(this_job)" --format=%T) == RUNNING ]] || return 0
+  state=$(ask_slurm squeue --noheader --jobs="$(this_job)" --format=%T)
+  [[ $state == RUNNING ]] || return 0
   if ((starts >= most_starts)); then
     echo "The scene has not ended after $starts starts; submit it again, or raise most_starts." >&2
     return 1
   fi
-  scontrol requeue "$(this_job)"
+  ask_slurm scontrol requeue "$(this_job)"
 }
