@@ -30,6 +30,7 @@ class Checkpoint:
     step: int
     time: float
     scene: str
+    unconverged_steps: int  # Since step 0.
     id: Ids
     group: Indices
     fixed: Flags
@@ -42,6 +43,9 @@ class Checkpoint:
     contacts: StoredContacts
 
     def rows_of(self, ids: Ids) -> Indices:
+        """Raises KeyError for the id of a wall, or of a body that is not there."""
+        if len(absent := np.setdiff1d(ids, self.id)):
+            raise KeyError(f"the checkpoint of step {self.step} has no body {absent[0]}")
         return np.searchsorted(self.id, ids)
 
 
@@ -57,6 +61,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
             step=clock["step"],
             time=clock["stretch_time"] + (clock["step"] - clock["stretch_step"]) * clock["step_length"],
             scene=text_of(file["scene/text"]),
+            unconverged_steps=int(file["ledger/totals/unconverged_steps"][0]),
             id=bodies["id"],
             group=bodies["group"].astype(np.int64),
             fixed=bodies["fixed"] != 0,

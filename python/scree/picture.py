@@ -20,6 +20,7 @@ from scree.raster import Canvas, paint_discs, paint_triangles, sphere_brightness
 from scree.results import Frame, InputError, read_frame
 from scree.walls import Wall, join, slice_triangles
 
+NOISE = 1e-9  # In sizes of the scene.
 PANEL_PIXELS = 1200
 WALL_COLOUR = "#c2410c"
 FIXED_COLOUR = (0.7, 0.7, 0.7, 1.0)
@@ -67,9 +68,16 @@ def stage(frames: Iterable[Frame], pixels: int = PANEL_PIXELS) -> Staging:
     margin = 0.02 * np.ptp(points, axis=0).max()
     bounds = np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
     top_speed = float(np.quantile(fastest, 0.7)) or max(fastest) if fastest else 0
+    if top_speed < NOISE * np.ptp(bounds, axis=0).max():
+        top_speed = 0
     # By the square root, so that a slow bed still shows beside a fast jet.
     scale = ScalarMappable(PowerNorm(0.5, 0, top_speed or 1), colormaps["viridis"])
     return Staging(bounds, scale, cut if most else bounds.mean(axis=0), pixels)
+
+
+def without_noise(coordinate: float, bounds: Reals) -> float:
+    """Zero if it differs from that only by rounding."""
+    return coordinate if abs(coordinate) > NOISE * np.ptp(bounds) else 0
 
 
 def caption(frame: Frame) -> str:
@@ -168,7 +176,7 @@ def draw_cut(axes: Axes, frame: Frame, staging: Staging) -> None:
                                            colors=bodies.triangle_colours[crossing]), autolim=False)
     draw_wall_cuts(axes, frame.walls, staging.bounds, point)
     axes.locator_params(axis="x", nbins=5)
-    axes.set(title=f"Cut at y = {point[1]:.3g}", xlabel="x", ylabel="z")
+    axes.set(title=f"Cut at y = {without_noise(point[1], staging.bounds):.3g}", xlabel="x", ylabel="z")
 
 
 def draw_wall_cuts(axes: Axes, walls: list[Wall], bounds: Reals, point: Reals) -> None:

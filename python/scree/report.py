@@ -56,7 +56,9 @@ def _pictures(run: Run) -> str:
 
 def _force_chains(run: Run) -> str:
     network = network_of(run)
-    return markup.image(draw_network(network), "Contact forces") if network else markup.paragraph(NO_CONTACTS)
+    if network is None or not network.force.any():
+        return markup.paragraph(NO_CONTACTS)
+    return markup.image(draw_network(network), "Contact forces")
 
 
 def _measurements(run: Run) -> str:

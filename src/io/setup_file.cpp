@@ -1,5 +1,6 @@
 #include "io/setup_file.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "io/files.hpp"
@@ -18,6 +19,7 @@ void write_setup(const std::filesystem::path& file, const World& world) {
   json["max_sweeps"] = scene.solver.max_sweeps;
   json["typical_diameter"] = world.ledger().typical_diameter;
   json["typical_mass"] = world.ledger().typical_mass;
+  json["moving_body_entries"] = std::ranges::count(scene.bodies, false, &BodySpec::fixed);
   json["warnings"] = world.warnings();
   json["probes"] = Json::object();
   for (const auto& probe : scene.probes) {

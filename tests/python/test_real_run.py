@@ -103,6 +103,21 @@ class RealRunTest(unittest.TestCase):
         self.assertGreater(inner.sum(), 100)
         np.testing.assert_allclose(np.linalg.norm(state.contacts.branch[inner], axis=1), reach, rtol=0.1)
 
+    def test_a_wall_has_no_row_in_a_checkpoint(self):
+        with self.assertRaisesRegex(KeyError, "no body 2"):
+            self.results.checkpoints[-1].rows_of(np.array([2], dtype=np.uint64))
+
+    def test_glued_bodies_in_free_fall_get_a_report(self):
+        (self.folder / "glued.toml").write_text("""
+            time = { step = 0.01, end = 0.02 }
+            output = { every = 0.02, contacts = true }
+            materials.glue = { density = 1000, friction = 0.5, cohesion = 1 }
+            body = [{ shape = 'sphere', radius = 1 }, { shape = 'sphere', radius = 1, position = [2, 0, 0] }]
+            gravity = [0, 0, 0]""")
+        self.call(PROGRAM, "run", "glued.toml")
+        self.assertEqual(len(scree.load(self.folder / "glued.out").frames[-1].contacts.force), 1)
+        self.assertIn("holds forces between bodies", report.report_page(self.folder / "glued.out"))
+
     def test_a_field_adds_up_to_the_series_and_is_indexed_by_axis(self):
         field = self.results.maps[ODD_NAME][-1]
         np.testing.assert_allclose(field["z"][2, 1], [0.05, 0.15, 0.25, 0.35])

@@ -4,13 +4,18 @@ import numpy as np
 
 from sample_run import SILO_WALLS, FolderTest, write_frame
 from scree import load, report
+from scree.maps import ProbeMap
+from scree.page.chains import Network, draw_network
 from scree.page.doubts import doubts_about
+from scree.page.map_plots import draw_maps
+from scree.page.plots import rate_of
 from scree.results import read_series
+from scree.run import Files
 
 SERIES = (
     'step,time,bodies,contacts,sweeps,max_penetration,kinetic_energy,"\'=a,b.x"\n'
     "0,0,100,0,0,0,0,\n"
-    "1,0.5,100,300,12,1e-05,50,3\n"
+    "50,0.5,100,300,12,1e-05,50,3\n"
 )
 SETUP = {"step": 0.01, "gravity": [0, 0, -10], "tolerance": 0.05, "max_sweeps": 500, "typical_diameter": 0.1,
          "typical_mass": 1}
@@ -50,10 +55,39 @@ class ReportTest(FolderTest):
         self.assertEqual(leads({}, max_sweeps=12, tolerance=0), "")
         self.assertEqual(leads({"status": "failed"}), "The run failed.")
         self.assertEqual(leads({"unconverged_steps": 3, "steps": 9}), "3 of 9 steps did not converge.")
-        self.assertRegex(leads({"status": None}, max_sweeps=12), "not ended.* 1 of 2 steps .* t = 0.5")
+        self.assertRegex(leads({"status": None}, max_sweeps=12), "not ended.* least 1 of 50 steps .* t = 0.5")
         self.assertEqual(leads({"max_penetration": 0.003}), "Bodies overlapped by up to 3.0% of a diameter.")
-        self.assertEqual(leads({}, step=0.02), "The step is too long for a bed to come to rest.")
+        self.assertEqual(leads({"unconverged_steps": 3, "steps": 9}, max_sweeps=12),
+                         "3 of 9 steps did not converge, 1 of them at t = 0.5.")
+        # The series tells the step, as the setup is only that of the last stage.
+        self.assertEqual(leads({}, gravity=[0, 0, -40], step=1e-6),
+                         "The step is too long for a bed to come to rest.")
         self.assertEqual(leads({}, typical_mass=0.01), "The step is long for the speeds reached.")
+        for speed, energy_says, expected in [(1, 0.01, ""), (4, 1, "long for the speeds")]:
+            write_frame(self.folder / "frames" / "step-1.h5", [0, 0, 1], 0.1, velocity=speed, time=0.5)
+            self.assertRegex(leads({}, typical_mass=energy_says, moving_body_entries=1), expected or "^$")
+
+    def test_a_rate_does_not_span_the_restart_of_its_total(self):
+        time = np.arange(200) * 0.1
+        np.testing.assert_allclose(rate_of(3 * (time % 12), time), 3)
+        there_and_back = rate_of(10 - np.abs(time - 10), time)
+        np.testing.assert_allclose(there_and_back[[0, 50, 150, -1]], [1, 1, -1, -1])
+
+    def test_the_histogram_counts_every_force(self):
+        force = np.append(np.ones(99), 1000)
+        ends = np.random.default_rng(1).random((100, 2, 3))
+        spread = draw_network(Network(0, ends, force, [], 0.1)).axes[1]
+        self.assertEqual(sum(bar.get_height() for bar in spread.patches), 100)
+
+    def test_a_map_is_the_mean_of_the_samples_that_its_caption_names(self):
+        def sample(time):
+            columns = {"x": np.zeros((1, 1, 2)), "z": np.arange(2.0).reshape(1, 1, 2)}
+            columns["solid_fraction"] = np.full((1, 1, 2), time)
+            return lambda: ProbeMap(time, "old" if time < 7 else "new", columns, np.empty((0, 0, 3)))
+
+        figure, caption = draw_maps(Files([self.folder] * 10, [sample(float(time)) for time in range(10)]))
+        self.assertEqual(caption, "The mean of 3 samples from t = 7 to 9.")
+        np.testing.assert_allclose(figure.axes[0].lines[0].get_ydata(), 8)
 
     def test_names_stay_text(self):
         self.folder /= "<i>$x^$"

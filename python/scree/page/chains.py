@@ -8,7 +8,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from scree.arrays import Reals
-from scree.picture import draw_wall_cuts
+from scree.picture import draw_wall_cuts, without_noise
 from scree.results import attribute, opened
 from scree.run import Run
 from scree.walls import Wall
@@ -16,6 +16,7 @@ from scree.walls import Wall
 SLAB_IN_LINKS = 3
 LONGEST = 3.5  # In links. Lines to the centre of a vessel or a tool would hide the chains.
 MOST_LINES = 40_000
+LARGEST_BINNED = 15  # In mean forces.
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Network:
     ends: Reals
     force: Reals  # Sizes.
     walls: list[Wall]
+    grain_radius: float  # The least.
 
 
 def network_of(run: Run) -> Network | None:
@@ -37,7 +39,7 @@ def network_of(run: Run) -> Network | None:
         frame = run.frames[int(np.flatnonzero(np.array(counts) >= 0.95 * max(counts))[-1])]
         assert frame.contacts is not None
         force = np.linalg.norm(frame.contacts.force, axis=1)
-        return Network(frame.time, frame.contacts.ends, force, frame.walls)
+        return Network(frame.time, frame.contacts.ends, force, frame.walls, _least(frame.radius))
     if not run.checkpoints:
         return None
     state = run.checkpoints[-1]
@@ -48,7 +50,11 @@ def network_of(run: Run) -> Network | None:
     last = run.frames[-1] if run.frames else None
     return Network(state.time, np.stack([end - state.contacts.branch[inner], end], axis=1),
                    np.linalg.norm(state.contacts.force[inner], axis=1),
-                   last.walls if last and last.time == state.time else [])
+                   last.walls if last and last.time == state.time else [], _least(state.radius))
+
+
+def _least(radii: Reals) -> float:
+    return float(radii.min()) if len(radii) else 0
 
 
 def draw_network(network: Network) -> Figure:
@@ -57,7 +63,8 @@ def draw_network(network: Network) -> Figure:
     slab, spread = figure.subplots(1, 2, width_ratios=(2.2, 1))
     ends, relative = network.ends, network.force / network.force.mean()
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
-    link = np.median(lengths)
+    # Concentric bodies have a link of no length.
+    link = max(np.median(lengths), network.grain_radius)
     depth = ends[:, :, 1].mean(axis=1)
     middle = np.sort(depth)[len(depth) // 2]
     shown = np.flatnonzero((np.abs(depth - middle) <= SLAB_IN_LINKS / 2 * link) & (lengths < LONGEST * link))
@@ -70,9 +77,11 @@ def draw_network(network: Network) -> Figure:
     slab.add_collection(lines)
     draw_wall_cuts(slab, network.walls, bounds, np.array([0, middle, 0]))
     slab.set(xlim=bounds[:, 0], ylim=bounds[:, 2], aspect="equal", xlabel="x", ylabel="z",
-             title=f"Near y = {middle:.3g} at t = {network.time:g}")
+             title=f"Near y = {without_noise(middle, bounds):.3g} at t = {network.time:g}")
     figure.colorbar(lines, label="force / mean force", shrink=0.7, extend="max").ax.set_ylim(0, 6)
-    spread.hist(relative, bins=40, range=(0, min(relative.max(), 15)), log=True)
-    spread.set(xlabel="force / mean force", box_aspect=1,
-               title=f"{len(relative):,} contacts, mean {network.force.mean():.3g}")
+    top = min(relative.max(), LARGEST_BINNED)
+    spread.hist(np.minimum(relative, top), bins=40, range=(0, top), log=True)
+    spread.set(xlabel="force / mean force" + "\nThe last bar holds all above." * bool(relative.max() > top),
+               box_aspect=1, title=f"{len(relative):,} contacts\nmean {network.force.mean():.3g}, "
+                                   f"largest {network.force.max():.3g}")
     return figure

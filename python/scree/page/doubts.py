@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scree.arrays import Reals
+from scree.page.film import chosen_frames
 from scree.run import Run
 
 # In typical diameters.
@@ -36,14 +38,24 @@ def _about_the_end(run: Run) -> Iterator[Doubt]:
                     "This page shows what it has written so far.")
 
 
+def _span_of(times: Reals) -> str:
+    return f"between t = {times[0]:g} and {times[-1]:g}" if len(times) > 1 else f"at t = {times[0]:g}"
+
+
 def _about_convergence(run: Run) -> Iterator[Doubt]:
     limit = run.setup.get("max_sweeps", np.inf) if run.setup.get("tolerance") else np.inf
     at_limit = run.series["time"][run.series["sweeps"] >= limit] if "sweeps" in run.series else np.empty(0)
-    count = run.summary.get("unconverged_steps", len(at_limit))
+    count = run.summary.get("unconverged_steps")
+    lead = ""
+    if count is None:
+        count = max(len(at_limit), run.checkpoints[-1].unconverged_steps if run.checkpoints else 0)
+        lead = "At least "
     if count > 0:
-        steps = run.summary.get("steps", len(run.series.get("time", [])))
-        when = f", between t = {at_limit[0]:g} and {at_limit[-1]:g}" if len(at_limit) else ""
-        yield Doubt(f"{count:,} of {steps:,} steps did not converge{when}.",
+        steps = run.summary.get("steps", run.series["step"][-1] if run.series else count)
+        # The series shows only those that used up their sweeps.
+        which = "" if len(at_limit) >= count else f" {len(at_limit):,} of them"
+        when = f",{which} {_span_of(at_limit)}" if len(at_limit) else ""
+        yield Doubt(f"{lead}{count:,} of {steps:,.0f} steps did not converge{when}.",
                     "Forces in those steps are inexact. That matters little in a passing impact, but much "
                     "where you read a load. Shorten time.step, raise solver.max_sweeps, or pour a bed "
                     "instead of dropping it whole.")
@@ -59,21 +71,38 @@ def _about_overlap(run: Run) -> Iterator[Doubt]:
                     "time.step, and look for a moving wall that crushes bodies.")
 
 
+def _step_lengths(run: Run) -> Reals:
+    """For each row of the series, as a staged run may have changed it."""
+    lengths = np.diff(run.series["time"]) / np.diff(run.series["step"])
+    return np.concatenate([lengths[:1], lengths]) if len(lengths) else np.array([run.setup["step"]])
+
+
+def _rms_speeds(run: Run) -> Reals:
+    """For each row of the series; 0 where it is not known."""
+    if not (run.setup.get("moving_body_entries") and run.frames):
+        energy = np.nan_to_num(run.series["kinetic_energy"]) / np.maximum(run.series["bodies"], 1)
+        return np.asarray(np.sqrt(2 * energy / run.setup["typical_mass"]))
+    # One heavy or spinning part of a machine would decide the energy.
+    speeds = np.zeros_like(run.series["time"])
+    for frame in chosen_frames(run.frames):
+        if len(velocity := frame.velocity[~frame.fixed]):
+            row = np.abs(run.series["time"] - frame.time).argmin()
+            speeds[row] = max(speeds[row], np.sqrt(np.mean(np.sum(velocity**2, axis=1))))
+    return speeds
+
+
 def _about_the_step(run: Run) -> Iterator[Doubt]:
-    step, diameter = run.setup["step"], run.setup["typical_diameter"]
-    gravity = float(np.linalg.norm(run.setup["gravity"]))
-    bodies = run.series["bodies"]
-    crowded = run.series["contacts"] > 2 * np.maximum(bodies, 10)
+    crowded = run.series["contacts"] > 2 * np.maximum(run.series["bodies"], 10)
     if not crowded.any():
         return
-    if gravity * step**2 > LONGEST_FALL * diameter:
+    steps, speeds = _step_lengths(run)[crowded], _rms_speeds(run)[crowded]
+    diameter, gravity = run.setup["typical_diameter"], float(np.linalg.norm(run.setup["gravity"]))
+    if (fall := gravity * steps.max()**2 / diameter) > LONGEST_FALL:
         yield Doubt("The step is too long for a bed to come to rest.",
-                    f"Gravity times its square is {gravity * step**2 / diameter:.2g} of a diameter. "
+                    f"Gravity times its square is {fall:.2g} of a diameter. "
                     f"Set time.step to {np.sqrt(0.25 * LONGEST_FALL * diameter / gravity):.1g} or less.")
-    energy = np.nan_to_num(run.series["kinetic_energy"][crowded] / bodies[crowded])
-    speed = np.sqrt(2 * energy.max() / run.setup["typical_mass"])
-    longest = LONGEST_CROWDED_PATH * diameter
-    if speed * step > longest:
+    if (path := (speeds * steps).max() / diameter) > LONGEST_CROWDED_PATH:
         yield Doubt("The step is long for the speeds reached.",
-                    f"Crowded bodies moved {speed * step / diameter:.2g} diameters in one. Unless they moved "
-                    f"together, set time.step to {0.5 * longest / speed:.1g} or less.")
+                    f"Crowded bodies moved {path:.2g} diameters in one. Unless they moved together, or a "
+                    "machine holds the energy, set "
+                    f"time.step to {0.5 * LONGEST_CROWDED_PATH * diameter / speeds.max():.1g} or less.")

@@ -24,6 +24,9 @@ def draw_maps(maps: Files[ProbeMap]) -> tuple[Figure, str]:
         return _draw_histogram(last), f"Until t = {last.time:g}."
     later = maps[len(maps) // 2:]
     later = later[(len(later) - 1) % (1 + len(later) // MOST_AVERAGED)::1 + len(later) // MOST_AVERAGED]
+    # A staged run may have changed the probe.
+    later = later[max((place + 1 for place, sample in enumerate(later)
+                       if sample.definition != last.definition), default=0):]
     mean = average(later)
     caption = f"The mean of {len(later)} samples from t = {later[0].time:g} to {last.time:g}."
     varying = [axis for axis in range(3) if mean["x"].shape[axis] > 1]

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from scree.arrays import Reals
+from scree.arrays import Indices, Reals
 
 Panels = dict[str, dict[str, Reals]]  # Curves by label, under each title.
 
@@ -41,11 +41,22 @@ def in_families(columns: dict[str, Reals]) -> Panels:
     return panels
 
 
+def _restarts_of(total: Reals) -> Indices:
+    """The rows at which it leaps back to about zero, as when a staged run has changed its probe."""
+    changes = np.abs(np.diff(total))
+    usual = np.median(changes[changes > 0]) if (changes > 0).any() else np.inf
+    return 1 + np.flatnonzero((np.abs(total[1:]) <= 3 * usual) & (changes > 10 * usual))
+
+
 def rate_of(total: Reals, time: Reals) -> Reals:
     """Over a window of a twentieth of the run, since bodies come one at a time."""
     half = (time[-1] - time[0]) / 40
-    before, after = np.maximum(time - half, time[0]), np.minimum(time + half, time[-1])
-    return np.asarray((np.interp(after, time, total) - np.interp(before, time, total)) / (after - before))
+    rate = np.full_like(time, np.nan)
+    for rows in np.split(np.arange(len(time)), _restarts_of(total)):
+        if len(rows) > 1:
+            before, after = (np.clip(time[rows] + side, *time[rows[[0, -1]]]) for side in (-half, half))
+            rate[rows] = (np.interp(after, time, total) - np.interp(before, time, total)) / (after - before)
+    return rate
 
 
 def panels_of_owner(columns: dict[str, Reals], time: Reals) -> Panels:
