@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import NoReturn, Sequence
+from typing import Callable, NoReturn, Sequence
 
 from scree.scaling_cases import CASES, StudyError
 from scree.scaling_plan import DEFAULT_BODIES, Plan, plan_study
@@ -54,29 +54,47 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-def prepare_folder(study: argparse.Namespace, plan: Plan) -> None:
+def prepare_folder(study: argparse.Namespace, plan: Plan) -> Callable[[], None]:
+    """Returns what undoes it."""
     if study.out.exists() and not study.out.is_dir():
         raise StudyError(f"{study.out}: is not a folder; choose another with --out")
     table = study.out / "scaling.csv"
     targets = [table, *plan.scenes, *(run.folder for run in plan.warm_ups + plan.timed)]
     if not study.overwrite and any(target.exists() for target in targets):
         raise StudyError(f"{study.out}: already holds a study; add --overwrite, or choose another --out")
+    new_folders = [folder for folder in [study.out, *study.out.parents] if not folder.exists()]
     study.out.mkdir(parents=True, exist_ok=True)
     # A run that fails must not leave an earlier study's figures to be collected.
-    for stale in [table, *(run.folder / "summary.json" for run in plan.timed)]:
-        stale.unlink(missing_ok=True)
+    stale = [table, *plan.scenes, *(run.folder / "summary.json" for run in plan.timed)]
+    removed = {file: file.read_bytes() for file in stale if file.exists()}
+    for file in removed:
+        file.unlink()
     for file, text in plan.scenes.items():
         file.write_text(text)
 
+    def undo() -> None:
+        for scene in plan.scenes:
+            scene.unlink()
+        for old, content in removed.items():
+            old.write_bytes(content)
+        for folder in new_folders:
+            folder.rmdir()
 
-def run_here(study: argparse.Namespace, plan: Plan) -> None:
+    return undo
+
+
+def run_here(study: argparse.Namespace, plan: Plan, undo: Callable[[], None]) -> None:
     if "SLURM_JOB_ID" not in os.environ and study.ranks[-1] > len(os.sched_getaffinity(0)):
         print(f"warning: {study.ranks[-1]} ranks outnumber the cores here, so their times say little",
               file=sys.stderr)
-    for run in plan.warm_ups + plan.timed:
+    for done, run in enumerate(plan.warm_ups + plan.timed):
         print(f"{run.folder.name}: running on {run.ranks}", flush=True)
-        subprocess.run([JOBS / "launch.sh", str(run.ranks), study.program, "run", *run.arguments],
-                       stdin=subprocess.DEVNULL, check=True)
+        ended = subprocess.run([JOBS / "launch.sh", str(run.ranks), study.program, "run", *run.arguments],
+                               stdin=subprocess.DEVNULL)
+        # Only a run can tell a bad --set, and one that refuses it touches no file.
+        if ended.returncode == 2 and done == 0:
+            undo()
+        ended.check_returncode()
 
 
 def submit(study: argparse.Namespace, plan: Plan) -> None:
@@ -126,8 +144,11 @@ def main(arguments: Sequence[str]) -> int:
             plan = plan_study(study)
             if study.submit and not shutil.which("sbatch"):
                 raise StudyError("--submit: there is no sbatch here; run this on a login node")
-            prepare_folder(study, plan)
-            (submit if study.submit else run_here)(study, plan)
+            undo = prepare_folder(study, plan)
+            if study.submit:
+                submit(study, plan)
+            else:
+                run_here(study, plan, undo)
         if not study.submit:
             collect(study)
     except StudyError as error:

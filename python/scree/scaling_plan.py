@@ -73,7 +73,7 @@ def plan_study(study: argparse.Namespace) -> Plan:
                 plan.warm_ups.append(_run(ranks if weak else study.ranks[-1], source, earlier,
                                           [*own, start.end_after(warm_up)]))
             source, own = earlier / "checkpoints" / f"step-{start.step + warm_up:012d}.h5", []
-        own += [start.end_after(warm_up + study.steps), f"output.series_every={start.step_length!r}"]
+        own += [start.end_after(warm_up + study.steps)]
         plan.timed.append(_run(ranks, source, study.out / f"ranks-{ranks}", own, earlier))
     return plan
 

@@ -33,9 +33,10 @@ def read_point(folder: Path) -> Point:
     steps = summary["steps_this_run"]
     if summary["status"] != "finished":
         raise StudyError(f"{folder}: the run {summary['status']} after {steps} steps; see its job's log")
-    rows = rows[-steps:]
-    bodies, contacts, sweeps = (mean(int(row[name]) for row in rows)
-                                for name in ("bodies", "contacts", "sweeps"))
+    # A sparse series may have no row in the timed steps.
+    rows = [row for row in rows if int(row["step"]) > summary["steps"] - steps] or [summary]
+    bodies, contacts = (mean(int(row[name]) for row in rows) for name in ("bodies", "contacts"))
+    sweeps = summary["sweeps_this_run"] / steps
     if bodies < 1:
         raise StudyError(f"{folder}: the timed steps have no bodies; give a longer --warm-up")
     return Point(summary["ranks"], round(bodies), round(contacts), sweeps, summary["step_seconds"] / steps,

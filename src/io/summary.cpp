@@ -38,6 +38,7 @@ void write_summary(const std::filesystem::path& file, const Summary& summary) {
   json["contact_updates"] = ledger.totals.contact_updates;
   json["wall_seconds"] = summary.cost.wall_seconds;
   json["steps_this_run"] = summary.steps_this_run;
+  json["sweeps_this_run"] = summary.sweeps_this_run;
   json["contact_updates_this_run"] = summary.contact_updates_this_run;
   json["step_seconds"] = summary.cost.step_seconds;
   const auto spread = [](const PhaseSpread& of) {

@@ -53,6 +53,7 @@ struct Summary {
   std::optional<std::uint64_t> state_hash;
   Ledger ledger;
   std::uint64_t steps_this_run = 0;
+  std::uint64_t sweeps_this_run = 0;
   std::uint64_t contact_updates_this_run = 0;
   int ranks = 1;
   RunCost cost;

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "analysis/state_hash.hpp"
+#include "core/float_environment.hpp"
 #include "core/simd.hpp"
 #include "scree/error.hpp"
 #include "scree/process.hpp"
@@ -68,9 +69,14 @@ class Run {
     }
     for (Requests requests; !requests.stop && !has_reached_end();) {
       const Stopwatch stepping;
-      world_.advance([&] { recorder_.measure(); });
+      double output_seconds = 0;
+      world_.advance([&] {
+        const Stopwatch measuring;
+        recorder_.measure();
+        output_seconds = measuring.seconds();
+      });
       const double seconds = stepping.seconds();
-      step_seconds_ += seconds;
+      step_seconds_ += seconds - output_seconds;
       recorder_.record_step();
       progress_.after_step();
       requests = agree_on_requests(seconds);
@@ -118,6 +124,7 @@ class Run {
     return {.status = status,
             .ledger = ledger,
             .steps_this_run = ledger.clock.step - first_ledger_.clock.step,
+            .sweeps_this_run = ledger.totals.sweeps - first_ledger_.totals.sweeps,
             .contact_updates_this_run = ledger.totals.contact_updates - first_ledger_.totals.contact_updates,
             .ranks = ranks_.size(),
             .cost = measure_cost(world_, ranks, wall_.seconds(), step_seconds_),
@@ -147,6 +154,7 @@ class Run {
 }  // namespace
 
 RunResult run(const RunOptions& options) {
+  const DefaultFloatEnvironment floats;
   const Stopwatch wall;
   return Run(options, wall, Communicator::world()).carry_out();
 }

@@ -115,6 +115,24 @@ class Studies(InScratchFolder):
             self.assertTrue((self.folder / f"study/{plot}.png").read_bytes().startswith(b"\x89PNG"))
         self.assertIn("already holds a study", self.scree("strong", "dense").stderr)
 
+    def test_a_refused_key_leaves_the_folder_as_it_was(self):
+        def files():
+            return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
+
+        words = ["strong", "gas", "--bodies", "2000", "--warm-up", "0", "--overwrite"]
+        for _ in ("empty", "with a study"):
+            before = files()
+            refused = self.scree(*words, "--bodies", "4000", "--set", "solver.tolerence=0.1")
+            self.assertEqual(refused.returncode, 2, refused.stderr)
+            self.assertEqual(files(), before)
+            self.study(*words)
+
+    def test_a_scene_keeps_its_own_output(self):
+        one, _ = self.study("strong", POUR, "--warm-up", "3", "--sweeps", "8",
+                            "--set", "output.series_every=1")
+        self.assertEqual((one["bodies"], one["mean_sweeps"]), ("63", "8"))
+        self.assertEqual(len((self.folder / "study/ranks-1/series.csv").read_text().splitlines()), 1)
+
     def test_a_periodic_scene_is_stretched_with_its_pour(self):
         one, two = self.study("weak", POUR, "--warm-up", "3")
         # The ball, and the mean of what 2500 a second has poured by steps 4 and 5.
