@@ -34,6 +34,10 @@ struct Clock {
     return stretch_time + static_cast<double>(step - stretch_step) * step_length;
   }
 
+  [[nodiscard]] Clock going_on_at(double length) const {
+    return length == step_length ? *this : Clock{step, length, step, time()};
+  }
+
   /// Whether this step is at or after `moment`, allowing for rounding.
   [[nodiscard]] bool has_reached(double moment) const { return moment <= time() + slack(); }
 

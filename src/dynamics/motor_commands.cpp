@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/runs.hpp"
+#include "dynamics/named_bodies.hpp"
 #include "scene/spelling.hpp"
 #include "scree/error.hpp"
 
@@ -23,7 +24,7 @@ struct Order {
   throw InputError(fmt::format("{}: the command for joint \"{}\" {}", joint.where, joint.name, cause));
 }
 
-Order checked(const MotorCommand& command, const Scene& scene, const Ledger& ledger) {
+Order checked(const MotorCommand& command, const Scene& scene) {
   const std::size_t place = joint_named(scene, command.joint);
   const JointSpec& joint = scene.joints[place];
   if (!joint.motor) {
@@ -33,12 +34,6 @@ Order checked(const MotorCommand& command, const Scene& scene, const Ledger& led
     refuse(joint,
            "would leave its position motor to jump back; give that a max_effort, or make it a speed motor");
   }
-  // A controller that has just read the joint cannot know that a body has gone since.
-  if (!ledger.joints[place].present && std::ranges::any_of(joint.bodies, [&](const BodyChoice& body) {
-        return body && ledger.named_bodies[*body].presence != Presence::present;
-      })) {
-    refuse(joint, "finds one of its bodies gone or yet to come");
-  }
   if (!std::isfinite(command.speed.value_or(0)) || !std::isfinite(command.position.value_or(0))) {
     refuse(joint, "is not finite");
   }
@@ -46,6 +41,19 @@ Order checked(const MotorCommand& command, const Scene& scene, const Ledger& led
     refuse(joint, "needs a max_effort of 0 or more");
   }
   return {place, {command.speed, command.position, command.max_effort}};
+}
+
+/// Collective.
+void require_bodies(std::size_t place, const WorldState& state) {
+  const JointSpec& joint = state.scene.joints[place];
+  const auto is_waiting = [&](const BodyChoice& body) {
+    return body && state.ledger.named_bodies[*body].presence == Presence::waiting;
+  };
+  // A controller that has just read the joint cannot know that a body has gone since.
+  if (!state.ledger.joints[place].present &&
+      (std::ranges::any_of(joint.bodies, is_waiting) || has_lost_a_body(joint, state))) {
+    refuse(joint, "finds one of its bodies gone or yet to come");
+  }
 }
 
 Order merged(std::span<const Order> orders, const JointSpec& joint) {
@@ -96,24 +104,25 @@ std::size_t joint_named(const Scene& scene, const std::string& name) {
   return found - scene.joints.begin();
 }
 
-CommandedMotors::CommandedMotors(Scene& scene, const Ledger& ledger,
-                                 const std::vector<MotorCommand>& commands, const Communicator& ranks)
-    : scene_(scene) {
+CommandedMotors::CommandedMotors(WorldState& state, const std::vector<MotorCommand>& commands)
+    : scene_(state.scene) {
+  const Communicator& ranks = state.ranks;
   if (!ranks.any(!commands.empty())) {
     return;
   }
   std::vector<Order> orders;
   ranks.together([&] {
     for (const MotorCommand& command : commands) {
-      orders.push_back(checked(command, scene, ledger));
+      orders.push_back(checked(command, scene_));
     }
   });
   orders = ranks.gather_all(orders);
   std::ranges::sort(orders, {}, &Order::joint);
   for_each_run(std::span<const Order>(orders), &Order::joint, [&](std::span<const Order> run) {
-    const JointSpec& joint = scene.joints[run.front().joint];
+    const JointSpec& joint = scene_.joints[run.front().joint];
+    require_bodies(run.front().joint, state);
     others_.emplace_back(run.front().joint,
-                         obeying(joint.motor.value_or(MotorSpec{}), merged(run, joint), ledger));
+                         obeying(joint.motor.value_or(MotorSpec{}), merged(run, joint), state.ledger));
   });
   swap_motors();
 }

@@ -4,9 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dynamics/ledger.hpp"
-#include "parallel/communicator.hpp"
-#include "scene/scene.hpp"
+#include "dynamics/world_state.hpp"
 
 namespace scree {
 
@@ -25,8 +23,7 @@ std::size_t joint_named(const Scene& scene, const std::string& name);
 class CommandedMotors {
  public:
   /// Takes the commands of all ranks. Collective. Throws InputError, having changed nothing.
-  CommandedMotors(Scene& scene, const Ledger& ledger, const std::vector<MotorCommand>& commands,
-                  const Communicator& ranks);
+  CommandedMotors(WorldState& state, const std::vector<MotorCommand>& commands);
   ~CommandedMotors();
   CommandedMotors(const CommandedMotors&) = delete;
   CommandedMotors& operator=(const CommandedMotors&) = delete;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "mechanics/joint.hpp"
 #include "scree/error.hpp"
 #include "tiles/shaped_body.hpp"
@@ -39,6 +41,12 @@ void remove_body(WorldState& state, BodyId id) {
     }
   }
   state.ledger.totals.removed += state.ranks.sum(removed);
+}
+
+bool is_in_tiles(BodyId id, const WorldState& state) {
+  bool found = false;
+  for_each_home_body(state.tiling, [&](const Body& body) { found = found || body.id == id; });
+  return state.ranks.any(found);
 }
 
 }  // namespace
@@ -79,6 +87,18 @@ void require_no_return(const WorldState& state) {
                       group.where, group.name, state.ledger.clock.time()));
     }
   }
+}
+
+bool has_lost_a_body(const JointSpec& joint, const WorldState& state) {
+  return std::ranges::any_of(joint.bodies, [&](const BodyChoice& body) {
+    if (!body) {
+      return false;
+    }
+    const NamedBodyState& named = state.ledger.named_bodies[*body];
+    return named.presence == Presence::gone ||
+           (named.presence == Presence::present && !state.scene.bodies[*body].fixed &&
+            !is_in_tiles(named.id, state));
+  });
 }
 
 Vec3 recorded_centre(const WorldState& state, std::size_t body) {

@@ -18,6 +18,9 @@ PresenceChange update_presence(WorldState& state, std::vector<Body>& newcomers);
 /// Throws InputError if a staged run asks for a body that is already gone.
 void require_no_return(const WorldState& state);
 
+/// Also to a sink or by escaping, of which the ledger does not know. Collective.
+bool has_lost_a_body(const JointSpec& joint, const WorldState& state);
+
 /// The centre of mass of one of Scene::bodies, where a mechanism last recorded it. Never wrapped.
 Vec3 recorded_centre(const WorldState& state, std::size_t body);
 

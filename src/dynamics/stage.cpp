@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dynamics/mechanisms.hpp"
+#include "dynamics/named_bodies.hpp"
 #include "dynamics/renewal.hpp"
 #include "scree/error.hpp"
 
@@ -14,25 +15,6 @@ namespace {
 // A motor may start so many steps' travel from its joint. The exact schemes can let the joint lag by a step.
 constexpr double steps_of_slack = 0.1;
 constexpr double steps_of_exact_slack = 2;
-
-bool is_in_tiles(BodyId id, const WorldState& state) {
-  bool found = false;
-  for_each_home_body(state.tiling, [&](const Body& body) { found = found || body.id == id; });
-  return state.ranks.any(found);
-}
-
-/// The ledger does not know of a body that a sink has taken, or that has escaped.
-bool has_lost_a_body(const JointSpec& joint, const WorldState& state) {
-  return std::ranges::any_of(joint.bodies, [&](const BodyChoice& body) {
-    if (!body) {
-      return false;
-    }
-    const NamedBodyState& named = state.ledger.named_bodies[*body];
-    return named.presence == Presence::gone ||
-           (named.presence == Presence::present && !state.scene.bodies[*body].fixed &&
-            !is_in_tiles(named.id, state));
-  });
-}
 
 double within_limits(const JointSpec& joint, double position) {
   return joint.limits ? std::clamp(position, (*joint.limits)[0], (*joint.limits)[1]) : position;

@@ -3,6 +3,7 @@
 #include "dynamics/applied_forces.hpp"
 #include "dynamics/balance.hpp"
 #include "dynamics/exact_step.hpp"
+#include "dynamics/motor_commands.hpp"
 #include "dynamics/named_bodies.hpp"
 #include "dynamics/relaxation.hpp"
 #include "dynamics/renewal.hpp"
@@ -32,10 +33,7 @@ World::World(Scene scene, const Communicator& ranks, Snapshot snapshot)
     : state_(std::make_unique<State>(std::move(scene), ranks)) {
   State& state = *state_;
   state.ledger = std::move(snapshot.ledger);
-  Clock& clock = state.ledger.clock;
-  if (clock.step_length != state.scene.time.step) {
-    clock = {clock.step, state.scene.time.step, clock.step, clock.time()};
-  }
+  state.ledger.clock = state.ledger.clock.going_on_at(state.scene.time.step);
   require_storable_units(state);
   require_no_return(state);
   const Scene& earlier = snapshot.scene != nullptr ? *snapshot.scene : state.scene;
@@ -74,9 +72,7 @@ const StepReport& World::advance(const std::function<void()>& before_migration) 
 
 void World::apply(std::vector<AppliedForce> forces) { accept_forces(*state_, std::move(forces)); }
 
-CommandedMotors World::command(const std::vector<MotorCommand>& commands) {
-  return {state_->scene, state_->ledger, commands, state_->ranks};
-}
+CommandedMotors World::command(const std::vector<MotorCommand>& commands) { return {*state_, commands}; }
 
 const Scene& World::scene() const { return state_->scene; }
 const Communicator& World::ranks() const { return state_->ranks; }

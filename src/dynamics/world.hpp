@@ -8,7 +8,6 @@
 #include "core/phase_clock.hpp"
 #include "dynamics/burden.hpp"
 #include "dynamics/ledger.hpp"
-#include "dynamics/motor_commands.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/row_places.hpp"
 #include "scene/packing.hpp"
@@ -16,6 +15,9 @@
 #include "tiles/body.hpp"
 
 namespace scree {
+
+class CommandedMotors;
+struct MotorCommand;
 
 /// A stored state. The ledger is whole on every rank; the rest may be shared out in any way.
 struct Snapshot {

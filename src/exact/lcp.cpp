@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/float_environment.hpp"
 #include "exact/reduction.hpp"
 #include "scree/error.hpp"
 
@@ -42,6 +43,7 @@ void validate(const Lcp& problem) {
 }  // namespace
 
 LcpSolution solve_lcp(const Lcp& problem, const LcpOptions& options) {
+  const DefaultFloatEnvironment floats;
   validate(problem);
   const exact::Reduction reduction(problem, options.least_offset);
   LcpSolution failure{.status = LcpStatus::singular_basis, .error = HUGE_VAL};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/float_environment.hpp"
 #include "geometry/triangle_mesh.hpp"
 #include "parallel/memory.hpp"
 #include "scree/tools.hpp"
@@ -71,6 +72,7 @@ World set_up(const Scene& scene, const Communicator& ranks) {
 }  // namespace
 
 SceneCheck check(const std::filesystem::path& scene, const std::vector<std::string>& overrides) {
+  const DefaultFloatEnvironment floats;
   const Communicator ranks = Communicator::world();
   if (is_checkpoint(scene, ranks)) {
     throw InputError(scene.string() + ": not a scene; `scree inspect` verifies a checkpoint");

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/float_environment.hpp"
 #include "io/export.hpp"
 #include "scree/tools.hpp"
 #include "simulation/export_problem.hpp"
@@ -10,6 +11,7 @@ namespace scree {
 namespace fs = std::filesystem;
 
 void export_state(const fs::path& source, const fs::path& target) {
+  const DefaultFloatEnvironment floats;
   const Communicator ranks = Communicator::world();
   const auto format = names_fclib_file(target) ? std::nullopt : std::optional(export_format_of(target));
   std::error_code unknown;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/float_environment.hpp"
 #include "geometry/mass_properties.hpp"
 #include "geometry/triangle_mesh.hpp"
 #include "io/checkpoint.hpp"
@@ -96,6 +97,7 @@ std::string text_of(const std::string& text) { return text; }
 }  // namespace
 
 FileDescription inspect(const std::filesystem::path& file) {
+  const DefaultFloatEnvironment floats;
   const Communicator ranks = Communicator::world();
   if (const std::string extension = extension_of(file); extension == ".stl" || extension == ".obj") {
     return describe_mesh(file, ranks);

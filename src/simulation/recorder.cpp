@@ -28,6 +28,9 @@ Recorder::Recorder(Start& start, RunFolder folder, FolderLock& lock, Console& co
       probes_(world_, start.probes),
       probe_files_(folder_) {
   const auto timed = world_.phase_clock().enter(Phase::io);
+  if (start.origin == Origin::own_checkpoint) {
+    checkpointed_step_ = world_.ledger().clock.step;
+  }
   world_.ranks().on_root([&] {
     folder_.create();
     lock_.take([&](const std::string& warning) { console.warn(warning); });

@@ -7,6 +7,8 @@
 #include "analysis/loaded_contacts.hpp"
 #include "analysis/probes.hpp"
 #include "analysis/state_hash.hpp"
+#include "core/float_environment.hpp"
+#include "dynamics/motor_commands.hpp"
 #include "io/world_checkpoint.hpp"
 #include "scene/spelling.hpp"
 #include "scene/staged_changes.hpp"
@@ -76,24 +78,31 @@ struct Simulation::State {
 
 Simulation Simulation::from_file(const std::filesystem::path& scene,
                                  const std::vector<std::string>& overrides, MPI_Comm ranks) {
+  const DefaultFloatEnvironment floats;
   const Communicator own = duplicate(ranks);
   return Simulation(std::make_unique<State>(new_world(scene_from_file(scene, overrides, own), own)));
 }
 
 Simulation Simulation::from_text(const std::string& toml, const std::vector<std::string>& overrides,
                                  MPI_Comm ranks) {
+  const DefaultFloatEnvironment floats;
   return Simulation(std::make_unique<State>(world_from_text(toml, "scene", overrides, duplicate(ranks))));
 }
 
 Simulation Simulation::from_scene(const SceneBuilder& scene, const std::vector<std::string>& overrides,
                                   MPI_Comm ranks) {
+  const DefaultFloatEnvironment floats;
   return Simulation(
       std::make_unique<State>(world_from_text(scene.toml(), "SceneBuilder", overrides, duplicate(ranks))));
 }
 
 Simulation Simulation::from_checkpoint(const std::filesystem::path& file,
                                        const std::vector<std::string>& overrides, MPI_Comm ranks) {
+  const DefaultFloatEnvironment floats;
   const Communicator own = duplicate(ranks);
+  if (!is_checkpoint(file, own)) {
+    throw InputError(fmt::format("{}: is not a checkpoint", file.string()));
+  }
   const CheckpointReader checkpoint(file, own);
   const CheckpointHeader& header = checkpoint.header();
   const Scene stored = stored_scene(header, {}, own);
@@ -110,6 +119,7 @@ Simulation::Simulation(Simulation&& other) noexcept = default;
 Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
 
 StepSummary Simulation::step(Contacts contacts) {
+  const DefaultFloatEnvironment floats;
   State& state = *state_;
   state.require_whole();
   std::vector<AppliedForce> forces = std::exchange(state.forces, {});
@@ -117,22 +127,32 @@ StepSummary Simulation::step(Contacts contacts) {
   state.world.apply(std::move(forces));
   state.contacts.reset();
   state.broken = true;
-  state.world.advance([&] {
-    state.probes.measure(state.world);
-    if (contacts == Contacts::keep) {
-      state.contacts = contacts_of(state.world);
-    }
-  });
+  try {
+    state.world.advance([&] {
+      state.probes.measure(state.world);
+      if (contacts == Contacts::keep) {
+        state.contacts = contacts_of(state.world);
+      }
+    });
+  } catch (const InputError& error) {
+    // To the caller, an InputError means that the step can be tried again.
+    throw Error(error.what());
+  }
   state.broken = false;
   return last_step();
 }
 
 void Simulation::save(const std::filesystem::path& file) const {
+  const DefaultFloatEnvironment floats;
   state_->require_whole();
+  if (!file.has_filename()) {
+    throw InputError(fmt::format("\"{}\": a checkpoint needs a file name", file.string()));
+  }
   write_checkpoint(file, state_->world, state_->probes.memory());
 }
 
 std::optional<TrackedState> Simulation::tracked_body(const std::string& name) const {
+  const DefaultFloatEnvironment floats;
   const Scene& scene = state_->world.scene();
   const GroupId group = scene.bodies[place_of(scene, name)].group;
   for (const TrackedBody& body : state_->world.tracked_bodies()) {
@@ -174,6 +194,7 @@ const std::vector<ContactState>& Simulation::local_contacts() const {
 }
 
 std::map<std::string, double> Simulation::probe_values() const {
+  const DefaultFloatEnvironment floats;
   const std::vector<double> values = state_->probes.values();
   std::map<std::string, double> by_column;
   std::size_t next = 0;
@@ -187,9 +208,13 @@ std::uint64_t Simulation::id_of(const std::string& name) const {
   return state_->world.ledger().named_bodies[place_of(state_->world.scene(), name)].id;
 }
 
-double Simulation::time() const { return state_->world.ledger().clock.time(); }
+double Simulation::time() const {
+  const DefaultFloatEnvironment floats;
+  return state_->world.ledger().clock.time();
+}
 
 bool Simulation::has_reached_end() const {
+  const DefaultFloatEnvironment floats;
   return state_->world.ledger().clock.has_reached(state_->world.scene().time.end);
 }
 
@@ -207,9 +232,13 @@ StepSummary Simulation::last_step() const {
           .potential_energy = step.potential_energy};
 }
 
-std::uint64_t Simulation::state_hash() const { return scree::state_hash(state_->world); }
+std::uint64_t Simulation::state_hash() const {
+  const DefaultFloatEnvironment floats;
+  return scree::state_hash(state_->world);
+}
 
 std::vector<BodyState> Simulation::local_bodies() const {
+  const DefaultFloatEnvironment floats;
   const Lattice& lattice = state_->world.ledger().lattice;
   std::vector<BodyState> bodies;
   state_->world.for_each_body([&](const Body& body) {

@@ -5,6 +5,7 @@
 
 #include <ctime>
 
+#include "core/float_environment.hpp"
 #include "io/fclib.hpp"
 #include "io/files.hpp"
 #include "matrix/reduction.hpp"
@@ -136,6 +137,7 @@ SolveResult solve_alone(const SolveOptions& options) {
 }  // namespace
 
 SolveResult solve(const SolveOptions& options) {
+  const DefaultFloatEnvironment floats;
   const Communicator ranks = Communicator::world();
   std::vector<SolveResult> result;
   ranks.on_root([&] { result.push_back(solve_alone(options)); });

@@ -1,6 +1,9 @@
 #include "simulation/start.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 
 #include "io/series_file.hpp"
 #include "io/summary.hpp"
@@ -26,9 +29,13 @@ void check_folder(const RunOptions& options, const RunFolder& folder, FolderLock
   }
 }
 
-void require_outside_checkpoints(const fs::path& input, const RunFolder& folder) {
+bool is_among_checkpoints(const fs::path& input, const RunFolder& folder) {
   std::error_code absent;
-  if (fs::equivalent(fs::weakly_canonical(input, absent).parent_path(), folder.checkpoints(), absent)) {
+  return fs::equivalent(fs::weakly_canonical(input, absent).parent_path(), folder.checkpoints(), absent);
+}
+
+void require_outside_checkpoints(const fs::path& input, const RunFolder& folder) {
+  if (is_among_checkpoints(input, folder)) {
     throw InputError(
         fmt::format("{}: --overwrite would remove this checkpoint; choose another --out", input.string()));
   }
@@ -71,18 +78,42 @@ void check_series(const fs::path& file, const Scene& stored, const Clock& clock,
   }
 }
 
-Start continue_from(const fs::path& file, Origin origin, const Scene& wanted, const RunFolder& folder,
-                    const Communicator& ranks, Console& console) {
+/// A user who names an older checkpoint means a change to begin there.
+void require_newest(const fs::path& input, const fs::path& resumed, const RunFolder& folder) {
+  std::error_code absent;
+  if (is_among_checkpoints(input, folder) && !fs::equivalent(input, resumed, absent)) {
+    throw InputError(
+        fmt::format("{}: --resume would make the changes at {}; to branch off here, choose another --out",
+                    input.string(), resumed.filename().string()));
+  }
+}
+
+Start continue_from(const fs::path& file, Origin origin, Scene wanted, const fs::path& input,
+                    const RunFolder& folder, const Communicator& ranks, Console& console) {
   const CheckpointReader checkpoint(file, ranks);
+  const Clock& clock = checkpoint.header().ledger.clock;
   const Scene stored = stored_scene(checkpoint.header(), {}, ranks);
   std::vector<std::string> changes;
   ranks.together([&] { changes = staged_changes(stored, wanted); });
+  const bool is_new_stage =
+      std::ranges::any_of(changes, [](const std::string& line) { return !line.starts_with("time.end:"); });
+  if (is_new_stage) {
+    ranks.on_root([&] { require_newest(input, file, folder); });
+  }
+  // No error, so that a script of several stages can be run again from its top.
+  if (is_new_stage && clock.going_on_at(wanted.time.step).has_reached(wanted.time.end)) {
+    console.warn(fmt::format(
+        "{}: is at t = {:.9g} and time.end is {:.9g}, so no step is left and these changes are not made: {}",
+        file.string(), clock.time(), wanted.time.end, fmt::join(changes, "; ")));
+    changes.clear();
+    wanted = stored_scene(checkpoint.header(), {fmt::format("time.end={}", wanted.time.end)}, ranks);
+  }
   World world(
-      wanted, ranks,
+      std::move(wanted), ranks,
       Snapshot{checkpoint.header().ledger, checkpoint.read_bodies(), checkpoint.read_impulses(), &stored});
   ranks.on_root([&] {
     if (origin == Origin::own_checkpoint) {
-      check_series(folder.series(), stored, checkpoint.header().ledger.clock, console);
+      check_series(folder.series(), stored, clock, console);
     }
   });
   console.say(fmt::format("continuing from {}", file.string()));
@@ -111,7 +142,7 @@ Start start_run(const RunOptions& options, const RunFolder& folder, FolderLock& 
   });
   std::optional<Start> resumed;
   const auto resume = [&](const fs::path& file) {
-    resumed = continue_from(file, Origin::own_checkpoint, scene, folder, ranks, console);
+    resumed = continue_from(file, Origin::own_checkpoint, scene, options.input, folder, ranks, console);
   };
   if (options.existing == ExistingResults::resume && read_newest_checkpoint(folder, ranks, console, resume)) {
     return std::move(resumed).value();
@@ -122,7 +153,8 @@ Start start_run(const RunOptions& options, const RunFolder& folder, FolderLock& 
     }
   });
   if (given_checkpoint) {
-    return continue_from(options.input, Origin::given_checkpoint, scene, folder, ranks, console);
+    return continue_from(options.input, Origin::given_checkpoint, scene, options.input, folder, ranks,
+                         console);
   }
   return {new_world(scene, ranks), Origin::scene};
 }

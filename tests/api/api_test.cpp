@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cfenv>
+
 #include "scratch_folder.hpp"
 #include "scree/scree.hpp"
 
@@ -30,6 +32,47 @@ position = [1, 2, 3]
   EXPECT_EQ(simulation.group_names().at(ball.group), "ball");
   EXPECT_EQ(ball.position[1], 2);
   EXPECT_NEAR(ball.velocity[2], -0.2, 1e-12);
+}
+
+TEST(Simulation, KeepsItsBitsWhateverTheProgramsFloatingPointModes) {
+  const auto hash_of_pour = [] {
+    Simulation simulation = Simulation::from_text(R"(
+      time = { step = 0.01, end = 0.3 }
+      materials.sand = { density = 1000, friction = 0.5 }
+      body = [{ shape = 'plane' }]
+      fill = [{ shape = 'sphere', radius = 0.1, count = 20, region = { min = [0, 0, 0], max = [1, 1, 1] } }])");
+    while (!simulation.has_reached_end()) {
+      simulation.step();
+    }
+    EXPECT_EQ(simulation.local_bodies().size(), 20);
+    return simulation.state_hash();
+  };
+  const std::uint64_t usual = hash_of_pour();
+  constexpr int traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+  std::fesetround(FE_UPWARD);
+  feenableexcept(traps);
+  const int trapped = fegetexcept();
+  const std::uint64_t unusual = hash_of_pour();
+  EXPECT_EQ(fegetexcept(), trapped);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetenv(FE_DFL_ENV);
+  EXPECT_EQ(unusual, usual);
+}
+
+TEST(Simulation, ThrowsAnInputErrorOnlyIfTheStepCanBeTriedAgain) {
+  Simulation simulation = Simulation::from_text(
+      "time = { step = 0.01, end = 1 }\nbody = [{ name = 'ball', shape = 'sphere', radius = 0.1, mass = 1 "
+      "}]");
+  simulation.apply_force(simulation.id_of("ball"), {1e12, 0, 0});
+  EXPECT_THAT([&] { simulation.step(); },
+              ::testing::Throws<Error>(
+                  ::testing::Not(::testing::WhenDynamicCastTo<const InputError&>(::testing::_))));
+}
+
+TEST(Simulation, RefusesPathsThatNameNoFile) {
+  EXPECT_THROW(Simulation::from_text("time = { step = 1, end = 1 }").save(""), InputError);
+  EXPECT_THAT([] { Simulation::from_checkpoint("absent.h5"); },
+              ::testing::ThrowsMessage<InputError>(::testing::HasSubstr("No such file")));
 }
 
 TEST(Simulation, RefusesABadScene) {

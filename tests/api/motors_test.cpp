@@ -70,6 +70,43 @@ TEST(Motors, FollowAPathThatIsGivenStepByStep) {
   }
 }
 
+TEST(Motors, CountWholeTurnsOfAJumpUnderAnyScheme) {
+  for (const spec::Scheme scheme :
+       {spec::Scheme::ccp, spec::Scheme::anitescu_potra, spec::Scheme::stewart_trinkle,
+        spec::Scheme::trapezoidal, spec::Scheme::full_rank, spec::Scheme::box_friction}) {
+    SCOPED_TRACE(static_cast<int>(scheme));
+    SceneBuilder scene({.step = step, .end = 1, .scheme = scheme});
+    scene.add_body({.name = "drum", .shape = spec::Sphere{0.5}, .mass = 2});
+    scene.add_joint({.name = "hoist",
+                     .type = spec::JointType::revolute,
+                     .bodies = {"world", "drum"},
+                     .anchor = Vector{},
+                     .axis = Vector{0, 0, 1},
+                     .motor = spec::Motor{.speed = 0}});
+    Simulation simulation = Simulation::from_scene(scene);
+    for (const double goal : {M_PI, -1.0, 15.0}) {
+      const JointReading there = after(simulation, 10, {.position = goal});
+      EXPECT_NEAR(there.position, goal, 1e-6);
+      EXPECT_NEAR(there.speed, 0, 1e-4);
+    }
+    EXPECT_NEAR(after(simulation, 10, {.speed = 500}).position, 15 + 50, 1e-6);
+  }
+}
+
+TEST(Motors, CannotBeCommandedOnceASinkHasTakenTheirBody) {
+  Simulation simulation = Simulation::from_text(R"(
+    time = { step = 0.01, end = 1 }
+    body = [{ name = 'car', shape = 'sphere', radius = 1, mass = 1 }]
+    sink = [{ region = { min = [-1, -1, 0.05], max = [1, 1, 1] } }]
+    joint = [{ name = 'hoist', type = 'prismatic', bodies = ['world', 'car'], axis = [0, 0, 1], motor = { speed = 1 } }])");
+  while (simulation.joint("hoist")) {
+    simulation.command_motor("hoist", {.speed = 2});
+    simulation.step();
+  }
+  simulation.command_motor("hoist", {.speed = 2});
+  EXPECT_THAT([&] { simulation.step(); }, ThrowsMessage<InputError>(HasSubstr("gone")));
+}
+
 TEST(Motors, CannotBeCommandedBeforeTheirBodiesCome) {
   Simulation simulation = Simulation::from_text(
       "time = { step = 0.01, end = 1 }\nbody = [{ name = 'car', shape = 'sphere', radius = 1, mass = 1, from "

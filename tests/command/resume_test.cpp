@@ -34,6 +34,34 @@ TEST_F(Resume, StartsIfThereIsNoCheckpointAndRestsOnceFinished) {
   expect_same_results("whole", "drop.out");
 }
 
+TEST_F(Resume, AnEarlierStageRunAgainLeavesTheLaterOneAlone) {
+  const std::string first = "stirred.toml --resume --set body.ball.from=9 --set time.end=0.1";
+  const std::string second =
+      "stirred.toml --resume --set body.ball.from=9 --set time.end=0.2 "
+      "--set materials.soil.stiffness=2e3 --set time.step=0.002";
+  run(first);
+  run(second);
+  const std::string checkpoint = "stirred.out/checkpoints/" + names_in("stirred.out/checkpoints").back();
+  const std::string stored = read(checkpoint);
+  const std::string hash = summary("stirred.out", "state_hash");
+  for (const int ranks : {1, 2}) {
+    EXPECT_THAT(run(first, ranks).err, ::testing::ContainsRegex("not made: .*soil.stiffness"));
+    EXPECT_TRUE(read(checkpoint) == stored);
+    EXPECT_EQ(summary("stirred.out", "state_hash"), hash);
+  }
+}
+
+TEST_F(Resume, MakesNoChangeAtAnotherCheckpointThanTheOneNamed) {
+  run("pour.toml --set time.end=0.05");
+  run("pour.toml --resume --set time.end=0.1");
+  const std::string older =
+      "pour.out/checkpoints/step-000000000010.h5 --out pour.out --resume --set time.end=0.15";
+  expect_refusal("run " + older + " --set materials.sand.friction=0.1",
+                 "would make the changes at step-000000000020.h5", 2);
+  run(older);
+  EXPECT_EQ(summary("pour.out", "steps_this_run"), "10");
+}
+
 TEST_F(Resume, WithHarderContactsMovesASoftBedApartAndThrowsNothing) {
   const std::string scene = "stirred.toml --set body.ball.from=9 --set time.end=";
   run(scene + "0.2 --out soft --set materials.soil.stiffness=2e3 --set materials.soil.damping=10");
@@ -88,7 +116,7 @@ TEST_F(Resume, RefusesOtherChangesByName) {
 }
 
 TEST_F(Resume, RefusesAStepAtWhichImpulsesWouldOverflow) {
-  run("drop.toml --set time.end=0.05");
+  run("drop.toml --set time.end=0");
   expect_refusal("run drop.toml --resume --set time.step=1e-36 --set time.end=1e-35", "outside the limits",
                  2);
 }

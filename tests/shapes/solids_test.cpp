@@ -93,12 +93,12 @@ TEST(Solids, AnOffCentreShapeRestsWhereItWasPut) {
 }
 
 TEST(Solids, OneOnAWallsPeriodicImageGivesItTheSameTorqueAsOnTheWallItself) {
-  const auto torque_at = [](double post, double cube) {
+  const auto torque_at = [](double post, double block) {
     Trial trial(
         head(0.002, 0.8) + "[domain]\nmin = [0, -inf, -inf]\nmax = [1, inf, inf]\nperiodic = ['x']\n" +
         body("shape = 'sphere'; radius = 0.2; fixed = true; name = 'post'; track = true; position = " +
              toml({post, 0, 0})) +
-        body("shape = 'box'; size = [0.1, 0.1, 0.1]; position = " + toml({cube, 0, 0.25})));
+        body("shape = 'box'; size = [0.1, 0.1, 0.1]; position = " + toml({block, 0, 0.25})));
     trial.run(0.02);
     return trial.world.tracked_bodies()[0].torque;
   };
