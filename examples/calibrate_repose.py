@@ -1,6 +1,7 @@
 """Finds the rolling friction at which the heap of repose.toml stands at a measured angle."""
 
 import argparse
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 import scree
 
 HERE = Path(__file__).parent
+BUILT = HERE.parent / "build" / "scree"
 
 
 def angle_of(heap: scree.Checkpoint) -> float:
@@ -30,9 +32,11 @@ def main() -> None:
     parser.add_argument("angle", type=float, help="in degrees")
     parser.add_argument("--trials", type=float, nargs="+", default=[0.05, 0.1, 0.2, 0.4],
                         help="the rolling frictions to run")
-    parser.add_argument("--scree", default=HERE.parent / "build" / "scree", help="the program")
+    parser.add_argument("--scree", default=BUILT if BUILT.exists() else "scree", help="the program")
     parser.add_argument("--out", type=Path, default=Path("repose.out"))
     options = parser.parse_args()
+    if not shutil.which(options.scree):
+        parser.error(f"{options.scree}: no such program; name it with --scree")
 
     trials, angles = sorted(options.trials), []
     for trial in trials:
