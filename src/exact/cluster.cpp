@@ -60,11 +60,13 @@ double Cluster::extent() const {
 
 State drifted(const Cluster& cluster, State state, double duration) {
   state.time += duration;
+  state.turns.resize(state.motions.size());
   for (std::size_t i = 0; i < state.motions.size(); ++i) {
     const Member& member = cluster.members[i];
     auto& [pose, velocity] = state.motions[i];
     const Screw path = duration * (velocity + 0.5 * duration * member.acceleration);
     pose.position += path.linear;
+    state.turns[i] += path.angular;
     velocity += duration * member.acceleration;
     if (member.moments != all_axes(member.moments.x)) {
       const Rotation end =

@@ -46,6 +46,7 @@ struct Motion {
 struct State {
   double time = 0;
   std::vector<Motion> motions;  ///< One for each member.
+  std::vector<Vec3> turns;  ///< Of each member since the step began, whole ones too. Empty until it drifts.
 };
 
 /// Two members, by their places.

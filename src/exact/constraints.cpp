@@ -101,12 +101,11 @@ PosePair poses_of(const State& state, const Ends& ends) {
   return {state.motions[ends[0]].pose, state.motions[ends[1]].pose};
 }
 
-JointRow coordinate_of(const Cluster& cluster, const State& state, const Link& link) {
+JointRow coordinate_of(const State& state, const Link& link) {
   const PosePair poses = poses_of(state, link.ends);
-  // Whole turns are counted by the speed it has now, as a motor may have changed that at once.
-  const double speed = coordinate_row(link.joint, poses, 0)
-                           .rate(state.motions[link.ends[0]].velocity, state.motions[link.ends[1]].velocity);
-  return coordinate_row(link.joint, poses, link.last.position + (state.time - cluster.start.time) * speed);
+  const Vec3 turn = state.turns.empty() ? Vec3{} : state.turns[link.ends[1]] - state.turns[link.ends[0]];
+  return coordinate_row(link.joint, poses,
+                        link.last.position + dot(rotate(poses[0].orientation, link.joint.axes[0]), turn));
 }
 
 Spring spring_along(const Cluster& cluster, const Constraint& constraint) {
@@ -130,7 +129,7 @@ Constraints mechanism_constraints(const Cluster& cluster, const State& state) {
     for (std::uint32_t row = 0; row < bonds.count; ++row) {
       add(Kind::bond, row, bonds.rows[row], 0);
     }
-    const JointRow coordinate = coordinate_of(cluster, state, link);
+    const JointRow coordinate = coordinate_of(state, link);
     // An unlimited motor stops by itself. Rows for its limits could only contradict it.
     if (spec.limits && !spec.has_unlimited_motor()) {
       add(Kind::limit, 0, coordinate, (*spec.limits)[0]);

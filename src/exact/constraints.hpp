@@ -73,7 +73,7 @@ Constraints followed(const Cluster& cluster, const Constraints& constraints, con
                      const State& to);
 
 PosePair poses_of(const State& state, const Ends& ends);
-JointRow coordinate_of(const Cluster& cluster, const State& state, const Link& link);
+JointRow coordinate_of(const State& state, const Link& link);
 
 /// The gradient of a contact's slip along a direction.
 inline JointRow slip_row(const std::array<Vec3, 2>& arms, const Vec3& along) {

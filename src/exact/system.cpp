@@ -55,7 +55,7 @@ void note_constraints(const Cluster& cluster, const Record& record, Outcome& out
   const State& state = record.state;
   for (std::size_t place = 0; place < cluster.links.size(); ++place) {
     const Link& link = cluster.links[place];
-    const JointRow coordinate = coordinate_of(cluster, state, link);
+    const JointRow coordinate = coordinate_of(state, link);
     JointState& joint = outcome.joints[link.index] = record.joints[place];
     joint.position = coordinate.value;
     joint.speed = coordinate.rate(state.motions[link.ends[0]].velocity, state.motions[link.ends[1]].velocity);
