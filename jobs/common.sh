@@ -98,6 +98,12 @@ run_scree() {
   done
   trap - TERM
   trap note_early_stop USR1
+  # The signal came before the ranks could catch it.
+  if ((status == 128 + $(kill -l USR1))) && [[ $stops_early == no ]]; then
+    stops_early=yes
+    run_scree "$@"
+    return
+  fi
   return "$status"
 }
 

@@ -7,6 +7,17 @@
 #include "scene/probe_spec.hpp"
 
 namespace scree {
+namespace {
+
+/// Whether a few bodies may hold most of the kinetic energy.
+bool has_machine(const Scene& scene, double typical_mass) {
+  return !scene.joints.empty() || !scene.springs.empty() || !scene.loads.empty() ||
+         std::ranges::any_of(scene.bodies, [&](const BodySpec& body) {
+           return !body.fixed && body.mass > 10 * typical_mass;
+         });
+}
+
+}  // namespace
 
 void write_setup(const std::filesystem::path& file, const World& world) {
   using Json = nlohmann::ordered_json;
@@ -19,7 +30,7 @@ void write_setup(const std::filesystem::path& file, const World& world) {
   json["max_sweeps"] = scene.solver.max_sweeps;
   json["typical_diameter"] = world.ledger().typical_diameter;
   json["typical_mass"] = world.ledger().typical_mass;
-  json["moving_body_entries"] = std::ranges::count(scene.bodies, false, &BodySpec::fixed);
+  json["has_machine"] = has_machine(scene, world.ledger().typical_mass);
   json["warnings"] = world.warnings();
   json["probes"] = Json::object();
   for (const auto& probe : scene.probes) {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "io/series_file.hpp"
 #include "io/summary.hpp"
 #include "scene/staged_changes.hpp"
@@ -95,18 +93,17 @@ Start continue_from(const fs::path& file, Origin origin, Scene wanted, const fs:
   const Scene stored = stored_scene(checkpoint.header(), {}, ranks);
   std::vector<std::string> changes;
   ranks.together([&] { changes = staged_changes(stored, wanted); });
-  const bool is_new_stage =
-      std::ranges::any_of(changes, [](const std::string& line) { return !line.starts_with("time.end:"); });
-  if (is_new_stage) {
-    ranks.on_root([&] { require_newest(input, file, folder); });
-  }
+  std::vector<std::string> new_stage = changes;
+  std::erase_if(new_stage, [](const std::string& line) { return line.starts_with("time.end:"); });
   // No error, so that a script of several stages can be run again from its top.
-  if (is_new_stage && clock.going_on_at(wanted.time.step).has_reached(wanted.time.end)) {
+  if (!new_stage.empty() && clock.going_on_at(wanted.time.step).has_reached(wanted.time.end)) {
     console.warn(fmt::format(
         "{}: is at t = {:.9g} and time.end is {:.9g}, so no step is left and these changes are not made: {}",
-        file.string(), clock.time(), wanted.time.end, fmt::join(changes, "; ")));
+        file.string(), clock.time(), wanted.time.end, fmt::join(new_stage, "; ")));
     changes.clear();
     wanted = stored_scene(checkpoint.header(), {fmt::format("time.end={}", wanted.time.end)}, ranks);
+  } else if (!new_stage.empty()) {
+    ranks.on_root([&] { require_newest(input, file, folder); });
   }
   World world(
       std::move(wanted), ranks,

@@ -58,6 +58,7 @@ TEST_F(Resume, MakesNoChangeAtAnotherCheckpointThanTheOneNamed) {
       "pour.out/checkpoints/step-000000000010.h5 --out pour.out --resume --set time.end=0.15";
   expect_refusal("run " + older + " --set materials.sand.friction=0.1",
                  "would make the changes at step-000000000020.h5", 2);
+  run(older + " --set time.end=0.1 --set materials.sand.friction=0.1");
   run(older);
   EXPECT_EQ(summary("pour.out", "steps_this_run"), "10");
 }

@@ -13,7 +13,8 @@ FAILING = 'if [[ -s $busy ]]; then sed -i 1d "$busy"; echo "Socket timed out" >&
 STAND_INS = {
     "squeue": "busy=${3#--format=%}.busy\n" + FAILING + '[[ $3 == *L ]] && echo 10:00 || cat state',
     "scontrol": "busy=scontrol.busy\n" + FAILING + 'echo "$@" >requeued',
-    "srun": 'echo "${@: -1}" >limit; mkdir -p out; echo \'"status": "stopped"\' >out/summary.json',
+    "srun": '[[ -e young ]] && rm young && kill -USR1 $$\n'
+            'echo "${@: -1}" >limit; mkdir -p out; echo \'"status": "stopped"\' >out/summary.json',
     "sleep": ":",
 }
 
@@ -48,6 +49,7 @@ class ChainTest(FolderTest):
         self.assertFalse((self.folder / "requeued").exists())
 
     def test_a_signal_before_the_run_makes_it_short(self):
-        self.assertEqual(self.link(site="load_site_software() { kill -USR1 $$; }").returncode, 0)
-        self.assertEqual((self.folder / "limit").read_text(), "0:1\n")
-        self.assertTrue((self.folder / "requeued").exists())
+        for site in ("load_site_software() { kill -USR1 $$; }", "touch young"):
+            self.assertEqual(self.link(site=site).returncode, 0, site)
+            self.assertEqual((self.folder / "limit").read_text(), "0:1\n")
+            (self.folder / "requeued").unlink()

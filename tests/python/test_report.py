@@ -59,17 +59,20 @@ class ReportTest(FolderTest):
         self.assertEqual(leads({"max_penetration": 0.003}), "Bodies overlapped by up to 3.0% of a diameter.")
         self.assertEqual(leads({"unconverged_steps": 3, "steps": 9}, max_sweeps=12),
                          "3 of 9 steps did not converge, 1 of them at t = 0.5.")
+        self.assertEqual(leads({"unconverged_steps": 1, "steps": 9}, max_sweeps=0),
+                         "1 of 9 steps did not converge.")
         # The series tells the step, as the setup is only that of the last stage.
         self.assertEqual(leads({}, gravity=[0, 0, -40], step=1e-6),
                          "The step is too long for a bed to come to rest.")
         self.assertEqual(leads({}, typical_mass=0.01), "The step is long for the speeds reached.")
         for speed, energy_says, expected in [(1, 0.01, ""), (4, 1, "long for the speeds")]:
             write_frame(self.folder / "frames" / "step-1.h5", [0, 0, 1], 0.1, velocity=speed, time=0.5)
-            self.assertRegex(leads({}, typical_mass=energy_says, moving_body_entries=1), expected or "^$")
+            self.assertRegex(leads({}, typical_mass=energy_says, has_machine=True), expected or "^$")
 
     def test_a_rate_does_not_span_the_restart_of_its_total(self):
         time = np.arange(200) * 0.1
         np.testing.assert_allclose(rate_of(3 * (time % 12), time), 3)
+        np.testing.assert_allclose(rate_of(3 * (np.arange(9.0) % 5), np.arange(9.0)), 3)
         there_and_back = rate_of(10 - np.abs(time - 10), time)
         np.testing.assert_allclose(there_and_back[[0, 50, 150, -1]], [1, 1, -1, -1])
 

@@ -52,9 +52,9 @@ def _about_convergence(run: Run) -> Iterator[Doubt]:
         lead = "At least "
     if count > 0:
         steps = run.summary.get("steps", run.series["step"][-1] if run.series else count)
-        # The series shows only those that used up their sweeps.
-        which = "" if len(at_limit) >= count else f" {len(at_limit):,} of them"
-        when = f",{which} {_span_of(at_limit)}" if len(at_limit) else ""
+        # The series shows only those that used up their sweeps, and an earlier stage may have had more.
+        which = "" if len(at_limit) == count else f" {len(at_limit):,} of them"
+        when = f",{which} {_span_of(at_limit)}" if 0 < len(at_limit) <= count else ""
         yield Doubt(f"{lead}{count:,} of {steps:,.0f} steps did not converge{when}.",
                     "Forces in those steps are inexact. That matters little in a passing impact, but much "
                     "where you read a load. Shorten time.step, raise solver.max_sweeps, or pour a bed "
@@ -79,7 +79,7 @@ def _step_lengths(run: Run) -> Reals:
 
 def _rms_speeds(run: Run) -> Reals:
     """For each row of the series; 0 where it is not known."""
-    if not (run.setup.get("moving_body_entries") and run.frames):
+    if not (run.setup.get("has_machine") and run.frames):
         energy = np.nan_to_num(run.series["kinetic_energy"]) / np.maximum(run.series["bodies"], 1)
         return np.asarray(np.sqrt(2 * energy / run.setup["typical_mass"]))
     # One heavy or spinning part of a machine would decide the energy.

@@ -45,7 +45,8 @@ def _restarts_of(total: Reals) -> Indices:
     """The rows at which it leaps back to about zero, as when a staged run has changed its probe."""
     changes = np.abs(np.diff(total))
     usual = np.median(changes[changes > 0]) if (changes > 0).any() else np.inf
-    return 1 + np.flatnonzero((np.abs(total[1:]) <= 3 * usual) & (changes > 10 * usual))
+    near_zero = np.abs(total[1:]) <= np.minimum(3 * usual, np.abs(total[:-1]) / 2)
+    return 1 + np.flatnonzero(near_zero & (changes > 2 * usual))
 
 
 def rate_of(total: Reals, time: Reals) -> Reals:
