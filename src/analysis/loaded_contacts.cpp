@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/periods.hpp"
 #include "solver/law_terms.hpp"
 #include "solver/shape_block.hpp"
 
@@ -29,13 +30,15 @@ void add_sphere_pairs(const WorldState& state, const Tile& tile, std::vector<Loa
     const Body& second = tile.bodies[other];
     const Vec3 branch = second.position + image_shift(tile, other, lattice) - first.position -
                         image_shift(tile, one, lattice);
-    const double length = norm(branch);
-    if (!is_loaded(impulse) && !are_bonded(first, second, length, state.scene)) {
+    if (!is_loaded(impulse) && !are_bonded(first, second, norm(branch), state.scene)) {
       continue;
     }
     const Vec3 first_arm = (first.radius / (first.radius + second.radius)) * branch;
-    contacts.push_back({nullptr, &first, &second, length > 0 ? (1 / length) * branch : Vec3{0, 0, 1},
-                        first_arm, first_arm - branch, per_step * vector_of(impulse)});
+    // The force is split along the normal that the step began with.
+    const Vec3 normal =
+        direction(branch - last_path_of(state, second) + last_path_of(state, first), {0, 0, 1});
+    contacts.push_back(
+        {nullptr, &first, &second, normal, first_arm, first_arm - branch, per_step * vector_of(impulse)});
   }
 }
 
@@ -130,12 +133,18 @@ void ContactLister::add_links(const WorldState& state, std::size_t tile, std::ve
     const bool on_wall = contact.wall != nullptr;
     const Vec3 centre = state.ledger.lattice.wrap(contact.second->position);
     const Vec3 point = centre + contact.second_arm;
+    Vec3 first_end = point;
+    if (!on_wall) {
+      const Vec3& position = contact.first->position;
+      first_end =
+          position + whole_periods_in(point - contact.first_arm - position, state.ledger.lattice.period);
+    }
     links.push_back({on_wall ? contact.wall->id : contact.first->id,
                      contact.second->id,
                      point,
                      contact.normal,
                      contact.force,
-                     {floats_of(on_wall ? point : point - contact.first_arm), floats_of(centre)},
+                     {floats_of(first_end), floats_of(centre)},
                      on_wall});
   }
 }

@@ -30,7 +30,7 @@ std::vector<Wall> present_walls(const WorldState& state, WallMotion motion) {
           motion == WallMotion::frozen
               ? wall_at_rest(spec, named.id, named.pose)
               : wall_in_motion(spec, named.id, named.pose, state.ledger.clock.time(), state.scene.time.step));
-      if (std::holds_alternative<Sphere>(spec.shape) || std::holds_alternative<Funnel>(spec.shape)) {
+      if (repeats_along_periods(spec.shape)) {
         walls.back().period = state.ledger.lattice.period;
       }
     }

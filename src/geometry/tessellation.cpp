@@ -9,6 +9,10 @@ namespace {
 constexpr std::uint32_t body_sides = 16;
 constexpr std::uint32_t wall_sides = 64;
 
+std::uint32_t sides_for(double radius, double most_sag) {
+  return radius * (1 - std::cos(std::numbers::pi / body_sides)) > most_sag ? wall_sides : body_sides;
+}
+
 struct Ring {
   double radius;
   double height;
@@ -41,8 +45,9 @@ TriangleSoup revolve(const std::vector<Ring>& profile, std::uint32_t sides) {
   return soup;
 }
 
-TriangleSoup triangles_of(const Capsule& capsule) {
-  constexpr int rings = body_sides / 4;
+TriangleSoup triangles_of(const Capsule& capsule, double most_sag) {
+  const std::uint32_t sides = sides_for(capsule.radius, most_sag);
+  const int rings = static_cast<int>(sides / 4);
   std::vector<Ring> profile;
   for (int ring = 0; ring <= rings; ++ring) {
     const double angle = 0.5 * std::numbers::pi * ring / rings;
@@ -52,23 +57,26 @@ TriangleSoup triangles_of(const Capsule& capsule) {
   for (int ring = capsule.length > 0 ? rings : rings - 1; ring >= 0; --ring) {
     profile.push_back({profile[ring].radius, -profile[ring].height});
   }
-  return revolve(profile, body_sides);
+  return revolve(profile, sides);
 }
 
-TriangleSoup triangles_of(const Sphere& sphere) { return triangles_of(Capsule{sphere.radius, 0}); }
-TriangleSoup triangles_of(const Plane& /*plane*/) { return {}; }
+TriangleSoup triangles_of(const Sphere& sphere, double most_sag) {
+  return triangles_of(Capsule{sphere.radius, 0}, most_sag);
+}
+TriangleSoup triangles_of(const Plane& /*plane*/, double /*most_sag*/) { return {}; }
 
-TriangleSoup triangles_of(const Funnel& funnel) {
+TriangleSoup triangles_of(const Funnel& funnel, double /*most_sag*/) {
   return revolve({{funnel.bottom_radius, -0.5 * funnel.length}, {funnel.top_radius, 0.5 * funnel.length}},
                  wall_sides);
 }
 
-TriangleSoup triangles_of(const Cylinder& cylinder) {
+TriangleSoup triangles_of(const Cylinder& cylinder, double most_sag) {
   const double top = 0.5 * cylinder.length;
-  return revolve({{0, -top}, {cylinder.radius, -top}, {cylinder.radius, top}, {0, top}}, body_sides);
+  return revolve({{0, -top}, {cylinder.radius, -top}, {cylinder.radius, top}, {0, top}},
+                 sides_for(cylinder.radius, most_sag));
 }
 
-TriangleSoup triangles_of(const Box& box) {
+TriangleSoup triangles_of(const Box& box, double /*most_sag*/) {
   TriangleSoup soup;
   for (std::uint32_t corner = 0; corner < 8; ++corner) {
     Vec3& vertex = soup.vertices.emplace_back();
@@ -81,7 +89,7 @@ TriangleSoup triangles_of(const Box& box) {
   return soup;
 }
 
-TriangleSoup triangles_of(const Convex& convex) {
+TriangleSoup triangles_of(const Convex& convex, double /*most_sag*/) {
   TriangleSoup soup{convex.hull->vertices, {}};
   for (const Hull::Face& face : convex.hull->faces) {
     for (std::size_t corner = 2; corner < face.corners.size(); ++corner) {
@@ -91,20 +99,22 @@ TriangleSoup triangles_of(const Convex& convex) {
   return soup;
 }
 
-TriangleSoup triangles_of(const Compound& compound) {
+TriangleSoup triangles_of(const Compound& compound, double most_sag) {
   TriangleSoup soup;
   for (const Part& part : compound.contents->parts) {
-    append(soup, tessellate(part.shape), part.pose);
+    append(soup, tessellate(part.shape, most_sag), part.pose);
   }
   return soup;
 }
 
-TriangleSoup triangles_of(const Mesh& mesh) { return {mesh.surface->vertices, mesh.surface->triangles}; }
+TriangleSoup triangles_of(const Mesh& mesh, double /*most_sag*/) {
+  return {mesh.surface->vertices, mesh.surface->triangles};
+}
 
 }  // namespace
 
-TriangleSoup tessellate(const Shape& shape) {
-  return std::visit([](const auto& held) { return triangles_of(held); }, shape);
+TriangleSoup tessellate(const Shape& shape, double most_sag) {
+  return std::visit([&](const auto& held) { return triangles_of(held, most_sag); }, shape);
 }
 
 void append(TriangleSoup& whole, const TriangleSoup& part, const Pose& pose, double scale) {

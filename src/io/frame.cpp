@@ -92,7 +92,7 @@ void write_walls(const Hdf5File& file, const Scene& scene, const Ledger& ledger)
     const NamedBodyState& state = ledger.named_bodies[i];
     if (spec.fixed && state.presence == Presence::present) {
       const Outline outline = std::visit([](const auto& shape) { return outline_of(shape); }, spec.shape);
-      walls.push_back({spec.group, outline.dimensions, state.pose});
+      walls.push_back({spec.group, outline.dimensions, drawn_pose(spec, state.pose, ledger.lattice)});
       kinds.push_back(outline.kind);
     }
   }

@@ -40,6 +40,10 @@ struct Wall {
   }
 };
 
+inline bool repeats_along_periods(const Shape& shape) {
+  return std::holds_alternative<Sphere>(shape) || std::holds_alternative<Funnel>(shape);
+}
+
 Wall wall_at_rest(const BodySpec& spec, BodyId id, const Pose& pose);
 
 /// The wall over the step from `time`, at the velocities that it has in the middle of the step.

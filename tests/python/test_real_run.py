@@ -11,6 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import h5py
 import numpy as np
 
 import scree
@@ -102,6 +103,25 @@ class RealRunTest(unittest.TestCase):
                     for ids in (state.contacts.first, state.contacts.second))
         self.assertGreater(inner.sum(), 100)
         np.testing.assert_allclose(np.linalg.norm(state.contacts.branch[inner], axis=1), reach, rtol=0.1)
+
+    def test_forces_lie_in_the_friction_cones_about_their_normals(self):
+        contacts = self.results.frames[-1].contacts
+        load = np.sum(contacts.force * contacts.normal, axis=1)
+        slope = np.linalg.norm(np.cross(contacts.force, contacts.normal), axis=1) / load
+        self.assertAlmostEqual(slope.max(), 0.5, 3)
+
+    def test_a_large_wall_is_drawn_finely_and_inside_the_periodic_box(self):
+        (self.folder / "post.toml").write_text("""
+            time = { step = 0.1, end = 1 }
+            output.every = 1
+            domain = { min = [0, -9, -9], max = [4, 9, 9], periodic = ['x'] }
+            body = [{ shape = 'sphere', radius = 1, fixed = true, velocity = [9, 0, 0] },
+                    { shape = 'sphere', radius = 0.01, mass = 1, position = [0, 5, 0] }]""")
+        self.call(PROGRAM, "run", "post.toml")
+        with h5py.File(self.folder / "post.out/frames/step-000000000010.h5") as frame:
+            np.testing.assert_allclose(frame["walls/position"][0], [1, 0, 0])
+            middles = frame["wall_surfaces/vertices"][:][frame["wall_surfaces/triangles"][:]].mean(axis=1)
+        np.testing.assert_allclose(np.linalg.norm(middles - [1, 0, 0], axis=1), 1, atol=0.003)
 
     def test_a_wall_has_no_row_in_a_checkpoint(self):
         with self.assertRaisesRegex(KeyError, "no body 2"):
