@@ -43,7 +43,44 @@ Handover on_the_way(const JointState& now, const WorldState& state, const Scene&
               (earlier.lcp ? steps_of_exact_slack : steps_of_slack) * travel};
 }
 
+double first_value(const Expression& formula, double time) {
+  try {
+    return formula.at(time);
+  } catch (const Error& error) {
+    throw InputError(error.what());
+  }
+}
+
 }  // namespace
+
+void require_first_values(const WorldState& state) {
+  const Scene& scene = state.scene;
+  const double middle = 0.5 * scene.time.step;
+  const auto is_there = [&](const BodyChoice& body) {
+    const Clock& clock = state.ledger.clock;
+    return !body ||
+           (clock.has_reached(scene.bodies[*body].from) && !clock.has_reached(scene.bodies[*body].until));
+  };
+  const auto require = [&](const BodyChoice& body, std::initializer_list<const VectorExpression*> vectors) {
+    for (const VectorExpression* vector : vectors) {
+      for (std::size_t axis = 0; axis < 3 && is_there(body); ++axis) {
+        first_value(vector->components[axis], middle);
+      }
+    }
+  };
+  for (std::size_t body = 0; body < scene.bodies.size(); ++body) {
+    const BodySpec& spec = scene.bodies[body];
+    require(body, {&spec.velocity, &spec.angular_velocity, &spec.surface_velocity});
+  }
+  for (const LoadSpec& load : scene.loads) {
+    require(load.body, {&load.force, &load.torque});
+  }
+  for (const JointSpec& joint : scene.joints) {
+    if (joint.motor && std::ranges::all_of(joint.bodies, is_there)) {
+      first_value(joint.motor->target, joint.motor->drives == MotorSpec::Drives::position ? 0 : middle);
+    }
+  }
+}
 
 void require_motors_in_place(const WorldState& state, const Scene* earlier) {
   for (std::size_t index = 0; index < state.scene.joints.size(); ++index) {
@@ -62,12 +99,12 @@ void require_motors_in_place(const WorldState& state, const Scene* earlier) {
         handover = on_the_way(now, state, *earlier);
       }
     }
-    const double target = joint.motor->target.at(handover.time);
+    const double target = first_value(joint.motor->target, handover.time);
     if (std::abs(within_limits(joint, target) - handover.position) > handover.slack) {
       throw InputError(fmt::format(
           "{}: joint.{}.motor.position is {:.9g} at t = {:.9g}, where the joint stands at {:.9g}; start from "
           "there, or give max_effort so that the motor gets there in its own time",
-          joint.where, joint.name, target, handover.time, handover.position));
+          joint.motor->where, joint.name, target, handover.time, handover.position));
     }
   }
 }

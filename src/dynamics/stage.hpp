@@ -7,6 +7,9 @@
 
 namespace scree {
 
+/// Throws InputError if a formula has no finite value for the first step of a new run.
+void require_first_values(const WorldState& state);
+
 /// Throws InputError if a position motor of unlimited effort would make its joint jump. `earlier` is null for
 /// a new run; otherwise the bodies must be in their tiles. Collective.
 void require_motors_in_place(const WorldState& state, const Scene* earlier);

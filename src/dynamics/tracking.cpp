@@ -151,7 +151,9 @@ std::vector<TrackedBody> tracked_bodies(const WorldState& state) {
     TrackedBody& body = bodies[place];
     if (spec.fixed && named.presence == Presence::present) {
       const double time = state.ledger.clock.time();
-      body = {spec.group, true, named.pose, spec.velocity.at(time), spec.angular_velocity.at(time)};
+      const double step = state.scene.time.step;
+      body = {spec.group, true, named.pose, spec.velocity.around(time, step),
+              spec.angular_velocity.around(time, step)};
     }
     body.group = spec.group;
     if (const std::vector<Wrench>& wrenches = state.ledger.contact_wrenches; index < wrenches.size()) {

@@ -23,6 +23,7 @@ World::State::State(Scene described, const Communicator& communicator)
 
 World::World(Scene scene, const Communicator& ranks, const PackingLoader& load_packing)
     : state_(std::make_unique<State>(std::move(scene), ranks)) {
+  require_first_values(*state_);
   require_motors_in_place(*state_, nullptr);
   open_scene(*state_, open_ledger(*state_, load_packing));
   check_exact_scheme(*state_);

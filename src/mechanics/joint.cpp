@@ -148,7 +148,8 @@ JointState start_state(const JointSpec& spec, const Scene& scene) {
   for (std::size_t end = 0; end < 2; ++end) {
     if (const BodyChoice& choice = spec.bodies[end]) {
       const BodySpec& body = scene.bodies[*choice];
-      velocities[end] = {body.velocity.at(0), body.angular_velocity.at(0)};
+      velocities[end] = {body.velocity.around(0, scene.time.step),
+                         body.angular_velocity.around(0, scene.time.step)};
       state.present = state.present && body.from == 0;
     }
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 #include <string_view>
+#include <vector>
 
 #include "scree/error.hpp"
 
@@ -14,6 +15,10 @@ namespace {
 
 /// muParser's own limit.
 constexpr std::size_t longest_formula = 19'999;
+
+bool is_among(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
 
 /// muParser would let "t = 1" write to the time.
 bool has_assignment(std::string_view formula) {
@@ -26,6 +31,40 @@ bool has_assignment(std::string_view formula) {
     }
   }
   return false;
+}
+
+/// muParser reads "1 < t < 2" as "(1 < t) < 2", which always holds.
+bool has_chained_comparison(std::string_view formula) {
+  std::vector<bool> has_compared{false};  // In each open bracket.
+  char last = ' ';
+  for (const char letter : formula) {
+    if (letter == '(') {
+      has_compared.push_back(false);
+    } else if (letter == ')' && has_compared.size() > 1) {
+      has_compared.pop_back();
+    } else if (is_among(letter, "&|?:,")) {
+      has_compared.back() = false;
+    } else if (is_among(letter, "<>=!") && !is_among(last, "<>=!")) {
+      if (has_compared.back()) {
+        return true;
+      }
+      has_compared.back() = true;
+    }
+    last = letter;
+  }
+  return false;
+}
+
+/// muParser knows a function only if its bracket follows at once.
+std::string without_spaces_before_brackets(std::string_view formula) {
+  std::string joined;
+  for (const char letter : formula) {
+    if (letter == '(') {
+      joined.erase(joined.find_last_not_of(" \t") + 1);
+    }
+    joined += letter;
+  }
+  return joined;
 }
 
 }  // namespace
@@ -49,6 +88,9 @@ Expression Expression::parse(const std::string& formula, const std::string& wher
   if (has_assignment(formula)) {
     throw refusal("assigns a value; write only the right-hand side, and compare with ==");
   }
+  if (has_chained_comparison(formula)) {
+    throw refusal("chains comparisons; join them with &&, as in 1 < t && t < 2");
+  }
   auto parsed = std::make_shared<Formula>();
   parsed->text = formula;
   parsed->where = where;
@@ -58,7 +100,9 @@ Expression Expression::parse(const std::string& formula, const std::string& wher
     parser.ClearConst();
     parser.DefineConst("pi", std::numbers::pi);
     parser.DefineVar("t", &parsed->time);
-    parser.SetExpr(formula);
+    // Its optimiser would cut constants to integers in && and ||.
+    parser.EnableOptimizer(formula.find_first_of("&|") == std::string::npos);
+    parser.SetExpr(without_spaces_before_brackets(formula));
     result.constant_ = parser.Eval();
     if (parser.GetNumResults() != 1) {
       throw refusal("is a list; give one value, with a point for decimals");
@@ -98,6 +142,15 @@ double Expression::at(double time) const {
         fmt::format("{}: the formula {} has no finite value at t = {:g}", formula_->where, text(), time));
   }
   return value;
+}
+
+double Expression::around(double time, double step) const {
+  for (const double moment : {time, time - 0.5 * step}) {
+    if (const double value = unchecked_at(moment); std::isfinite(value)) {
+      return value;
+    }
+  }
+  return unchecked_at(time + 0.5 * step);
 }
 
 double Expression::rise(double earlier, double time) const {

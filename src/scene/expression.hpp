@@ -24,6 +24,9 @@ class Expression {
   /// Throws Error if the value is not finite.
   [[nodiscard]] double at(double time) const;
 
+  /// For output, which must not end a run: the value then, or if it has none in the middle of a step nearby.
+  [[nodiscard]] double around(double time, double step) const;
+
   /// By how much it has risen since `earlier`; 0 if it had no finite value then.
   [[nodiscard]] double rise(double earlier, double time) const;
 
@@ -47,6 +50,11 @@ struct VectorExpression {
 
   [[nodiscard]] Vec3 at(double time) const {
     return {components[0].at(time), components[1].at(time), components[2].at(time)};
+  }
+
+  [[nodiscard]] Vec3 around(double time, double step) const {
+    return {components[0].around(time, step), components[1].around(time, step),
+            components[2].around(time, step)};
   }
 
   [[nodiscard]] Vec3 rise(double earlier, double time) const {

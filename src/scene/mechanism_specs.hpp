@@ -22,6 +22,7 @@ struct MotorSpec {
   Drives drives = Drives::speed;
   Expression target;
   std::optional<double> max_effort;
+  std::string where;
 };
 
 struct JointSpec {

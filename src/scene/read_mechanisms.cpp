@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "geometry/frame.hpp"
 
@@ -144,14 +145,34 @@ std::array<double, 2> read_limits(const Field& field, double start) {
   return limits;
 }
 
+std::array<double, 2> limits_of_length(const JointSpec& joint, double start) {
+  auto [least, most] = joint.limits.value_or(std::array{0.0, HUGE_VAL});
+  if (joint.motor) {
+    // A ram of no length would lose its direction.
+    constexpr double shortest_part = 1e-6;
+    least = std::max(least, shortest_part * start);
+  } else if (least <= 0 && most > 0) {
+    // A length cannot pass zero, but a row sees that limit as a wall, which a slack rope's end would strike.
+    least = -HUGE_VAL;
+  }
+  return {least, std::max(least, most)};
+}
+
 MotorSpec read_motor(const Field& field) {
   field.expect_keys({"speed", "position", "max_effort"});
   const auto position = field.find("position");
-  if (position.has_value() == field.find("speed").has_value()) {
+  const auto speed = field.find("speed");
+  if (position && speed) {
+    field.fail(
+        R"(needs either "speed" or "position", and has both; to change its kind, set the whole motor = { ... })");
+  }
+  if (!position && !speed) {
     field.fail(R"(needs either "speed" or "position")");
   }
-  MotorSpec motor{position ? MotorSpec::Drives::position : MotorSpec::Drives::speed,
-                  read_expression(position.value_or(field.find("speed").value_or(field)))};
+  const Field target = position.value_or(speed.value_or(field));
+  MotorSpec motor{.drives = position ? MotorSpec::Drives::position : MotorSpec::Drives::speed,
+                  .target = read_expression(target),
+                  .where = target.node().where};
   field.read("max_effort", motor.max_effort, &Field::positive);
   return motor;
 }
@@ -201,10 +222,8 @@ JointSpec read_joint(const Field& entry, const Scene& scene) {
   if (const auto motor = entry.find("motor")) {
     joint.motor = read_motor(*motor);
   }
-  // A length cannot pass zero, but a row sees that limit as a wall, which a slack rope's end would strike.
-  if (joint.type == JointType::distance && joint.limits && !joint.motor && (*joint.limits)[0] <= 0 &&
-      (*joint.limits)[1] > 0) {
-    (*joint.limits)[0] = -HUGE_VAL;
+  if (joint.type == JointType::distance && (joint.limits || joint.motor)) {
+    joint.limits = limits_of_length(joint, start);
   }
   if (joint.type == JointType::distance && !joint.limits && !joint.motor) {
     entry.refuse("friction", no_effect + " that keeps its length, as one without limits or a motor does");
@@ -224,12 +243,18 @@ SpringSpec read_spring(const Field& entry, const Scene& scene) {
   if (spring.stiffness == 0 && spring.damping == 0) {
     entry.fail(R"(needs "stiffness", "damping" or both, above 0)");
   }
+  if (spring.rest_length > 0 && !entry.find("stiffness")) {
+    entry.refuse("rest_length", "has no effect without stiffness");
+  }
   return spring;
 }
 
 LoadSpec read_load(const Field& entry, const Scene& scene) {
   entry.expect_keys({"name", "body", "force", "torque"});
   const BodyChoice body = read_body_choice(entry.require("body"), scene, false);
+  if (!body) {
+    entry.require("body").must_be("the name of a moving [[body]]");
+  }
   if (!can_move(body, scene)) {
     entry.require("body").fail(
         "is fixed, so a load has no effect on it; to hold a wall at a load, make it a moving body on a "
@@ -263,8 +288,16 @@ void read_ignored_pairs(const std::vector<Field>& bodies, Scene& scene) {
       std::ranges::sort(scene.bodies[body].ignored);
     }
   }
+  // One of a door's two hinges is enough to say so.
+  std::set<std::pair<BodyChoice, BodyChoice>> colliding;
   for (const JointSpec& joint : scene.joints) {
-    if (const auto& [first, second] = joint.bodies; first && second && !joint.collide) {
+    if (joint.collide) {
+      colliding.insert(std::minmax(joint.bodies[0], joint.bodies[1]));
+    }
+  }
+  for (const JointSpec& joint : scene.joints) {
+    if (const auto& [first, second] = joint.bodies;
+        first && second && !colliding.contains(std::minmax(first, second))) {
       add(*first, *second);
     }
   }

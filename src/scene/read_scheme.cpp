@@ -92,7 +92,9 @@ void check_laws(const Field& root, const Scene& scene) {
       {"tangential_stiffness", compliant, [](const auto& law) { return law.tangential_stiffness != never; }}};
   std::vector<Field> tables;
   if (const auto pairs = root.find("pair")) {
-    tables = pairs->items();
+    for (const Node& pair : pairs->node().children) {
+      tables.emplace_back(pair, "pair." + pair.key);
+    }
   }
   if (const auto materials = root.find("materials")) {
     std::ranges::copy(materials->members(), std::back_inserter(tables));

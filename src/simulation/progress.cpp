@@ -104,10 +104,12 @@ void Progress::after_step() {
 void Progress::close(const Summary& summary, const std::filesystem::path& folder) {
   const Ledger& ledger = summary.ledger;
   if (ledger.totals.unconverged_steps > 0) {
+    const bool may_contradict = world_.scene().lcp && world_.scene().joints.size() > 1;
     const bool more_sweeps_may_help = !world_.scene().lcp && (has_run_out_ || !has_given_up_);
-    console_.warn(fmt::format("{} of {} steps did not converge; {}shorten time.step",
-                              ledger.totals.unconverged_steps, ledger.clock.step,
-                              more_sweeps_may_help ? "raise solver.max_sweeps, or " : ""));
+    console_.warn(
+        fmt::format("{} of {} steps did not converge; {}shorten time.step{}", ledger.totals.unconverged_steps,
+                    ledger.clock.step, more_sweeps_may_help ? "raise solver.max_sweeps, or " : "",
+                    may_contradict ? ", or see whether joints or motors contradict each other" : ""));
   }
   console_.say(fmt::format("{} at t = {:g} (step {}) after {:.1f} s; results are in {}", summary.status,
                            ledger.clock.time(), ledger.clock.step, summary.cost.wall_seconds,

@@ -224,17 +224,76 @@ TEST(Mechanisms, ErrorsNameTheEntry) {
       {slide("world", "b", {1, 0, 0}, hip + "motor = { speed = 1 }") +
            slide("world", "b", {0, 1, 0}, "name = 'rail'"),
        R"(joint "hip" cannot be satisfied together with "rail" at step 1)"},
+      {slide("world", "b", {1, 0, 0}, hip + "motor = { speed = 1, position = 0 }"), "and has both"},
+      {entry("spring",
+             "bodies = ['world', 'b']; anchors = [[0, 0, 0], [1, 0, 0]]; damping = 1; rest_length = 2"),
+       "rest_length has no effect"},
       {entry("spring", "bodies = ['world', 'b']; anchors = [[0, 0, 0], [1, 0, 0]]"), "spring.spring1 needs"},
       {ball("early", 1, {2, 0, 0}, "until = 0.5") +
            entry("spring", "bodies = ['early', 'late']; anchors = [[2, 0, 0], [1, 0, 0]]; stiffness = 1"),
        R"(spring.spring1.bodies names "early", which has gone)"},
       {slide("world", "b", {1, 0, 0}, hip + "collide = true"), "joint.hip.collide has no effect"},
-      {entry("load", "body = 'world'; force = [1, 0, 0]"), "load.load1.body is fixed"},
+      {entry("load", "body = 'world'; force = [1, 0, 0]"), "load.load1.body must be the name of a moving"},
       {entry("load", "body = 'b'; force = ['log(0.05 - t)', 0, 0]"), "load.load1.force[0]: the formula"}};
   for (const auto& [entries, message] : cases) {
     const std::string text = start + entries;
     EXPECT_THAT(message_of<Error>([&] { Trial(text).run(0.2); }),
                 AllOf(HasSubstr("scene.toml:"), HasSubstr(message)));
+  }
+}
+
+TEST(Mechanisms, AFormulaWithoutAFirstValueIsRefusedBeforeTheFirstStep) {
+  const std::string start = head(0.01, 0) + ball("b", 1, {});
+  for (const std::string& entries :
+       {slide("world", "b", {1, 0, 0}, "motor = { position = 'ln(t)' }"),
+        slide("world", "b", {1, 0, 0}, "motor = { position = 'ln(t)', max_effort = 5 }"),
+        slide("world", "b", {1, 0, 0}, "motor = { speed = 'sqrt(t - 1)' }"),
+        entry("load", "body = 'b'; torque = [0, 'sqrt(t - 1)', 0]"),
+        body("shape = 'plane'; surface_velocity = ['sqrt(t - 1)', 0, 0]")}) {
+    EXPECT_THAT(message_of<InputError>([&] { const Trial trial(start + entries); }),
+                HasSubstr("no finite value"));
+  }
+  Trial trial(
+      start + ball("late", 1, {1, 0, 0}, "from = 1") +
+      entry("load", "body = 'late'; force = ['sqrt(t - 1)', 0, 0]") +
+      body("name = 'base'; shape = 'sphere'; radius = 1; fixed = true; track = true; position = [0, 5, 0];"
+           "velocity = ['sin(t)/t', 0, 0]") +
+      slide("base", "b", {0, 0, 1}));
+  EXPECT_NEAR(tracked(trial.world, "base").velocity.x, 1, 1e-5);
+  trial.run(1.1);
+}
+
+TEST(Mechanisms, WholeTurnsAreCountedWhenTheSpeedLeapsWithinAStep) {
+  for (const char* scheme : {"time.scheme=ccp", "time.scheme=anitescu-potra", "time.scheme=trapezoidal"}) {
+    for (const auto& [speed, keys, end] : {std::tuple{0, "motor = { position = 4, max_effort = 1e4 }", 4.0},
+                                           {0, "motor = { position = 't < 0.055 ? 0 : 10' }", 10.0},
+                                           {0, "motor = { position = 'min(400*t, 20)' }", 20.0},
+                                           {400, "limits = [-1, 7.6]", 7.6}}) {
+      Trial trial(head(0.01, 0, {}) + ball("b", 10, {}, fmt::format("angular_velocity = [0, 0, {}]", speed)) +
+                      hinge("world", "b", {}, {0, 0, 1}, keys),
+                  {}, {scheme});
+      trial.run(1);
+      EXPECT_NEAR(joint_state(trial).position, end, 1e-4) << scheme << keys;
+      EXPECT_NEAR(joint_state(trial).speed, 0, 1e-3) << scheme << keys;
+    }
+  }
+}
+
+TEST(Mechanisms, ARamStallsWhereItsAnchorsMeet) {
+  for (const char* scheme : {"time.scheme=ccp", "time.scheme=anitescu-potra", "time.scheme=trapezoidal"}) {
+    for (const std::string motor : {"speed = 't < 1 ? -2 : 2'", "position = 't < 1 ? 1 - 2*t : 2*(t - 1)'"}) {
+      SCOPED_TRACE(scheme + motor);
+      Trial trial(head(0.01, 0, {}) + ball("b", 1, {1, 0, 0}) +
+                      joint("type = 'distance'; bodies = ['world', 'b']; anchors = [[0, 0, 0], [1, 0, 0]];"
+                            "motor = { " +
+                            motor + " }"),
+                  {}, {scheme});
+      trial.run(0.8);
+      EXPECT_NEAR(position_of(trial, "b").x, 0, 1e-5);
+      EXPECT_LT(trial.report().kinetic_energy, 1e-6);
+      trial.run(1.5);
+      EXPECT_NEAR(norm(position_of(trial, "b")), 1, 0.03);
+    }
   }
 }
 

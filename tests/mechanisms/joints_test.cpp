@@ -230,7 +230,8 @@ TEST(Joints, JoinedBodiesCollideOnlyIfAsked) {
       for (const bool collide : {false, true}) {
         Trial trial(head(0.005, 0, {}) + body(fmt::format("name = 'a';{};{}", shape, base)) +
                     ball("b", 1, {0.5, 0, 0}, "velocity = [-1, 0, 0]") +
-                    slide("a", "b", {1, 0, 0}, fmt::format("collide = {}", collide)));
+                    slide("a", "b", {1, 0, 0}, fmt::format("collide = {}", collide)) +
+                    slide("b", "a", {1, 0, 0}));
         trial.run(1);
         EXPECT_NEAR(position_of(trial, "b").x, collide ? 0.1 : -0.5, 1e-3) << shape << base;
       }

@@ -20,8 +20,16 @@ TEST(Expression, IsConstantWithoutTheTime) {
   EXPECT_EQ(turn.at(5), 2 * std::numbers::pi);
 }
 
+TEST(Expression, ReadsLogicAndSpacesAsTheyAreMeant) {
+  for (const char* formula : {"1 < t && t <= 2", "(t > 1) == (t < 2)", "t > 1 ? t != 2 : t > 3", "0.5 && 1",
+                              "min(t > 0, t < 2)", "sin (pi * t / 3)"}) {
+    EXPECT_EQ(Expression::parse(formula, "here").at(1.5), 1) << formula;
+  }
+}
+
 TEST(Expression, RefusesBadFormulas) {
-  for (const char* formula : {"", "t = 1", "0,5*t", "sin(", "2*x", "1/0"}) {
+  for (const char* formula :
+       {"", "t = 1", "0,5*t", "sin(", "2*x", "1/0", "1<t<2 ? 1 : 0", "sin(1 <= t + 1 != 2)"}) {
     EXPECT_THAT([&] { Expression::parse(formula, "here"); }, refused_with("here: the formula")) << formula;
   }
 }
