@@ -6,6 +6,7 @@
 #include "analysis/loaded_contacts.hpp"
 #include "analysis/probe.hpp"
 #include "analysis/triangle_finder.hpp"
+#include "dynamics/named_bodies.hpp"
 #include "geometry/tessellation.hpp"
 #include "geometry/triangle.hpp"
 
@@ -141,7 +142,7 @@ class WallProbe final : public Probe {
     const auto& [latest, totals] = loads();
     const Clock& clock = now.state.ledger.clock;
     const double duration = std::max(clock.time() - since_, clock.step_length);
-    const Pose& pose = now.state.ledger.named_bodies[spec_.body].pose;
+    const Pose pose = drawn_pose(now.state.scene, now.state.ledger, spec_.body);
     ProbeMap map{.columns = {"x", "y", "z", "area", "pressure", "mean_pressure", "wear"},
                  .placing_columns = 4,
                  .corners_per_row = 3};

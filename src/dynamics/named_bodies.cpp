@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mechanics/joint.hpp"
+#include "mechanics/wall.hpp"
 #include "scree/error.hpp"
 #include "tiles/shaped_body.hpp"
 
@@ -99,6 +100,12 @@ bool has_lost_a_body(const JointSpec& joint, const WorldState& state) {
            (named.presence == Presence::present && !state.scene.bodies[*body].fixed &&
             !is_in_tiles(named.id, state));
   });
+}
+
+Pose drawn_pose(const Scene& scene, const Ledger& ledger, std::size_t body) {
+  const Pose& pose = ledger.named_bodies[body].pose;
+  const bool repeats = repeats_along_periods(scene.bodies[body].shape);
+  return {repeats ? ledger.lattice.wrap(pose.position) : pose.position, pose.orientation};
 }
 
 Vec3 recorded_centre(const WorldState& state, std::size_t body) {

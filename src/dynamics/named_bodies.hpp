@@ -21,6 +21,9 @@ void require_no_return(const WorldState& state);
 /// Also to a sink or by escaping, of which the ledger does not know. Collective.
 bool has_lost_a_body(const JointSpec& joint, const WorldState& state);
 
+/// Of a wall, or if it repeats of its image in the periodic box.
+Pose drawn_pose(const Scene& scene, const Ledger& ledger, std::size_t body);
+
 /// The centre of mass of one of Scene::bodies, where a mechanism last recorded it. Never wrapped.
 Vec3 recorded_centre(const WorldState& state, std::size_t body);
 

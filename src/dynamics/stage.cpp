@@ -55,29 +55,34 @@ double first_value(const Expression& formula, double time) {
 
 void require_first_values(const WorldState& state) {
   const Scene& scene = state.scene;
-  const double middle = 0.5 * scene.time.step;
   const auto is_there = [&](const BodyChoice& body) {
     const Clock& clock = state.ledger.clock;
     return !body ||
            (clock.has_reached(scene.bodies[*body].from) && !clock.has_reached(scene.bodies[*body].until));
   };
-  const auto require = [&](const BodyChoice& body, std::initializer_list<const VectorExpression*> vectors) {
-    for (const VectorExpression* vector : vectors) {
-      for (std::size_t axis = 0; axis < 3 && is_there(body); ++axis) {
-        first_value(vector->components[axis], middle);
-      }
+  const auto require = [&](const Expression& formula, bool at_ends) {
+    for (const double part : at_ends ? std::vector{0.0, 1.0} : std::vector{0.5}) {
+      first_value(formula, part * scene.time.step);
+    }
+  };
+  const auto require_of = [&](std::size_t body, const VectorExpression& vector, bool at_ends) {
+    for (std::size_t axis = 0; axis < 3 && is_there(body); ++axis) {
+      require(vector.components[axis], at_ends);
     }
   };
   for (std::size_t body = 0; body < scene.bodies.size(); ++body) {
     const BodySpec& spec = scene.bodies[body];
-    require(body, {&spec.velocity, &spec.angular_velocity, &spec.surface_velocity});
+    require_of(body, spec.velocity, scene.time.scheme == Scheme::trapezoidal);
+    require_of(body, spec.angular_velocity, scene.time.scheme == Scheme::trapezoidal);
+    require_of(body, spec.surface_velocity, false);
   }
   for (const LoadSpec& load : scene.loads) {
-    require(load.body, {&load.force, &load.torque});
+    require_of(load.body, load.force, scene.lcp != nullptr);
+    require_of(load.body, load.torque, scene.lcp != nullptr);
   }
   for (const JointSpec& joint : scene.joints) {
     if (joint.motor && std::ranges::all_of(joint.bodies, is_there)) {
-      first_value(joint.motor->target, joint.motor->drives == MotorSpec::Drives::position ? 0 : middle);
+      require(joint.motor->target, joint.motor->drives == MotorSpec::Drives::position);
     }
   }
 }

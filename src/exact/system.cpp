@@ -51,6 +51,13 @@ bool has_come_apart(const Cluster& cluster, const Link& link, const JointRows& r
          });
 }
 
+/// Near no length, a ram's line swings faster than these schemes can follow.
+bool has_swung_round(const Cluster& cluster, const Link& link, const JointRow& coordinate) {
+  constexpr double least_cosine = 0.5;
+  return link.joint.type == JointType::distance && cluster.scene->joints[link.index].motor &&
+         dot(coordinate.linear, coordinate_of(cluster.start, link).linear) < least_cosine;
+}
+
 void note_constraints(const Cluster& cluster, const Record& record, Outcome& outcome) {
   const State& state = record.state;
   for (std::size_t place = 0; place < cluster.links.size(); ++place) {
@@ -61,7 +68,8 @@ void note_constraints(const Cluster& cluster, const Record& record, Outcome& out
     joint.speed = coordinate.rate(state.motions[link.ends[0]].velocity, state.motions[link.ends[1]].velocity);
     const JointRows rows = joint_rows(link.joint, poses_of(state, link.ends));
     joint.error = opening_of(rows);
-    outcome.effort.converged = outcome.effort.converged && !has_come_apart(cluster, link, rows);
+    outcome.effort.converged = outcome.effort.converged && !has_come_apart(cluster, link, rows) &&
+                               !has_swung_round(cluster, link, coordinate);
   }
   for (const Tie& tie : cluster.ties) {
     outcome.spring_energy +=

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/loaded_contacts.hpp"
+#include "dynamics/named_bodies.hpp"
 #include "io/drawn_cells.hpp"
 
 namespace scree {
@@ -92,7 +93,7 @@ void write_walls(const Hdf5File& file, const Scene& scene, const Ledger& ledger)
     const NamedBodyState& state = ledger.named_bodies[i];
     if (spec.fixed && state.presence == Presence::present) {
       const Outline outline = std::visit([](const auto& shape) { return outline_of(shape); }, spec.shape);
-      walls.push_back({spec.group, outline.dimensions, drawn_pose(spec, state.pose, ledger.lattice)});
+      walls.push_back({spec.group, outline.dimensions, drawn_pose(scene, ledger, i)});
       kinds.push_back(outline.kind);
     }
   }

@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "dynamics/named_bodies.hpp"
 #include "geometry/bounds_tree.hpp"
 #include "geometry/tessellation.hpp"
 #include "io/drawn_cells.hpp"
-#include "mechanics/wall.hpp"
 #include "tiles/shaped_body.hpp"
 
 namespace scree {
@@ -94,10 +94,6 @@ TriangleSoup part_under(const Region& box, const Plane& plane, const Pose& pose)
 
 }  // namespace
 
-Pose drawn_pose(const BodySpec& wall, const Pose& pose, const Lattice& lattice) {
-  return {repeats_along_periods(wall.shape) ? lattice.wrap(pose.position) : pose.position, pose.orientation};
-}
-
 SurfaceSize write_body_surfaces(SharedFile& file, const World& world) {
   const Scene& scene = world.scene();
   if (!scene.has_solids()) {
@@ -143,7 +139,7 @@ SurfaceSize write_wall_surfaces(SharedFile& file, const World& world) {
         const auto* plane = std::get_if<Plane>(&spec.shape);
         const TriangleSoup surface = plane != nullptr ? part_under(spread.box, *plane, named.pose)
                                                       : tessellate(spec.shape, 0.1 * ledger.typical_diameter);
-        visit({&surface, drawn_pose(spec, named.pose, ledger.lattice), 1, named.id, spec.group,
+        visit({&surface, drawn_pose(scene, ledger, i), 1, named.id, spec.group,
                norm(spec.velocity.around(ledger.clock.time(), scene.time.step))});
       }
     }

@@ -18,7 +18,4 @@ SurfaceSize write_body_surfaces(SharedFile& file, const World& world);
 /// Writes the group `wall_surfaces`. A plane is drawn as far as the bodies spread. Collective.
 SurfaceSize write_wall_surfaces(SharedFile& file, const World& world);
 
-/// Of the image in the periodic box, if the wall repeats.
-Pose drawn_pose(const BodySpec& wall, const Pose& pose, const Lattice& lattice);
-
 }  // namespace scree

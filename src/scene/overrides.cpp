@@ -66,9 +66,8 @@ Node read_value(const Override& change) {
   }
   if (text.find_first_of("[{\"'") == 0) {
     throw InputError(change.where +
-                     ": the value is not valid TOML; in a list, write 0.5 for .5, and give text quotes that "
-                     "survive the shell, "
-                     "as in --set 'domain.periodic=[\"x\"]'");
+                     ": the value is not valid TOML; in a list, .5 must be 0.5, and text needs quotes that "
+                     "survive the shell, as in --set 'domain.periodic=[\"x\"]'");
   }
   double number = 0;
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);

@@ -290,12 +290,13 @@ void list_mechanisms(const Scene& scene, Settings& list) {
     list.locked("axis", joint.axis);
     list.locked("second_axis", joint.second_axis);
     list.locked("collide", joint.collide);
-    list.locked("limits",
-                joint.limits ? std::vector{(*joint.limits)[0], (*joint.limits)[1]} : std::vector<double>{});
-    list.locked("friction", joint.friction);
+    // Before the limits, as a ram has some of its own.
     if (joint.type == JointType::distance) {
       list.add("motor", {joint.motor ? "a motor" : absent});
     }
+    list.locked("limits",
+                joint.limits ? std::vector{(*joint.limits)[0], (*joint.limits)[1]} : std::vector<double>{});
+    list.locked("friction", joint.friction);
     if (joint.motor) {
       list.staged(joint.motor->drives == MotorSpec::Drives::speed ? "motor.speed" : "motor.position",
                   joint.motor->target);

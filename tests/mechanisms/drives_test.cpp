@@ -247,11 +247,16 @@ TEST(Mechanisms, AFormulaWithoutAFirstValueIsRefusedBeforeTheFirstStep) {
   for (const std::string& entries :
        {slide("world", "b", {1, 0, 0}, "motor = { position = 'ln(t)' }"),
         slide("world", "b", {1, 0, 0}, "motor = { position = 'ln(t)', max_effort = 5 }"),
+        slide("world", "b", {1, 0, 0}, "motor = { position = 'sqrt(-t)' }"),
         slide("world", "b", {1, 0, 0}, "motor = { speed = 'sqrt(t - 1)' }"),
         entry("load", "body = 'b'; torque = [0, 'sqrt(t - 1)', 0]"),
         body("shape = 'plane'; surface_velocity = ['sqrt(t - 1)', 0, 0]")}) {
     EXPECT_THAT(message_of<InputError>([&] { const Trial trial(start + entries); }),
                 HasSubstr("no finite value"));
+  }
+  for (const std::string& entries : {entry("load", "body = 'b'; force = ['sin(t)/t', 0, 0]"),
+                                     body("shape = 'plane'; velocity = ['sin(t)/t', 0, 0]")}) {
+    EXPECT_THROW(Trial(start + entries, {}, {"time.scheme=trapezoidal"}), InputError);
   }
   Trial trial(
       start + ball("late", 1, {1, 0, 0}, "from = 1") +
@@ -295,6 +300,17 @@ TEST(Mechanisms, ARamStallsWhereItsAnchorsMeet) {
       EXPECT_NEAR(norm(position_of(trial, "b")), 1, 0.03);
     }
   }
+}
+
+TEST(Mechanisms, ARamThatWhirlsAtNoLengthIsReportedByAnExactScheme) {
+  Trial trial(head(0.01, 0, {}) + ball("b", 1, {1, 0, 0}, "velocity = [0, 0.001, 0]") +
+                  joint("type = 'distance'; bodies = ['world', 'b']; anchors = [[0, 0, 0], [1, 0, 0]];"
+                        "motor = { position = '1 - 2*t' }"),
+              {}, {"time.scheme=trapezoidal"});
+  trial.run(0.45);
+  EXPECT_EQ(trial.world.ledger().totals.unconverged_steps, 0);
+  trial.run(0.55);
+  EXPECT_GT(trial.world.ledger().totals.unconverged_steps, 0);
 }
 
 TEST(Mechanisms, ALimitStallsAMotorOnlyIfItsEffortIsLimited) {

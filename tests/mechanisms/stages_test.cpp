@@ -1,4 +1,5 @@
 #include "mechanisms/machine_scenes.hpp"
+#include "scene/staged_changes.hpp"
 
 namespace scree::shape_scenes {
 namespace {
@@ -33,6 +34,15 @@ TEST(Stages, ANewTargetMustStartWhereTheJointStands) {
               HasSubstr("is 0.1 at t = 1, where the joint stands at 1"));
   EXPECT_THAT(refusal(trial, driven("position = 0.99")), HasSubstr("is 0.99 at t = 1"));
   EXPECT_NEAR(place_after(resumed(trial, driven("position = 1")), 5), 1, 1e-9);
+}
+
+TEST(Stages, ARodCannotBecomeARam) {
+  const std::string rod =
+      head(0.01, 0) + ball("b", 1, {1, 0, 0}) +
+      joint("type = 'distance'; bodies = ['world', 'b']; anchors = [[0, 0, 0], [1, 0, 0]]");
+  const Scene ram = parse_scene(rod, "scene.toml", {"joint.joint1.motor.speed=1"});
+  EXPECT_THAT(message_of<InputError>([&] { staged_changes(parse_scene(rod, "scene.toml", {}), ram); }),
+              HasSubstr("joint.joint1.motor cannot change"));
 }
 
 TEST(Stages, AMotorThatIsStalledAtALimitGoesOn) {

@@ -114,6 +114,7 @@ class RealRunTest(unittest.TestCase):
         (self.folder / "post.toml").write_text("""
             time = { step = 0.1, end = 1 }
             output.every = 1
+            probe = [{ name = 'skin', type = 'wall', body = 'body1' }]
             domain = { min = [0, -9, -9], max = [4, 9, 9], periodic = ['x'] }
             body = [{ shape = 'sphere', radius = 1, fixed = true, velocity = [9, 0, 0] },
                     { shape = 'sphere', radius = 0.01, mass = 1, position = [0, 5, 0] }]""")
@@ -122,6 +123,7 @@ class RealRunTest(unittest.TestCase):
             np.testing.assert_allclose(frame["walls/position"][0], [1, 0, 0])
             middles = frame["wall_surfaces/vertices"][:][frame["wall_surfaces/triangles"][:]].mean(axis=1)
         np.testing.assert_allclose(np.linalg.norm(middles - [1, 0, 0], axis=1), 1, atol=0.003)
+        self.assertAlmostEqual(scree.load(self.folder / "post.out").maps["skin"][-1]["x"].mean(), 1)
 
     def test_a_wall_has_no_row_in_a_checkpoint(self):
         with self.assertRaisesRegex(KeyError, "no body 2"):
