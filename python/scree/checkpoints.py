@@ -49,6 +49,16 @@ class Checkpoint:
         return np.searchsorted(self.id, ids)
 
 
+def _unconverged_steps(file: h5py.File) -> int:
+    return int(file["ledger/totals/unconverged_steps"][0])
+
+
+def read_unconverged_steps(path: Path) -> int:
+    """Without reading the bodies."""
+    with opened(path, "checkpoint") as file:
+        return _unconverged_steps(file)
+
+
 def read_checkpoint(path: Path) -> Checkpoint:
     with opened(path, "checkpoint") as file:
         order = np.argsort(file["bodies/id"][:])
@@ -61,7 +71,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
             step=clock["step"],
             time=clock["stretch_time"] + (clock["step"] - clock["stretch_step"]) * clock["step_length"],
             scene=text_of(file["scene/text"]),
-            unconverged_steps=int(file["ledger/totals/unconverged_steps"][0]),
+            unconverged_steps=_unconverged_steps(file),
             id=bodies["id"],
             group=bodies["group"].astype(np.int64),
             fixed=bodies["fixed"] != 0,

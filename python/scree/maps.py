@@ -71,6 +71,12 @@ def _sample_of(file: h5py.File, index: int) -> ProbeMap:
 
 def average(maps: Iterable[ProbeMap]) -> ProbeMap:
     """The mean of a bulk probe's maps over time. If a staged run has changed the probe, of the last kind."""
+    return average_with_times(maps)[0]
+
+
+def average_with_times(maps: Iterable[ProbeMap]) -> tuple[ProbeMap, list[float]]:
+    """The same, and the times of the samples that went into it."""
+    times: list[float] = []
     last: ProbeMap | None = None
     sums: dict[str, Reals] = {}
     weights: dict[str, Reals] = {}
@@ -78,6 +84,8 @@ def average(maps: Iterable[ProbeMap]) -> ProbeMap:
         if last is None or sample.definition != last.definition:
             sums = {name: np.zeros_like(values) for name, values in sample.columns.items()}
             weights = {name: np.zeros_like(values) for name, values in sample.columns.items()}
+            times = []
+        times.append(sample.time)
         last = sample
         for name, values in sample.columns.items():
             weight = np.isfinite(values).astype(float)
@@ -88,4 +96,4 @@ def average(maps: Iterable[ProbeMap]) -> ProbeMap:
     if last is None:
         raise ValueError("there are no maps to average")
     with np.errstate(invalid="ignore"):
-        return replace(last, columns={name: sums[name] / weights[name] for name in sums})
+        return replace(last, columns={name: sums[name] / weights[name] for name in sums}), times

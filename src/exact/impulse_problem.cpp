@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "exact/formulation.hpp"
+#include "exact/pivoting.hpp"
 #include "geometry/frame.hpp"
 #include "scree/error.hpp"
 
@@ -73,7 +74,7 @@ std::optional<LcpSolution> solve_without_far_bounds(const Lcp& lcp, const LcpOpt
     unbounded.lower[row] = -HUGE_VAL;
     unbounded.upper[row] = HUGE_VAL;
   }
-  const LcpSolution solution = solve_lcp(unbounded, options);
+  const LcpSolution solution = solve_in_step(unbounded, options);
   const bool holds =
       solution.status == LcpStatus::solved && std::ranges::all_of(lifted, [&](std::size_t row) {
         return solution.z[row] >= lcp.lower[row] && solution.z[row] <= lcp.upper[row];
@@ -83,7 +84,7 @@ std::optional<LcpSolution> solve_without_far_bounds(const Lcp& lcp, const LcpOpt
 
 LcpSolution solve_precisely(const Lcp& lcp, const LcpOptions& options) {
   const std::optional<LcpSolution> solution = solve_without_far_bounds(lcp, options);
-  return solution ? *solution : solve_lcp(lcp, options);
+  return solution ? *solution : solve_in_step(lcp, options);
 }
 
 void solve_island(const Cluster& cluster, const State& state, const ImpulseProblem& problem,

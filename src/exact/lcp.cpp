@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/float_environment.hpp"
+#include "exact/pivoting.hpp"
 #include "exact/reduction.hpp"
 #include "scree/error.hpp"
 
@@ -44,6 +45,10 @@ void validate(const Lcp& problem) {
 
 LcpSolution solve_lcp(const Lcp& problem, const LcpOptions& options) {
   const DefaultFloatEnvironment floats;
+  return exact::solve_in_step(problem, options);
+}
+
+LcpSolution exact::solve_in_step(const Lcp& problem, const LcpOptions& options) {
   validate(problem);
   const exact::Reduction reduction(problem, options.least_offset);
   LcpSolution failure{.status = LcpStatus::singular_basis, .error = HUGE_VAL};

@@ -26,4 +26,7 @@ Pivoted pivot_by_lemke(const PlainLcp& problem, int attempt);
 /// chance.
 Pivoted pivot_principally(const PlainLcp& problem, bool in_blocks, int attempt);
 
+/// solve_lcp() for a caller that is already in the default floating-point modes.
+LcpSolution solve_in_step(const Lcp& problem, const LcpOptions& options);
+
 }  // namespace scree::exact

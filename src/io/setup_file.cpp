@@ -11,8 +11,7 @@ namespace {
 
 /// Whether a few bodies may hold most of the kinetic energy.
 bool has_machine(const Scene& scene, double typical_mass) {
-  return !scene.joints.empty() || !scene.springs.empty() || !scene.loads.empty() ||
-         std::ranges::any_of(scene.bodies, [&](const BodySpec& body) {
+  return scene.has_mechanisms() || std::ranges::any_of(scene.bodies, [&](const BodySpec& body) {
            return !body.fixed && body.mass > 10 * typical_mass;
          });
 }

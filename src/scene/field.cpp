@@ -219,4 +219,14 @@ void Field::expect_table() const {
   }
 }
 
+std::vector<Field> entries_of(const Field& root, const Words& kinds) {
+  std::vector<Field> fields;
+  for (const Entry& entry : entries_in_order(root.node())) {
+    if (std::ranges::count(kinds, entry.array->key) > 0) {
+      fields.emplace_back(*entry.table, entry.array->key + '.' + entry.table->key);
+    }
+  }
+  return fields;
+}
+
 }  // namespace scree

@@ -82,4 +82,7 @@ class Field {
   std::string path_;
 };
 
+/// The [[entries]] of the given kinds, in the order written.
+std::vector<Field> entries_of(const Field& root, const Words& kinds);
+
 }  // namespace scree

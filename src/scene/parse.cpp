@@ -17,17 +17,6 @@
 namespace scree {
 namespace {
 
-/// The [[entries]] of the given kinds, in the order written.
-std::vector<Field> entries_of(const Field& root, const Words& kinds) {
-  std::vector<Field> fields;
-  for (const Entry& entry : entries_in_order(root.node())) {
-    if (std::ranges::count(kinds, entry.array->key) > 0) {
-      fields.emplace_back(*entry.table, entry.array->key + '.' + entry.table->key);
-    }
-  }
-  return fields;
-}
-
 void check_entry_headings(const Field& root) {
   for (const char* kind : {"pair", "body", "fill", "import", "joint", "spring", "load", "sink", "probe"}) {
     const auto field = root.find(kind);

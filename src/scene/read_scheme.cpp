@@ -90,12 +90,7 @@ void check_laws(const Field& root, const Scene& scene) {
       {"static_friction", compliant, [](const auto& law) { return law.static_friction > law.friction; }},
       {"stiffness", compliant, [](const auto& law) { return law.stiffness != never; }},
       {"tangential_stiffness", compliant, [](const auto& law) { return law.tangential_stiffness != never; }}};
-  std::vector<Field> tables;
-  if (const auto pairs = root.find("pair")) {
-    for (const Node& pair : pairs->node().children) {
-      tables.emplace_back(pair, "pair." + pair.key);
-    }
-  }
+  std::vector<Field> tables = entries_of(root, {"pair"});
   if (const auto materials = root.find("materials")) {
     std::ranges::copy(materials->members(), std::back_inserter(tables));
   }

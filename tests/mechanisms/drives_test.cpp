@@ -234,6 +234,7 @@ TEST(Mechanisms, ErrorsNameTheEntry) {
        R"(spring.spring1.bodies names "early", which has gone)"},
       {slide("world", "b", {1, 0, 0}, hip + "collide = true"), "joint.hip.collide has no effect"},
       {entry("load", "body = 'world'; force = [1, 0, 0]"), "load.load1.body must be the name of a moving"},
+      {ground + entry("load", "body = 'ground'; force = [1, 0, 0]"), "load.load1.body is fixed"},
       {entry("load", "body = 'b'; force = ['log(0.05 - t)', 0, 0]"), "load.load1.force[0]: the formula"}};
   for (const auto& [entries, message] : cases) {
     const std::string text = start + entries;

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scree.arrays import Reals
+from scree.checkpoints import read_unconverged_steps
 from scree.page.film import chosen_frames
 from scree.run import Run
 
@@ -48,7 +49,8 @@ def _about_convergence(run: Run) -> Iterator[Doubt]:
     count = run.summary.get("unconverged_steps")
     lead = ""
     if count is None:
-        count = max(len(at_limit), run.checkpoints[-1].unconverged_steps if run.checkpoints else 0)
+        stored = read_unconverged_steps(run.checkpoints.paths[-1]) if run.checkpoints else 0
+        count = max(len(at_limit), stored)
         lead = "At least "
     if count > 0:
         steps = run.summary.get("steps", run.series["step"][-1] if run.series else count)

@@ -6,7 +6,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from scree.arrays import Reals
-from scree.maps import ProbeMap, average
+from scree.maps import ProbeMap, average_with_times
 from scree.page.plots import grid_of_axes, in_families, label_axes
 from scree.picture import camera_at
 from scree.raster import Canvas, paint_triangles, triangle_brightness
@@ -24,11 +24,8 @@ def draw_maps(maps: Files[ProbeMap]) -> tuple[Figure, str]:
         return _draw_histogram(last), f"Until t = {last.time:g}."
     later = maps[len(maps) // 2:]
     later = later[(len(later) - 1) % (1 + len(later) // MOST_AVERAGED)::1 + len(later) // MOST_AVERAGED]
-    # A staged run may have changed the probe.
-    later = later[max((place + 1 for place, sample in enumerate(later)
-                       if sample.definition != last.definition), default=0):]
-    mean = average(later)
-    caption = f"The mean of {len(later)} samples from t = {later[0].time:g} to {last.time:g}."
+    mean, times = average_with_times(later)
+    caption = f"The mean of {len(times)} samples from t = {times[0]:g} to {last.time:g}."
     varying = [axis for axis in range(3) if mean["x"].shape[axis] > 1]
     if len(varying) <= 1:
         return _draw_profile(mean, varying[0] if varying else 2), caption
